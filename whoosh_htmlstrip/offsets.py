@@ -1,0 +1,142 @@
+"""Text, plus a map between it and its source. All offset arithmetic lives here."""
+
+from __future__ import annotations
+
+from array import array
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+Span = tuple[int, int]
+"""A half-open range of indexes into a `str`."""
+
+Edit = tuple[int, int, str]
+"""`(start, end, replacement)`: what takes the place of `source[start:end]`."""
+
+
+class Cuts(NamedTuple):
+    """One pass of edits, as two sorted lists.
+
+    Edit `n` turned `source[2n]:source[2n + 1]` into `text[2n]:text[2n + 1]`. What lies between
+    edits was copied. So a bisection that lands on an odd index is inside an edit.
+    """
+
+    source: Sequence[int]
+    text: Sequence[int]
+
+
+class MappedText:
+    """A `text` made from a `source`, which can translate spans between the two.
+
+    A span's start moves forward past removed markup and its end moves back, so markup on either
+    side stays outside. A replacement, such as a character reference, is never cut in two. Spans
+    that reach out of range are clamped, and an empty span stays empty.
+
+    >>> page = MappedText.from_edits("a<b>c</b>d", [(1, 4, ""), (5, 9, "")])
+    >>> page.text, page.source_span(1, 2), page.text_span(4, 5)
+    ('acd', (4, 5), (1, 2))
+    """
+
+    __slots__ = ("_passes", "source", "text")
+
+    def __init__(self, source: str, text: str, _passes: tuple[Cuts, ...] = ()) -> None:
+        self.source = source
+        self.text = text
+        self._passes = _passes
+
+    @staticmethod
+    def from_edits(source: str, edits: Iterable[Edit] = ()) -> MappedText:
+        """Apply `(start, end, replacement)` edits, which come in order and don't overlap."""
+        source_cuts, text_cuts = array("q"), array("q")
+        pieces: list[str] = []
+        copied = length = 0
+        for start, end, replacement in edits:
+            if not copied <= start <= end <= len(source):
+                raise ValueError(
+                    f"the edit at {start}:{end} is out of order or out of range: "
+                    f"it must lie within {copied}:{len(source)}"
+                )
+            pieces += source[copied:start], replacement
+            length += start - copied
+            source_cuts.extend((start, end))
+            text_cuts.extend((length, length + len(replacement)))
+            length += len(replacement)
+            copied = end
+        pieces.append(source[copied:])
+        passes = (Cuts(source_cuts, text_cuts),) if source_cuts else ()
+        return MappedText(source, "".join(pieces), passes)
+
+    def then(self, *later: MappedText) -> MappedText:
+        """Compose with steps that each start from the text of the one before."""
+        text, passes = self.text, self._passes
+        for step in later:
+            if step.source != text:
+                raise ValueError("a step's source must be the text of the step before it")
+            text, passes = step.text, passes + step._passes
+        return MappedText(self.source, text, passes)
+
+    def source_span(self, start: int, end: int) -> Span:
+        """The span of `source` that `text[start:end]` came from."""
+        if not 0 <= start <= end <= len(self.text):
+            start, end = _clamp(start, end, len(self.text))
+        for source, text in self._passes[::-1]:
+            start, end = _translate(start, end, text, source)
+        return start, end
+
+    def text_span(self, start: int, end: int) -> Span:
+        """The span of `text` that `source[start:end]` became."""
+        if not 0 <= start <= end <= len(self.source):
+            start, end = _clamp(start, end, len(self.source))
+        for source, text in self._passes:
+            start, end = _translate(start, end, source, text)
+        return start, end
+
+    def __repr__(self) -> str:
+        return f"<MappedText {self.text[:40]!r} from {self.source[:40]!r}>"
+
+
+def _clamp(start: int, end: int, length: int) -> Span:
+    start = min(max(start, 0), length)
+    return start, min(max(end, start), length)
+
+
+def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int]) -> Span:
+    first = bisect_right(origin, start)
+    if first & 1:
+        new_start = target[first - 1]
+    else:
+        shift = target[first - 1] - origin[first - 1] if first else 0
+        new_start = start + shift
+        if first == len(origin) or end <= origin[first]:  # Most words touch no edit.
+            return new_start, end + shift
+    if start == end:
+        return new_start, new_start
+    last = bisect_left(origin, end, first)
+    return new_start, target[last] if last & 1 else end + target[last - 1] - origin[last - 1]
+
+
+def union(spans: Iterable[Span]) -> list[Span]:
+    """The same characters as `spans` cover, in order, with none overlapping or touching."""
+    merged: list[Span] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+        else:
+            merged.append((start, end))
+    return merged
+
+
+def difference(spans: Iterable[Span], holes: Iterable[Span]) -> Iterator[Span]:
+    """The parts of `spans` outside `holes`. Each comes in order and without overlaps."""
+    holes = iter(holes)
+    hole = next(holes, None)
+    for start, end in spans:
+        while hole and hole[0] < end:
+            if start < hole[0]:
+                yield start, hole[0]
+            start = max(start, hole[1])
+            if hole[1] > end:
+                break
+            hole = next(holes, None)
+        if start < end:
+            yield start, end
