@@ -1,0 +1,1 @@
+"""HTML, read without building a tree. Nothing here knows of Whoosh."""

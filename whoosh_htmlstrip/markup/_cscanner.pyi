@@ -1,0 +1,3 @@
+from .tables import Scan, Tables
+
+def scan(source: str, tables: Tables, out: Scan) -> None: ...

@@ -1,0 +1,99 @@
+"""The stripping options: defined, checked and put in one form here."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, fields
+from typing import Any
+
+from .elements import fold_case
+from .selectors import parse_selector
+from .syntax import SPACE, TAG_NAME
+
+ANY_ELEMENT = "*"
+_ATTRIBUTE_NAME = rf"""[^{SPACE}/<>="']+"""
+
+
+@dataclass(frozen=True, kw_only=True)
+class Options:
+    """See `strip_html`. Make one with `Options.checked`."""
+
+    escaped_tags: tuple[str, ...] = ()
+    inline_tags: tuple[str, ...] | None = None
+    keep_cdata: bool = False
+    bare_entities: bool = False
+    keep_ruby: bool = False
+    exclude: str | None = None
+    include: str | None = None
+    attributes: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> "Options":
+        for option in given.keys() - _CHECKS.keys():
+            raise TypeError(f"unknown option {option!r}; the options are {', '.join(_CHECKS)}")
+        return cls(**{k: _CHECKS[k](k, value) for k, value in given.items() if value is not None})
+
+    def given(self) -> dict[str, Any]:
+        """Plain keywords that make these options again. This is what an index stores."""
+        given = {
+            field.name: getattr(self, field.name)
+            for field in fields(self)
+            if getattr(self, field.name) != field.default
+        }
+        if self.attributes:
+            given["attributes"] = dict(self.attributes)
+        return given
+
+
+def check_flag(option: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{option} takes True or False, not {value!r}")
+    return value
+
+
+def check_selector(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f'{option} takes a selector such as "nav, .sidebar", not {value!r}')
+    try:
+        parse_selector(value)
+    except ValueError as error:
+        raise ValueError(f"{option}: {error}") from None
+    return str(value)
+
+
+def _check_names(option: str, value: object, pattern: str = TAG_NAME) -> tuple[str, ...]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"{option} takes a list of names, not {value!r}")
+    names = set()
+    for name in value:
+        if not isinstance(name, str):
+            raise TypeError(f"{option}: a name is a str, not {name!r}")
+        if not re.fullmatch(pattern, name) or "," in name:
+            raise ValueError(f"{option}: {name!r} is not a name")
+        names.add(fold_case(str(name)))
+    return tuple(sorted(names))
+
+
+def _check_attributes(option: str, value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f'{option} takes a mapping such as {{"img": ["alt"]}}, not {value!r}')
+    return tuple(
+        sorted(
+            (
+                ANY_ELEMENT if selector == ANY_ELEMENT else check_selector(option, selector),
+                _check_names(f"{option}[{selector!r}]", names, _ATTRIBUTE_NAME),
+            )
+            for selector, names in value.items()
+        )
+    )
+
+
+_CHECKS: dict[str, Any] = {
+    "escaped_tags": _check_names,
+    "inline_tags": _check_names,
+    "keep_cdata": check_flag,
+    "bare_entities": check_flag,
+    "keep_ruby": check_flag,
+    "exclude": check_selector,
+    "include": check_selector,
+    "attributes": _check_attributes,
+}

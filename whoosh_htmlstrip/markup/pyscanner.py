@@ -1,0 +1,192 @@
+"""The scanner: one pass that strips a page, maps the edits and lists the markup.
+
+`_cscanner.c` is its twin and must give the same output. Neither knows how elements nest.
+"""
+
+import re
+from functools import cache
+
+from .elements import fold_case
+from .references import read_reference
+from .syntax import CDATA_CLOSE, CDATA_OPEN, SPACE, TAG_NAME, TAG_OPEN, Syntax
+from .tables import (
+    COMMENT,
+    DECODED,
+    DROPPED,
+    EMPTY,
+    END,
+    ENDLESS,
+    ESCAPED,
+    FLAG_BITS,
+    OTHER,
+    RAW,
+    SCRIPT,
+    SILENT,
+    START,
+    STRAY,
+    WATCHED,
+    Scan,
+    Tables,
+)
+
+# Most tags are this tidy, and the search that finds them reads them too.
+_TIDY_TAG = rf"""(/?)({TAG_NAME})(?:[{SPACE}]++[\w:-]++="[^"<>]*+")*+[{SPACE}]*+(/?)>"""
+_PIECES_PER_JOIN = 4096
+
+
+def scan(source: str, tables: Tables, out: Scan) -> None:
+    """Fill `out` from `source`."""
+    _Scanner(source, tables, out).run()
+
+
+@cache
+def _stops(invisible: str) -> tuple[re.Pattern[str], re.Pattern[str], re.Pattern[str]]:
+    """What interrupts text: in markup, among references, and in literal text."""
+    return (
+        re.compile(f"[<&{invisible}](?:(?<=<){_TIDY_TAG}|)"),
+        re.compile(f"[&{invisible}]"),
+        re.compile(f"[{invisible}]"),
+    )
+
+
+class _Scanner:
+    def __init__(self, source: str, tables: Tables, out: Scan) -> None:
+        self.source = source
+        self.tables = tables
+        self.out = out
+        self.syntax = Syntax(source)
+        self.markup_stop, self.reference_stop, self.invisible_stop = _stops(tables.invisible)
+        self.hint = re.compile("|".join(map(re.escape, tables.hints)), re.ASCII | re.IGNORECASE)
+        self.pieces: list[str] = []
+        self.copied = 0  # How much of the source is dealt with.
+        self.length = 0  # How much text that gave.
+        self.just_deleted = False
+
+    def run(self) -> None:
+        source, out, search = self.source, self.out, self.markup_stop.search
+        entries, has_hints = self.tables.tags, bool(self.tables.hints)
+        replace, report = self.replace, self.report
+        position, dropped_until = 0, -1
+        while match := search(source, position):
+            start, end = match.span()
+            closing, name, self_closing = match.groups()
+            if name is None:
+                opening = TAG_OPEN.match(source, start)
+                if not opening:
+                    position = self.read_other(start)
+                    continue
+                closing, name = opening.groups()
+                end, self_closing = self.syntax.tag_end(opening.end())
+                if end < 0:
+                    position = self.read_stray(start)
+                    continue
+
+            entry = entries.get(name) or entries.get(fold_case(name), OTHER << FLAG_BITS)
+            form = END if closing else EMPTY if self_closing else START
+            if not entry & ESCAPED:
+                replace(start, end, "" if entry & SILENT or start == dropped_until else " ")
+            position = end
+            if entry & RAW and form == START:
+                position = self.read_raw_content(fold_case(name), entry, end)
+                if position < 0:
+                    position, form = end, EMPTY
+                elif entry & DROPPED:
+                    dropped_until = position
+            if not closing and (
+                entry & WATCHED or (has_hints and self.hint.search(source, start, end))
+            ):
+                out.candidates.append(len(out.starts))
+            report((entry >> FLAG_BITS) + form, start, end)
+        out.text.extend((*self.pieces, source[self.copied :]))
+
+    def replace(self, start: int, end: int, replacement: str) -> None:
+        out = self.out
+        if self.just_deleted and start == self.copied and not replacement:
+            out.source_cuts[-1] = self.copied = end
+            return
+        pieces = self.pieces
+        pieces.append(self.source[self.copied : start] + replacement)
+        if len(pieces) == _PIECES_PER_JOIN:  # Short strings are mostly overhead.
+            out.text.append("".join(pieces))
+            pieces.clear()
+        text_start = self.length + start - self.copied
+        self.length = text_end = text_start + len(replacement)
+        out.source_cuts.fromlist([start, end])
+        out.text_cuts.fromlist([text_start, text_end])
+        self.copied, self.just_deleted = end, not replacement
+
+    def report(self, kind: int, start: int, end: int) -> None:
+        out = self.out
+        out.kinds.append(_character(kind))
+        out.starts.append(start)
+        out.ends.append(end)
+
+    # Each method below deals with one construct and returns where to go on.
+
+    def read_other(self, start: int) -> int:
+        """Anything that interrupts text and is not a tag."""
+        source = self.source
+        if source[start] != "<":
+            return self.read_character(start, len(source))
+        if not source.startswith(("<!", "<?", "</"), start):
+            return start + 1
+        if self.tables.keep_cdata and source.startswith(CDATA_OPEN, start):
+            return self.read_cdata(start)
+        end = self.syntax.comment_end(start)
+        if end < 0:
+            return self.read_stray(start)
+        self.replace(start, end, "")
+        self.report(COMMENT, start, end)
+        return end
+
+    def read_stray(self, start: int) -> int:
+        self.report(STRAY, start, start + 1)
+        return start + 1
+
+    def read_character(self, start: int, limit: int) -> int:
+        """An ampersand or an invisible character."""
+        end, value = start + 1, ""
+        if self.source[start] == "&":
+            reference = read_reference(self.source, start, limit, self.tables)
+            if not reference:
+                return end
+            end, value = reference
+        self.replace(start, end, "" if value in self.tables.invisible else value)
+        return end
+
+    def read_text(self, position: int, end: int, stop: re.Pattern[str]) -> int:
+        while match := stop.search(self.source, position, end):
+            position = self.read_character(match.start(), end)
+        return end
+
+    def read_cdata(self, start: int) -> int:
+        content = start + len(CDATA_OPEN)
+        end = self.syntax.after(CDATA_CLOSE, content)
+        self.replace(start, content, "")
+        if end < 0:
+            end = self.read_text(content, len(self.source), self.invisible_stop)
+        else:
+            content_end = self.read_text(content, end - len(CDATA_CLOSE), self.invisible_stop)
+            self.replace(content_end, end, "")
+        self.report(COMMENT, start, end)
+        return end
+
+    def read_raw_content(self, name: str, entry: int, start: int) -> int:
+        """Returns -1 for an element that counts as empty, since it never closes."""
+        syntax = self.syntax
+        end = syntax.script_end(start) if entry & SCRIPT else syntax.raw_text_end(name, start)
+        if end < 0:
+            if not entry & ENDLESS:
+                return -1
+            end = len(self.source)
+        if not entry & DROPPED:
+            self.read_text(
+                start, end, self.reference_stop if entry & DECODED else self.invisible_stop
+            )
+        elif start < end:
+            self.replace(start, end, "")
+        return end
+
+
+# One string for each kind, not for each tag.
+_character = cache(chr)
