@@ -1,0 +1,188 @@
+"""`char filter | char filter | tokenizer | filter`: the parts that `|` puts together."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NoReturn, Self, overload
+
+from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
+from whoosh.analysis.analyzers import Analyzer
+
+from ..markup.outline import Outline
+from ..markup.strip import Page, require_text
+from ..offsets import Edit, MappedText
+from .structure import with_block_gaps, with_boosts, with_inline_parts
+from .tokens import tokenize, with_source_offsets
+
+
+# Whoosh lets a Tokenizer stand only first in a chain. Being one makes the wrong order fail at once.
+class CharFilter(Tokenizer):  # type: ignore[misc]
+    """Changes text before it is tokenized. Offsets still point into the original.
+
+    A subclass says what to replace:
+
+    >>> class Unstar(CharFilter):
+    ...     def edits(self, text):
+    ...         return ((at, at + 1, "") for at, char in enumerate(text) if char == "*")
+    >>> Unstar().apply("**a**b").source_span(0, 1)
+    (2, 3)
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    applies_to_queries = True
+
+    def edits(self, text: str) -> Iterable[Edit]:
+        """Yield `(start, end, replacement)` for each change, in order and without overlaps."""
+        raise NotImplementedError(f"{type(self).__name__} must define edits() or apply()")
+
+    def apply(self, text: str) -> MappedText:
+        """The filtered text, with a map back to `text`."""
+        require_text(text)
+        return MappedText.from_edits(text, self.edits(text))
+
+    @overload
+    def __or__(self, other: CharFilter) -> CharFilter: ...
+    @overload
+    def __or__(self, other: object) -> CharFilterAnalyzer: ...
+    def __or__(self, other: object) -> CharFilter | CharFilterAnalyzer:
+        if isinstance(other, CharFilter):
+            return _Chain(*_links(self), *_links(other))
+        return CharFilterAnalyzer(self, other)
+
+    def __call__(self, *args: Any, **kwargs: Any) -> NoReturn:
+        raise TypeError(f"{self!r} gives text, not tokens; add a tokenizer with |, or call apply()")
+
+    def __eq__(self, other: object) -> bool:
+        return type(self) is type(other) and self.__getstate__() == other.__getstate__()
+
+    def __repr__(self) -> str:
+        state = self.__getstate__()
+        return call_repr(self, **state) if isinstance(state, dict) else call_repr(self)
+
+
+class _Chain(CharFilter):
+    def __init__(self, *links: CharFilter) -> None:
+        self.links = links
+
+    def apply(self, text: str) -> MappedText:
+        return compose(apply_in_turn(self.links, text))
+
+    def __repr__(self) -> str:
+        return " | ".join(map(repr, self.links))
+
+
+def _links(char_filter: CharFilter) -> tuple[CharFilter, ...]:
+    return char_filter.links if isinstance(char_filter, _Chain) else (char_filter,)
+
+
+def call_repr(instance: object, /, *positional: str, **keywords: Any) -> str:
+    arguments = [*positional, *(f"{name}={value!r}" for name, value in keywords.items())]
+    return f"{type(instance).__name__}({', '.join(arguments)})"
+
+
+def apply_in_turn(char_filters: Iterable[CharFilter], text: str) -> list[MappedText]:
+    """One step for each filter, after a first that changes nothing."""
+    steps = [MappedText(text, text)]
+    for char_filter in char_filters:
+        steps.append(char_filter.apply(steps[-1].text))
+    return steps
+
+
+def compose(steps: Sequence[MappedText]) -> MappedText:
+    return steps[0].then(*steps[1:])
+
+
+def outline_of(steps: Sequence[MappedText]) -> Outline | None:
+    """The structure of the first page among the steps, as places in the last step's text."""
+    for number, step in enumerate(steps):
+        if isinstance(step, Page):
+            return Outline(step, steps[number + 1 :])
+    return None
+
+
+# Not a CompositeAnalyzer: composing flattens those, which would leave the char filters behind.
+class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
+    """Runs char filters, then an analyzer, then moves offsets back to the original text.
+
+    It is what `char_filter | tokenizer` gives.
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    # An instance holds only the options that were set, so an old index reads the rest from here.
+    boosts: Mapping[str, float] | None = None
+    block_gap = 0
+    split_inline = False
+
+    def __init__(self, char_filter: CharFilter, analyzer: object) -> None:
+        if isinstance(analyzer, Filter | CharFilter):
+            raise CompositionError(f"a tokenizer must follow the char filters, not {analyzer!r}")
+        if not isinstance(analyzer, Composable):
+            raise TypeError(f"expected a Whoosh analyzer or tokenizer, not {analyzer!r}")
+        self.char_filters: tuple[CharFilter, ...] = _links(char_filter)
+        self.analyzer: Any = analyzer
+        if isinstance(analyzer, CharFilterAnalyzer):
+            self.__dict__.update(
+                vars(analyzer), char_filters=self.char_filters + analyzer.char_filters
+            )
+
+    def __call__(self, value: str, **arguments: Any) -> Iterator[Token]:
+        require_text(value)
+        char_filters = self.char_filters
+        if _is_query(arguments):
+            char_filters = tuple(f for f in char_filters if f.applies_to_queries)
+        shift = arguments.pop("start_char", 0)
+        steps = apply_in_turn(char_filters, value)
+        tokens = self._tokenize(steps, arguments)
+        if arguments.get("chars"):
+            # Last of all, since filters such as NgramFilter count from a token's startchar.
+            return with_source_offsets(tokens, compose(steps), shift)
+        return tokens
+
+    def _tokenize(self, steps: Sequence[MappedText], arguments: dict[str, Any]) -> Iterator[Token]:
+        """Tokens whose offsets are in the last step's text."""
+        text = steps[-1].text
+        gap = self.block_gap if arguments.get("positions") else 0
+        outline = outline_of(steps) if self.split_inline or gap or self.boosts else None
+        if outline is None:
+            return tokenize(self.analyzer, text, arguments)
+
+        def analyze(part: str) -> Iterator[Token]:
+            return tokenize(self.analyzer, part, arguments | {"chars": True})
+
+        tokens = analyze(text)
+        if self.split_inline:
+            tokens = with_inline_parts(tokens, text, outline, analyze)
+        if gap:
+            tokens = with_block_gaps(tokens, text, outline, gap)
+        if self.boosts:
+            tokens = with_boosts(tokens, text, outline, self.boosts)
+        return tokens
+
+    def __or__(self, other: object) -> Self:
+        extended = copy.copy(self)
+        extended.analyzer = self.analyzer | other
+        return extended
+
+    def has_morph(self) -> bool:
+        return bool(self.analyzer.has_morph())
+
+    def clean(self) -> None:
+        if hasattr(self.analyzer, "clean"):
+            self.analyzer.clean()
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, CharFilterAnalyzer) and vars(self) == vars(other)
+
+    def __repr__(self) -> str:
+        options = dict(vars(self))
+        parts = " | ".join(map(repr, [*options.pop("char_filters"), options.pop("analyzer")]))
+        return call_repr(self, parts, **options)
+
+
+def _is_query(arguments: Mapping[str, Any]) -> bool:
+    # whoosh.highlight.highlight() passes a document with mode="query", and it alone passes these.
+    is_highlighting = arguments.get("chars") and not arguments.get("removestops", True)
+    return arguments.get("mode") == "query" and not is_highlighting

@@ -1,0 +1,100 @@
+"""HTML stripping, as a char filter and as a whole analyzer."""
+
+import math
+from collections.abc import Mapping
+from typing import Any
+
+from whoosh.analysis import StandardAnalyzer
+
+from ..markup.options import Options, check_flag, check_selector
+from ..markup.rules import rules_for
+from ..markup.strip import read_page
+from ..offsets import MappedText
+from .chain import CharFilter, CharFilterAnalyzer, call_repr
+
+
+class HTMLStripCharFilter(CharFilter):
+    """Strips HTML from documents, and leaves queries alone. Takes the options of `strip_html`.
+
+    >>> from whoosh.analysis import RegexTokenizer
+    >>> analyzer = HTMLStripCharFilter() | RegexTokenizer()
+    >>> [(t.text, t.startchar, t.endchar) for t in analyzer("<p>caf&eacute;</p>", chars=True)]
+    [('café', 3, 14)]
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    applies_to_queries = False
+
+    def __init__(self, **options: Any) -> None:
+        self.options = Options.checked(options)
+
+    def apply(self, text: str) -> MappedText:
+        return read_page(text, rules_for(self.options))
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"options": self.options.given()}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, options=Options.checked(state["options"]))
+
+    def __repr__(self) -> str:
+        return call_repr(self, **self.options.given())
+
+
+class HTMLStripAnalyzer(CharFilterAnalyzer):
+    """Makes any analyzer read HTML. Takes the options of `strip_html` too.
+
+    >>> [token.text for token in HTMLStripAnalyzer()("<h1>Tide</h1>Un<b>usual</b>")]
+    ['tide', 'unusual']
+
+    :param analyzer: an analyzer or tokenizer; `StandardAnalyzer()` by default.
+    :param boosts: the weight of words by selector: `{"title": 5, "h1, h2": 3}`.
+    :param block_gap: positions to skip between blocks, so that phrases don't match across them.
+    :param split_inline: also index the parts of a word that spans inline tags.
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    def __init__(
+        self,
+        analyzer: Any = None,
+        *,
+        boosts: Mapping[str, float] | None = None,
+        block_gap: int = 0,
+        split_inline: bool = False,
+        **options: Any,
+    ) -> None:
+        analyzer = StandardAnalyzer() if analyzer is None else analyzer
+        super().__init__(HTMLStripCharFilter(**options), analyzer)
+        if boosts is not None and (checked := _check_boosts(boosts)):
+            self.boosts = checked
+        if _check_gap(block_gap):
+            self.block_gap = block_gap
+        if check_flag("split_inline", split_inline):
+            self.split_inline = True
+
+
+def strippers_of(analyzer: object) -> tuple[HTMLStripCharFilter, ...]:
+    """The filters with which an analyzer strips HTML: none, if its field is plain text."""
+    char_filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
+    return tuple(f for f in char_filters if isinstance(f, HTMLStripCharFilter))
+
+
+def _check_boosts(boosts: object) -> dict[str, float]:
+    if not isinstance(boosts, Mapping):
+        raise TypeError(f'boosts takes a mapping such as {{"h1": 3}}, not {boosts!r}')
+    for selector, boost in boosts.items():
+        if isinstance(boost, bool) or not isinstance(boost, int | float):
+            raise TypeError(f"boosts[{selector!r}] takes a number, not {boost!r}")
+        if not 0 < boost < math.inf:
+            raise ValueError(f"boosts[{selector!r}] must be above 0 and finite, not {boost!r}")
+    return {check_selector("boosts", selector): float(boost) for selector, boost in boosts.items()}
+
+
+def _check_gap(gap: object) -> int:
+    if isinstance(gap, bool) or not isinstance(gap, int):
+        raise TypeError(f"block_gap takes a number of positions, not {gap!r}")
+    if gap < 0:
+        raise ValueError(f"block_gap can't be negative: {gap}")
+    return gap

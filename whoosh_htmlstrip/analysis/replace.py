@@ -1,0 +1,80 @@
+"""Char filters that replace text, in documents and queries alike."""
+
+import re
+from collections.abc import Callable, Iterator, Mapping
+from typing import Any
+
+from ..offsets import Edit
+from .chain import CharFilter
+
+
+class MappingCharFilter(CharFilter):
+    """Replaces each key with its value. The longest key wins, and output isn't read again.
+
+    >>> MappingCharFilter({"ß": "ss"}).apply("Straße").text
+    'Strasse'
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    def __init__(self, mapping: Mapping[str, str]) -> None:
+        if not isinstance(mapping, Mapping):
+            raise TypeError(f'mapping takes a dict such as {{"ß": "ss"}}, not {mapping!r}')
+        for key, value in mapping.items():
+            if not (isinstance(key, str) and isinstance(value, str)):
+                raise TypeError(f"mapping: keys and values are str, not {key!r}: {value!r}")
+            if not key:
+                raise ValueError("mapping: a key can't be empty")
+        self.mapping = dict(mapping)
+        self._keys = _pattern_for(self.mapping)
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        for match in self._keys.finditer(text):
+            yield match.start(), match.end(), self.mapping[match[0]]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_keys"}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, _keys=_pattern_for(state["mapping"]))
+
+
+def _pattern_for(mapping: Mapping[str, str]) -> re.Pattern[str]:
+    if not mapping:
+        return re.compile("(?!)")
+    # The lookahead spares most characters from being tried against every key.
+    initials = "".join(sorted({re.escape(key[0]) for key in mapping}))
+    longest_first = "|".join(map(re.escape, sorted(mapping, key=len, reverse=True)))
+    return re.compile(f"(?=[{initials}])(?:{longest_first})")
+
+
+class PatternReplaceCharFilter(CharFilter):
+    r"""Replaces as `re.sub` does. Every part of a replacement maps to the whole match.
+
+    >>> PatternReplaceCharFilter(r"(\d+)-(\d+)", r"\1\2").apply("call 555-0100").text
+    'call 5550100'
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    def __init__(
+        self, pattern: str | re.Pattern[str], replacement: str | Callable[[re.Match[str]], str]
+    ) -> None:
+        if not (isinstance(replacement, str) or callable(replacement)):
+            raise TypeError(f"replacement takes a str or a function, not {replacement!r}")
+        try:
+            self.pattern = re.compile(pattern)
+            self.pattern.sub(replacement if isinstance(replacement, str) else "", "")
+        except (re.error, IndexError) as error:
+            raise ValueError(f"can't replace {pattern!r} with {replacement!r}: {error}") from None
+        self.replacement = replacement
+
+    def edits(self, text: str) -> Iterator[Edit]:
+        for match in self.pattern.finditer(text):
+            if (replacement := self._expand(match)) != match[0]:
+                yield match.start(), match.end(), replacement
+
+    def _expand(self, match: re.Match[str]) -> str:
+        if callable(self.replacement):
+            return self.replacement(match)
+        return match.expand(self.replacement) if "\\" in self.replacement else self.replacement

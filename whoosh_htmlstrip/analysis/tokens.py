@@ -1,0 +1,47 @@
+"""Safe handling of the tokens that any Whoosh tokenizer or filter may give."""
+
+from collections.abc import Iterator
+from itertools import chain
+from typing import Any
+
+from whoosh.analysis import Token
+
+from ..offsets import MappedText, Span
+
+
+def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[Token]:
+    try:
+        tokens = iter(analyzer(text, **arguments))
+        first = next(tokens)
+    except (StopIteration, UnboundLocalError):
+        # MultiFilter and BiWordFilter fail so on text without words, which much HTML strips to.
+        return iter(())
+    return chain((first,), tokens)
+
+
+def span_of(token: Token, text: str) -> Span:
+    try:
+        return token.startchar, token.endchar
+    except AttributeError:  # PathTokenizer gives no offsets; its tokens are prefixes.
+        return 0, len(token.text) if text.startswith(token.text) else 0
+
+
+def _copy_dict(token: Token) -> Token:
+    copy = object.__new__(type(token))
+    copy.__dict__ = token.__dict__.copy()
+    return copy
+
+
+# Filters yield one object again and again, and read it back, so we change only copies.
+# Token.copy() is several times slower than this, but whoosh-ng's Token has no __dict__.
+copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
+
+
+def with_source_offsets(tokens: Iterator[Token], mapped: MappedText, shift: int) -> Iterator[Token]:
+    text, source_span = mapped.text, mapped.source_span
+    for token in tokens:
+        start, end = span_of(token, text)
+        start, end = source_span(start, end)
+        copy = copy_token(token)
+        copy.startchar, copy.endchar = start + shift, end + shift
+        yield copy
