@@ -1,0 +1,109 @@
+"""A field's value, read as its analyzer reads it, and the places in it that matched."""
+
+from collections.abc import Container, Iterable, Iterator
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from whoosh.analysis import Token
+
+from ..analysis.chain import CharFilterAnalyzer, apply_in_turn, compose
+from ..analysis.htmlstrip import strippers_of
+from ..analysis.tokens import span_of, tokenize
+from ..markup.strip import Page, require_text
+from ..offsets import MappedText
+from .query import Occurrence, Wanted
+
+_AS_INDEXED = {"positions": True, "chars": True, "mode": "index"}
+
+# Expanding a wildcard can read a whole lexicon, so the hits of one search share the result.
+_wanted_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], Wanted]] = WeakKeyDictionary()
+
+
+class Document:
+    def __init__(self, source: str, analyzer: Any) -> None:
+        require_text(source)
+        self.source = source
+        self._analyzer = analyzer
+        self._filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
+        self._strippers = strippers_of(analyzer)
+        self.steps = apply_in_turn(self._strippers, source)
+        """HTML stripping alone, since people should see the page's own spelling."""
+        self.shown = compose(self.steps)
+        self.page = next((step for step in self.steps if isinstance(step, Page)), None)
+
+    def occurrences(self, terms: Container[str] | None = None) -> Iterator[Occurrence]:
+        """Tokenize, and give the source spans of these terms, or of all."""
+        filtered, tokens = self._tokenize()
+        for token in tokens:
+            if (terms is None or token.text in terms) and not token.stopped:
+                start, end = filtered.source_span(*span_of(token, filtered.text))
+                yield Occurrence(start, end, token.text, getattr(token, "pos", 0))
+
+    def _tokenize(self) -> tuple[MappedText, Iterable[Token]]:
+        if not self._filters:
+            return self.shown, tokenize(self._analyzer, self.source, _AS_INDEXED)
+        done = len(self._strippers)
+        if self._filters[:done] == self._strippers:
+            steps = self.steps + apply_in_turn(self._filters[done:], self.shown.text)
+        else:
+            steps = apply_in_turn(self._filters, self.source)
+        return compose(steps), self._analyzer._tokenize(steps, _AS_INDEXED)
+
+    def spells(self, occurrence: Occurrence) -> bool:
+        """Whether the term could have come from this span, even after stemming."""
+        span = occurrence.start, occurrence.end
+        start, end = self.shown.text_span(*span)
+        word = self.shown.text[start:end].lower()
+        return (
+            self.shown.source_span(start, end) == span and word[:3] == occurrence.term[:3].lower()
+        )
+
+
+def read_hit(
+    hit: Any, fieldname: str, text: str | None, retokenize: bool = False
+) -> tuple[Document, set[Occurrence]]:
+    """The field's value, or `text` in its place, and what the search matched in it."""
+    schema = hit.searcher.schema
+    if fieldname not in schema:
+        raise KeyError(f"field {fieldname!r} is not in the schema, which has {schema.names()}")
+    field, stored = schema[fieldname], hit.fields().get(fieldname)
+    if text is None and not field.stored:
+        raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
+    if text is None:
+        text = "" if stored is None else stored
+    document = Document(text, field.analyzer)
+    if not field.indexed:
+        return document, set()
+
+    segment, first_docnum = max(
+        (leaf for leaf in hit.searcher.leaf_searchers() if leaf[1] <= hit.docnum),
+        key=lambda leaf: (leaf[1], leaf[0].doc_count_all()),
+    )
+    cache = _wanted_by_results.setdefault(hit.results, {})
+    if (key := (fieldname, first_docnum)) not in cache:
+        cache[key] = Wanted(hit.results.q, fieldname, segment.reader())
+    wanted = cache[key]
+    if not wanted.terms:
+        return document, set()
+
+    if field.supports("characters") and not retokenize and stored in (None, text):
+        found = list(_stored(segment.reader(), fieldname, hit.docnum - first_docnum, wanted.terms))
+        if stored is None:  # The text may have changed since it was indexed.
+            fits = bool(found) and all(map(document.spells, found))
+        else:
+            fits = all(occurrence.end <= len(text) for occurrence in found)
+        if fits:
+            return document, wanted.among(found)
+    return document, wanted.among(document.occurrences(wanted.terms))
+
+
+def _stored(reader: Any, fieldname: str, docnum: int, terms: set[str]) -> Iterator[Occurrence]:
+    for term in terms:
+        if (fieldname, term) not in reader:
+            continue
+        postings = reader.postings(fieldname, term)
+        if postings.is_active() and postings.id() < docnum:
+            postings.skip_to(docnum)
+        if postings.is_active() and postings.id() == docnum:
+            for position, start, end in postings.value_as("characters"):
+                yield Occurrence(start, end, term, position)
