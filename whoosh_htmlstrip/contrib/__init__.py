@@ -1,0 +1,1 @@
+"""Glue for frameworks that host Whoosh. Each module needs its framework installed."""
