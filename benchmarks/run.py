@@ -1,0 +1,216 @@
+"""Time whoosh-htmlstrip and its peers in turn on a folder of HTML, and print the ratios.
+
+python benchmarks/run.py FOLDER [stripping] [selectors] [indexing] [snippets] [memory]
+"""
+
+import argparse
+import gc
+import platform
+import re
+import tempfile
+import time
+import tracemalloc
+from collections import Counter
+from collections.abc import Callable
+from contextlib import ExitStack
+from functools import partial
+from html.parser import HTMLParser
+from pathlib import Path
+from typing import Any
+from unittest.mock import patch
+
+import lxml.html
+import turbohtml
+from selectolax.lexbor import LexborHTMLParser
+from w3lib.encoding import html_to_unicode
+from whoosh import index
+from whoosh.analysis import StandardAnalyzer
+from whoosh.fields import TEXT, Schema
+from whoosh.highlight import ContextFragmenter, Highlighter
+from whoosh.query import Or, Term
+
+from whoosh_htmlstrip import SCANNER, HTMLHighlighter, HTMLStripAnalyzer, strip_html
+from whoosh_htmlstrip.markup import pyscanner, scanner
+
+EXCLUDE = "nav, footer, .headerlink, [hidden]"
+INCLUDE = "main, [role=main]"
+INDEXED_CHARACTERS = 6_000_000
+LARGE_PAGE = 50_000_000
+
+
+def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
+    """Each contender's best time. They take turns, so a slow spell falls on all of them."""
+    best = dict.fromkeys(contenders, float("inf"))
+    for _ in range(rounds):
+        for name, run in contenders.items():
+            gc.collect()
+            start = time.perf_counter()
+            run()
+            best[name] = min(best[name], time.perf_counter() - start)
+    return best
+
+
+def each(extract: Callable[[Any], object], items: list[Any]) -> Callable[[], None]:
+    def run() -> None:
+        for item in items:
+            extract(item)
+
+    return run
+
+
+def html_parser_text(page: str) -> str:
+    pieces: list[str] = []
+    parser = HTMLParser()
+    parser.handle_data = pieces.append
+    parser.feed(page)
+    parser.close()
+    return "".join(pieces)
+
+
+def lxml_text(page: str) -> str:
+    parser = lxml.html.HTMLParser()  # Fed, since fromstring() refuses an XML declaration.
+    parser.feed(page)
+    return parser.close().text_content()
+
+
+def stripping(pages: list[str], rounds: int) -> None:
+    peers = {
+        "turbohtml": each(lambda page: turbohtml.parse(page).text, pages),
+        "selectolax": each(lambda page: LexborHTMLParser(page).text(), pages),
+        "lxml": each(lxml_text, pages),
+        "html.parser": each(html_parser_text, pages),
+    }
+    ours = each(strip_html, pages)
+    in_python = patch.object(scanner, "_scan", pyscanner.scan)(ours)
+    times = race({"strip_html": ours, "pure Python": in_python, **peers}, rounds)
+    for name, seconds in times.items():
+        print(f"  {name:12} {sum(map(len, pages)) / seconds / 1e6:7.1f} million characters/s")
+    fastest = min(peers, key=times.__getitem__)
+    print(f"  strip_html: {times[fastest] / times['strip_html']:.2f}x the speed of {fastest}")
+    print(f"  pure Python: {times['html.parser'] / times['pure Python']:.2f}x that of html.parser")
+
+
+def selectolax_without(page: str) -> str:
+    tree = LexborHTMLParser(page)
+    for node in reversed(tree.css(EXCLUDE)):
+        node.decompose()
+    return tree.text()
+
+
+def selectolax_only(page: str) -> str:
+    tree = LexborHTMLParser(page)
+    return " ".join(node.text() for node in tree.css(INCLUDE)) or tree.text()
+
+
+def selectors(pages: list[str], rounds: int) -> None:
+    for option, peer in (
+        ({"exclude": EXCLUDE}, selectolax_without),
+        ({"include": INCLUDE}, selectolax_only),
+    ):
+        times = race(
+            {"ours": each(partial(strip_html, **option), pages), "peer": each(peer, pages)}, rounds
+        )
+        print(f"  {option}: {times['peer'] / times['ours']:.2f}x the speed of selectolax")
+
+
+def sample(pages: list[str]) -> list[str]:
+    """Whoosh is too slow for repeated runs on a large folder, so take every nth page."""
+    return pages[:: max(1, round(sum(map(len, pages)) / INDEXED_CHARACTERS))]
+
+
+def build_index(folder: str, values: list[str], **field: Any) -> index.Index:
+    ix = index.create_in(tempfile.mkdtemp(dir=folder), Schema(body=TEXT(**field)))
+    with ix.writer() as writer:
+        for value in values:
+            writer.add_document(body=value)
+    return ix
+
+
+def indexing(pages: list[str], rounds: int) -> None:
+    pages = sample(pages)
+    texts = [strip_html(page).text for page in pages]
+    for chars in (False, True):
+        with tempfile.TemporaryDirectory() as folder:
+            build = partial(build_index, folder, chars=chars)
+            html = partial(build, pages, analyzer=HTMLStripAnalyzer())
+            times = race({"html": html, "text": partial(build, texts)}, rounds)
+        print(f"  chars={chars}: {times['html'] / times['text']:.2f}x the time of stripped text")
+
+
+def snippets(pages: list[str], rounds: int) -> None:
+    pages = sample(pages)
+    texts = [strip_html(page).text for page in pages]
+    counts = Counter(token.text for text in texts for token in StandardAnalyzer()(text))
+    words = [word for word, _ in counts.most_common() if re.fullmatch(r"\w{4,}", word)]
+    queries = [
+        Or([Term("body", word) for word in words[rank : rank + 2]])
+        for rank in (10, 30, 100, 300, 1000)
+    ]
+
+    def highlight_all(ix: index.Index, highlighter: Highlighter) -> Callable[[], None]:
+        hits = []
+        for query in queries:
+            results = searchers.enter_context(ix.searcher()).search(query)
+            results.highlighter = highlighter
+            hits += results
+        # A hit keeps its stored fields, so only the first round loads them.
+        return each(lambda hit: hit.highlights("body"), hits)
+
+    with tempfile.TemporaryDirectory() as folder, ExitStack() as searchers:
+        build = partial(build_index, folder, stored=True)
+        stock = Highlighter(ContextFragmenter(charlimit=None))
+        contenders = {"stock": highlight_all(build(texts), stock)}
+        for chars in (True, False):
+            ix = build(pages, analyzer=HTMLStripAnalyzer(), chars=chars)
+            contenders[f"chars={chars}"] = highlight_all(ix, HTMLHighlighter())
+        times = race(contenders, rounds)
+    for name in ("chars=True", "chars=False"):
+        print(f"  {name}: {times['stock'] / times[name]:.2f}x the speed of Whoosh on stripped text")
+
+
+def memory(pages: list[str], rounds: int) -> None:
+    joined = "".join(pages)
+    tenth = "".join(pages[:: max(1, len(joined) * 10 // LARGE_PAGE)])
+    tenth *= max(1, round(LARGE_PAGE / 10 / len(tenth)))
+    large = {"small": tenth, "large": tenth * 10}
+    times = race({name: partial(strip_html, page) for name, page in large.items()}, rounds)
+    peaks = {}
+    for name, page in large.items():
+        tracemalloc.start()
+        strip_html(page)
+        _, peaks[name] = tracemalloc.get_traced_memory()
+        tracemalloc.stop()
+    size = len(large["large"].encode())
+    print(
+        f"  a page of {size / 1e6:.0f} MB: peak extra memory {peaks['large'] / size:.2f}x its size"
+    )
+    print(
+        f"  against a tenth of it: {times['large'] / times['small']:.1f}x the time, "
+        f"{peaks['large'] / peaks['small']:.1f}x the memory"
+    )
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (stripping, selectors, indexing, snippets, memory)}
+    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser.add_argument("folder", type=Path)
+    parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
+    parser.add_argument("--rounds", type=int, default=5)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - parts.keys():
+        parser.error(f"no such part: {', '.join(unknown)}")
+    paths = sorted(arguments.folder.rglob("*.html"))
+    pages = [
+        page for path in paths if (page := html_to_unicode(None, path.read_bytes())[1]).strip()
+    ]
+    if not pages:
+        parser.error(f"no .html files in {arguments.folder}")
+    print(f"{len(pages)} pages, {sum(map(len, pages)) / 1e6:.1f} million characters")
+    print(f"Python {platform.python_version()}, {SCANNER} scanner")
+    for name in arguments.parts or parts:
+        print(name)
+        parts[name](pages, arguments.rounds)
+
+
+if __name__ == "__main__":
+    main()
