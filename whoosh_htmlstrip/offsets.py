@@ -47,7 +47,7 @@ class MappedText:
     @staticmethod
     def from_edits(source: str, edits: Iterable[Edit] = ()) -> MappedText:
         """Apply `(start, end, replacement)` edits, which come in order and don't overlap."""
-        source_cuts, text_cuts = array("q"), array("q")
+        source_cuts, text_cuts = array("Q"), array("Q")
         pieces: list[str] = []
         copied = length = 0
         for start, end, replacement in edits:

@@ -18,13 +18,13 @@ enum { SILENT = 1, ESCAPED = 2, WATCHED = 4, RAW = 8, DECODED = 16, DROPPED = 32
 enum { START, END, EMPTY };
 enum { COMMENT, STRAY, OTHER = 3 };
 
-enum { CHARS_SIZE = 8192, NUMBERS_SIZE = 2048, CACHE_BITS = 8 };
+enum { CHARS_SIZE = 8192, NUMBERS_SIZE = 4096, SHORT_RUN = 16, CACHE_BITS = 8 };
 enum { LONGEST_NAME = 32, LONGEST_BARE_NAME = 6, BEYOND_UNICODE = 0x110000 };
 enum { STOPS_TEXT = 1, STARTS_HINT = 2 };
 
 typedef Py_ssize_t Index;
 typedef struct { PyObject *list; Index used; Py_UCS4 items[CHARS_SIZE]; } Chars;
-typedef struct { PyObject *array; Index used; long long items[NUMBERS_SIZE]; } Numbers;
+typedef struct { PyObject *array; Index used; unsigned int items[NUMBERS_SIZE]; } Numbers;
 
 /* Passed by value to inlined functions, so that each of the three widths gets its own code. */
 typedef struct { int width; const void *data; Index length; } Page;
@@ -121,12 +121,21 @@ INLINE void put_char(Scanner *s, Chars *out, Py_UCS4 c) {
 /* The number last put is always still in the buffer. */
 INLINE void put_number(Scanner *s, Numbers *out, Index number) {
     if (out->used == NUMBERS_SIZE) flush_numbers(s, out);
-    out->items[out->used++] = number;
+    out->items[out->used++] = (unsigned int)number;
 }
 
 INLINE void copy_until(Scanner *s, Page p, Index end) {
-    s->length += end - s->copied;
-    for (Index i = s->copied; i < end;) {
+    Index i = s->copied;
+    s->length += end - i;
+    if (end - i <= SHORT_RUN && p.length - i >= SHORT_RUN && CHARS_SIZE - s->text.used >= SHORT_RUN) {
+        /* Most runs are short, and copying too much is cheaper than a mispredicted loop. */
+        Py_UCS4 run[SHORT_RUN];
+        for (int n = 0; n < SHORT_RUN; n++) run[n] = at(p, i + n);
+        memcpy(s->text.items + s->text.used, run, sizeof run);
+        s->text.used += end - i;
+        return;
+    }
+    while (i < end) {
         if (s->text.used == CHARS_SIZE) flush_chars(s, &s->text);
         Index count = Py_MIN(end - i, CHARS_SIZE - s->text.used);
         Py_UCS4 *to = s->text.items + s->text.used;
@@ -139,7 +148,8 @@ INLINE void copy_until(Scanner *s, Page p, Index end) {
 /* The replacement is up to two characters; 0 stands for none. */
 INLINE void replace(Scanner *s, Page p, Index start, Index end, Py_UCS4 first, Py_UCS4 second) {
     if (s->just_deleted && start == s->copied && !first) {
-        s->source_cuts.items[s->source_cuts.used - 1] = s->copied = end;
+        s->source_cuts.items[s->source_cuts.used - 1] = (unsigned int)end;
+        s->copied = end;
         return;
     }
     copy_until(s, p, start);
@@ -291,6 +301,7 @@ static Index plain_end(Page p, Index i) {
 }
 
 INLINE Index tag_end(Scanner *s, Page p, Index name_end, bool *self_closing) {
+    if (peek(p, name_end) == '>') return name_end + 1;
     if (name_end < s->tag_quotes_from) return plain_end(p, name_end);
     uint64_t stop = BIT('<') | BIT('>');
     for (Index i = name_end;;) {
@@ -410,6 +421,9 @@ static Index read_character(Scanner *s, Page p, Index start) {
 }
 
 INLINE Index next_stop(Scanner *s, Page p, Index i) {
+    for (; i + 8 <= p.length; i += 8) /* Unrolled by the compiler: one bounds check in eight. */
+        for (int n = 0; n < 8; n++)
+            if (s->roles[at(p, i + n) & 255] & STOPS_TEXT) return i + n;
     while (i < p.length && !(s->roles[at(p, i) & 255] & STOPS_TEXT)) i++;
     return i;
 }

@@ -6,7 +6,8 @@ can't follow a browser that moves, copies or invents elements; docs/stripping.md
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
+from functools import lru_cache
 
 from ..offsets import Span
 from .elements import (
@@ -21,10 +22,12 @@ from .elements import (
     names,
 )
 from .scanner import Markup
-from .tables import EMPTY, END, FORMS, START, kinds_of
+from .tables import EMPTY, END, START, kinds_of
 
 # The elements that a tag closes, and the elements that shield them from it.
 Rule = tuple[frozenset[str], frozenset[str]]
+# A tag's name and form, the depths at which it is open, and those of the elements it may close.
+_Plan = tuple[str, int, list[int], list[list[int]]]
 
 _TABLE_SCOPE = names("table template")
 _ITEM_SCOPE = SPECIAL - names("address div p")
@@ -51,6 +54,8 @@ for _tags, _closed, _shields in (
     for _tag in _tags:
         _CLOSED_BY_START_TAG[_tag].append((_closed, _shields))
 
+_CLOSES_HEAD = (names("head"), names("noscript template"))
+
 _CLOSED_BY_END_TAG: dict[str, Rule] = {
     **{name: (names(name), SCOPE) for name in SPECIAL},
     **{name: (names(name), _TABLE_SCOPE) for name in TABLE_PARTS | {"table"}},
@@ -62,6 +67,7 @@ _CLOSED_BY_END_TAG: dict[str, Rule] = {
 # A browser puts whatever follows these back into the body.
 _IGNORED_END_TAGS = names("body html")
 
+_DECIDED_BY_SPECIAL_TAGS = SPECIAL - {"head"}
 _SPECIAL_TAG = re.compile(f"[{kinds_of(SPECIAL)}]")
 _ANY_TAG = re.compile(".", re.DOTALL)
 
@@ -76,6 +82,11 @@ def element_spans(markup: Markup, start_tags: Iterable[int]) -> dict[int, Span]:
     if len(ends) < len(start_tags):
         ends |= _Walk(markup, {index for index in start_tags if index not in ends}).run()
     return {index: (markup.starts[index], ends[index]) for index in start_tags}
+
+
+@lru_cache(maxsize=512)
+def _start_rules(name: str) -> list[Rule]:
+    return ([] if name in _IN_HEAD else [_CLOSES_HEAD]) + _CLOSED_BY_START_TAG.get(name, [])
 
 
 def _obvious_end(markup: Markup, index: int) -> int | None:
@@ -102,36 +113,51 @@ class _Walk:
         self.wanted_at_depth: dict[int, int] = {}
 
     def run(self) -> dict[int, int]:
-        markup, wanted, stack, depths = self.markup, self.wanted, self.stack, self.depths
-        kinds, known_names, forms = markup.kinds, markup.rules.names, len(FORMS)
-        only_special = all(markup.name(index) in SPECIAL - {"head"} for index in wanted)
-        for index in markup.find(_SPECIAL_TAG if only_special else _ANY_TAG):
-            kind = kinds[index]
-            name = known_names.get(kind) or markup.name(index)
-            form = ord(kind) % forms
+        markup, wanted, stack, ends = self.markup, self.wanted, self.stack, self.ends
+        wanted_at_depth = self.wanted_at_depth
+        only_special = {markup.name(index) for index in wanted} <= _DECIDED_BY_SPECIAL_TAGS
+        plans: dict[str, _Plan] = {}
+        for tag in (_SPECIAL_TAG if only_special else _ANY_TAG).finditer(markup.kinds):
+            name, form, depths, threatened = plans.get(tag[0]) or self.plan(tag.start(), plans)
             if form == END:
-                if name not in _IGNORED_END_TAGS:
-                    self.end_tag(name, index)
-                    if len(self.ends) == len(wanted):
-                        break
-            elif name:
-                if stack and stack[-1] == "head" and name not in _IN_HEAD:
-                    self.close(len(stack) - 1, index)
-                for closed, shields in _CLOSED_BY_START_TAG.get(name, ()):
-                    if (depth := self.reachable(closed, shields)) >= 0:
-                        self.close(depth, index)
-                if form == START and name not in VOID:
-                    if index in wanted:
-                        self.wanted_at_depth[len(stack)] = index
-                    depths[name].append(len(stack))
+                if stack and stack[-1] == name and depths[-1] not in wanted_at_depth:
+                    stack.pop()
+                    depths.pop()
+                    continue
+                self.end_tag(name, tag.start())
+            else:
+                if any(threatened):
+                    self.close_for_start_tag(name, tag.start())
+                if form == START:
+                    if tag.start() in wanted:
+                        wanted_at_depth[len(stack)] = tag.start()
+                    depths.append(len(stack))
                     stack.append(name)
-        return dict.fromkeys(wanted, len(markup.source)) | self.ends
+            if len(ends) == len(wanted):
+                break
+        return dict.fromkeys(wanted, len(markup.source)) | ends
+
+    def plan(self, index: int, plans: dict[str, _Plan]) -> _Plan:
+        """What the loop needs for this tag, worked out once for each kind."""
+        name, form = self.markup.name(index), self.markup.form(index)
+        threatened = [self.depths[n] for closed, _ in _start_rules(name) for n in closed]
+        if not name or (form == END and name in _IGNORED_END_TAGS):
+            form, threatened = EMPTY, []
+        elif form == START and name in VOID:
+            form = EMPTY
+        plan = name, form, self.depths[name], threatened
+        if (kind := self.markup.kinds[index]) in self.markup.rules.names:
+            plans[kind] = plan
+        return plan
+
+    def close_for_start_tag(self, name: str, index: int) -> None:
+        for closed, shields in _start_rules(name):
+            if self.stack and self.stack[-1] in shields and self.stack[-1] not in closed:
+                continue
+            if (depth := self.reachable(closed, shields)) >= 0:
+                self.close(depth, index)
 
     def end_tag(self, name: str, index: int) -> None:
-        stack = self.stack
-        if stack and stack[-1] == name:
-            self.end_wanted(self.depths[stack.pop()].pop(), self.markup.ends[index])
-            return
         depth = self.reachable(*_CLOSED_BY_END_TAG.get(name, ((name,), SPECIAL)))
         if depth >= 0:
             self.end_wanted(depth, self.markup.ends[index])
@@ -140,7 +166,7 @@ class _Walk:
             # In `<b><p></b>` the b ends and the p goes on. A nameless element holds b's place.
             depth = self.depths[name].pop()
             self.end_wanted(depth, self.markup.ends[index])
-            stack[depth] = ""
+            self.stack[depth] = ""
 
     def reachable(self, closed: Iterable[str], shields: frozenset[str]) -> int:
         """The depth of the innermost of these elements, or -1 if it is absent or shielded."""
@@ -149,8 +175,7 @@ class _Walk:
             return -1
         # Look through whichever is shorter, so that a deep stack costs no more than a flat one.
         if len(self.stack) - depth < len(shields):
-            inside: Sequence[str] = self.stack[depth + 1 :]
-            return depth if shields.isdisjoint(inside) else -1
+            return depth if shields.isdisjoint(self.stack[depth + 1 :]) else -1
         return depth if self.innermost(shields) <= depth else -1
 
     def innermost(self, candidates: Iterable[str]) -> int:

@@ -30,7 +30,7 @@ from .tables import (
 )
 
 # Most tags are this tidy, and the search that finds them reads them too.
-_TIDY_TAG = rf"""(/?)({TAG_NAME})(?:[{SPACE}]++[\w:-]++="[^"<>]*+")*+[{SPACE}]*+(/?)>"""
+_TIDY_TAG = rf"""(/?)({TAG_NAME})(?:[{SPACE}]++[\w:-]++(?:="[^"<>]*+")?+)*+[{SPACE}]*+(/?)>"""
 _PIECES_PER_JOIN = 4096
 
 
@@ -54,6 +54,7 @@ class _Scanner:
         self.source = source
         self.tables = tables
         self.out = out
+        self.source_cuts, self.text_cuts = out.source_cuts, out.text_cuts
         self.syntax = Syntax(source)
         self.markup_stop, self.reference_stop, self.invisible_stop = _stops(tables.invisible)
         self.hint = re.compile("|".join(map(re.escape, tables.hints)), re.ASCII | re.IGNORECASE)
@@ -65,7 +66,8 @@ class _Scanner:
     def run(self) -> None:
         source, out, search = self.source, self.out, self.markup_stop.search
         entries, has_hints = self.tables.tags, bool(self.tables.hints)
-        replace, report = self.replace, self.report
+        replace = self.replace
+        add_kind, add_start, add_end = out.kinds.append, out.starts.append, out.ends.append
         position, dropped_until = 0, -1
         while match := search(source, position):
             start, end = match.span()
@@ -96,23 +98,27 @@ class _Scanner:
                 entry & WATCHED or (has_hints and self.hint.search(source, start, end))
             ):
                 out.candidates.append(len(out.starts))
-            report((entry >> FLAG_BITS) + form, start, end)
+            add_kind(_character((entry >> FLAG_BITS) + form))  # report(), without the call.
+            add_start(start)
+            add_end(end)
         out.text.extend((*self.pieces, source[self.copied :]))
 
     def replace(self, start: int, end: int, replacement: str) -> None:
-        out = self.out
         if self.just_deleted and start == self.copied and not replacement:
-            out.source_cuts[-1] = self.copied = end
+            self.source_cuts[-1] = self.copied = end
             return
         pieces = self.pieces
         pieces.append(self.source[self.copied : start] + replacement)
         if len(pieces) == _PIECES_PER_JOIN:  # Short strings are mostly overhead.
-            out.text.append("".join(pieces))
+            self.out.text.append("".join(pieces))
             pieces.clear()
         text_start = self.length + start - self.copied
         self.length = text_end = text_start + len(replacement)
-        out.source_cuts.fromlist([start, end])
-        out.text_cuts.fromlist([text_start, text_end])
+        source_cuts, text_cuts = self.source_cuts, self.text_cuts
+        source_cuts.append(start)
+        source_cuts.append(end)
+        text_cuts.append(text_start)
+        text_cuts.append(text_end)
         self.copied, self.just_deleted = end, not replacement
 
     def report(self, kind: int, start: int, end: int) -> None:

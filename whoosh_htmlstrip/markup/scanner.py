@@ -9,7 +9,7 @@ from ..offsets import Cuts, MappedText, Span
 from . import pyscanner, syntax
 from .elements import fold_case
 from .rules import Rules
-from .tables import FORMS, Scan
+from .tables import FORMS, START, Scan, kind_of
 
 SCANNER: Literal["c", "python"] = "python"
 _scan = pyscanner.scan
@@ -50,6 +50,12 @@ class Markup:
     def find(self, kinds: re.Pattern[str]) -> Iterator[int]:
         return map(re.Match.start, kinds.finditer(self.kinds))
 
+    def start_tags(self, name: str, position: int = 0) -> Iterator[int]:
+        """For a rare element this is many times faster than `find`."""
+        kind = kind_of(name, START)
+        while position := self.kinds.find(kind, position) + 1:
+            yield position - 1
+
     def value_spans(self, index: int) -> dict[str, Span]:
         """Where the value of each attribute lies. Of two with one name, the first counts."""
         spans: dict[str, Span] = {}
@@ -59,7 +65,7 @@ class Markup:
 
 
 def scan(source: str, rules: Rules) -> tuple[MappedText, Markup]:
-    out = Scan.empty()
-    _scan(source, rules.tables, out)
+    run, out = (_scan, Scan.empty()) if len(source) < 2**32 else (pyscanner.scan, Scan.empty("Q"))
+    run(source, rules.tables, out)
     stripped = MappedText(source, "".join(out.text), (Cuts(out.source_cuts, out.text_cuts),))
     return stripped, Markup(source, rules, out)

@@ -12,13 +12,7 @@ from .nesting import element_spans
 from .options import Options
 from .rules import Rules, rules_for
 from .scanner import Markup, scan
-from .tables import END, KNOWN_CODES, START, kinds_of
-
-_UNSEEN_TAG = {
-    root: re.compile(f"[{kinds_of(unseen, [START])}]") for root, unseen in UNSEEN_WITHIN.items()
-}
-_ROOT_TAG = {root: re.compile(f"[{kinds_of([root], [START, END])}]") for root in UNSEEN_WITHIN}
-_ROOT_START = {root: chr(KNOWN_CODES[root] + START) for root in UNSEEN_WITHIN}
+from .tables import END, START, kind_of, kinds_of
 
 
 class Page(MappedText):
@@ -102,17 +96,17 @@ def _unseen(markup: Markup) -> Iterator[int]:
         name = markup.name(index)
         if name == "template" or name in markup.rules.readings:
             yield index
-    for root, unseen_tag in _UNSEEN_TAG.items():
-        first = _ROOT_TAG[root].search(markup.kinds)
-        if not first:
+    for root, names in UNSEEN_WITHIN.items():
+        opens, closes = kind_of(root, START), kind_of(root, END)
+        position, depth = markup.kinds.find(opens), 0
+        if position < 0:
             continue
-        depth, position = 0, first.start()
-        for unseen in unseen_tag.finditer(markup.kinds, position):
-            for kind in _ROOT_TAG[root].findall(markup.kinds, position, unseen.start()):
-                depth = depth + 1 if kind == _ROOT_START[root] else max(depth - 1, 0)
-            position = unseen.start()
+        for index in sorted(i for name in names for i in markup.start_tags(name, position)):
+            for kind in re.findall(f"[{kinds_of([root])}]", markup.kinds[position:index]):
+                depth = max(depth + (kind == opens) - (kind == closes), 0)
+            position = index
             if depth:
-                yield position
+                yield index
 
 
 def _content(markup: Markup, index: int, element_end: int) -> tuple[int, int]:

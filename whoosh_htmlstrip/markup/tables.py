@@ -1,5 +1,6 @@
 """What goes into a scanner and what comes out. The Python and C twins share these."""
 
+import re
 from array import array
 from collections.abc import Iterable, Mapping
 from html.entities import html5
@@ -61,8 +62,9 @@ class Scan(NamedTuple):
     """Indexes into the three above: the start tags that may need thought."""
 
     @classmethod
-    def empty(cls) -> "Scan":
-        return cls([], array("q"), array("q"), [], array("q"), array("q"), array("q"))
+    def empty(cls, code: str = "I") -> "Scan":
+        """The C scanner needs arrays of this type, which holds 32 bits."""
+        return cls([], array(code), array(code), [], array(code), array(code), array(code))
 
 
 def assign_codes(extra_names: Iterable[str] = ()) -> dict[str, int]:
@@ -74,8 +76,12 @@ def assign_codes(extra_names: Iterable[str] = ()) -> dict[str, int]:
 KNOWN_CODES = assign_codes()
 
 
+def kind_of(name: str, form: int) -> str:
+    return chr(KNOWN_CODES[name] + form)
+
+
 def kinds_of(
     names: Iterable[str], forms: Iterable[int] = FORMS, codes: Mapping[str, int] = KNOWN_CODES
 ) -> str:
     """The kinds of these elements' tags, escaped for use in a character class."""
-    return "".join(f"\\U{codes[name] + form:08x}" for name in sorted(names) for form in forms)
+    return "".join(re.escape(chr(codes[name] + form)) for name in names for form in forms)
