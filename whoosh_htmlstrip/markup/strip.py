@@ -14,6 +14,8 @@ from .rules import Rules, rules_for
 from .scanner import Markup, scan
 from .tables import END, START, kind_of, kinds_of
 
+_TWO_VISIBLE = re.compile(r"\S\S")
+
 
 class Page(MappedText):
     """Stripped HTML that remembers its markup."""
@@ -59,8 +61,20 @@ def read_page(source: str, rules: Rules) -> Page:
             stripped = exposed.then(scan(exposed.text, rules)[0])
     if removals := _removals(markup):
         edits = ((*stripped.text_span(start, end), filler) for start, end, filler in removals)
-        stripped = stripped.then(MappedText.from_edits(stripped.text, edits))
+        effective = (edit for edit in edits if edit[0] < edit[1])
+        stripped = stripped.then(MappedText.from_edits(stripped.text, effective))
+    if rules.options.keep_ruby:
+        spaces = _spaces_after_readings(stripped, markup)
+        stripped = stripped.then(MappedText.from_edits(stripped.text, spaces))
     return Page(stripped, markup)
+
+
+def _spaces_after_readings(stripped: MappedText, markup: Markup) -> Iterator[Edit]:
+    """Stand in for the space of each `</rt>` that was left out."""
+    readings = element_spans(markup, markup.start_tags("rt")).values()
+    for end in sorted({stripped.text_span(*span)[1] for span in readings}):
+        if end and _TWO_VISIBLE.match(stripped.text, end - 1):
+            yield end - 1, end, stripped.text[end - 1] + " "
 
 
 def _removals(markup: Markup) -> list[Edit]:
