@@ -12,7 +12,6 @@ from .strip import Page
 from .tables import END, START, kinds_of
 
 _HEADING_TAG = re.compile(f"[{kinds_of(HEADINGS, [START])}]")
-_VISIBLE = re.compile(r"\S")
 _MOST_TAGS_BEFORE_HEADING = 32
 
 
@@ -31,10 +30,12 @@ class Sections:
         for index, (start, end) in element_spans(markup, markup.find(_HEADING_TAG)).items():
             text_start, text_end = page.text_span(start, end)
             # An empty or excluded heading opens no section, and nor does one inside another.
-            if text_start >= covered and _VISIBLE.search(page.text, text_start, text_end):
+            if text_start < covered:
+                continue
+            covered = text_end
+            if page.text[text_start:text_end].strip():
                 self._headings.append((index, end))
                 self._starts.append(text_start)
-                covered = text_end
         self._found = {-1: Section()}
 
     def at(self, source_span: Span) -> Section:
@@ -62,7 +63,7 @@ class Sections:
         for index in reversed(range(max(heading - _MOST_TAGS_BEFORE_HEADING, 0), heading)):
             tag = StartTag(markup, index)
             _, after_tag = page.text_span(*markup.span(index))
-            if tag.name == "body" or _VISIBLE.search(page.text, after_tag, text_start):
+            if tag.name == "body" or page.text[after_tag:text_start].strip():
                 break
             if markup.form(index) == END:
                 unopened += 1
