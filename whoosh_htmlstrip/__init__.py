@@ -6,6 +6,7 @@ from .analysis.replace import MappingCharFilter, PatternReplaceCharFilter
 from .highlight.fragments import BlockFragmenter
 from .highlight.marks import mark_hit, mark_html
 from .highlight.snippets import HTMLHighlighter, Snippet, snippets
+from .markup.outline import element_text
 from .markup.scanner import SCANNER
 from .markup.strip import strip_html
 from .offsets import MappedText
@@ -22,6 +23,7 @@ __all__ = [
     "MappingCharFilter",
     "PatternReplaceCharFilter",
     "Snippet",
+    "element_text",
     "mark_hit",
     "mark_html",
     "snippets",

@@ -2,14 +2,34 @@
 
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 from ..offsets import MappedText, Span
 from .attributes import select
 from .nesting import element_spans
+from .options import Options, check_selector
 from .rules import rules_for
 from .scanner import scan
 from .selectors import parse_selector
-from .strip import Page
+from .strip import Page, read_page
+
+
+def element_text(source: str, selector: str, **options: Any) -> str | None:
+    """The text of the first matching element that has any, with white space collapsed.
+
+    It takes the options of `strip_html`, and is for filling a title field and the like.
+
+    >>> element_text("<title>Tides &amp; weather</title><p>Low water at noon", "title")
+    'Tides & weather'
+    """
+    page = read_page(source, rules_for(Options.checked(options)))
+    (spans,) = Outline(page).spans_of((check_selector("selector", selector),))
+    blank_until = 0
+    for start, end in sorted(spans, key=lambda span: (span[0], -span[1])):
+        if words := page.text[max(start, blank_until) : end].split():
+            return " ".join(words)
+        blank_until = max(blank_until, end)
+    return None
 
 
 class Outline:
