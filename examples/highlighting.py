@@ -1,0 +1,82 @@
+"""Write a page that shows one search three ways: stock Whoosh, our snippets, our marked page."""
+
+import argparse
+from html import escape
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+from whoosh.analysis import StemmingAnalyzer
+from whoosh.fields import TEXT, Schema
+from whoosh.filedb.filestore import RamStorage
+from whoosh.qparser import QueryParser
+
+from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer, mark_hit
+
+TEMPLATE = """<!DOCTYPE html>
+<html lang="en">
+<meta charset="utf-8">
+<meta name="viewport" content="width=device-width, initial-scale=1">
+<title>One search, three ways</title>
+<style>
+  body {{ max-width: 70rem; margin: 2rem auto; padding: 0 1rem; font: 1rem/1.5 system-ui }}
+  main {{ display: grid; grid-template-columns: repeat(auto-fit, minmax(18rem, 1fr)); gap: 0 2rem }}
+  h2 {{ font-size: 1.1rem }}
+  p, iframe {{ border: 1px solid #ccc; border-radius: 6px; overflow-wrap: anywhere }}
+  p {{ padding: 1rem }}
+  iframe {{ width: 100%; height: 44rem }}
+  .match {{ background: mark; font-weight: inherit }}
+</style>
+<h1>Searching {name} for <i>{query}</i></h1>
+<main>
+<div>
+<h2>1. Stock Whoosh</h2>
+<p id="stock">{stock}</p>
+<h2>2. With <code>HTMLHighlighter</code></h2>
+<p id="snippets">{snippets}</p>
+</div>
+<div>
+<h2>3. The page, from <code>mark_hit</code></h2>
+<iframe sandbox title="The marked page" srcdoc="{marked}"></iframe>
+</div>
+</main>
+"""
+
+
+def main(page: Path, query: str, output: Path) -> None:
+    schema = Schema(
+        stock=TEXT(analyzer=StemmingAnalyzer(), stored=True),
+        ours=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer(), exclude="nav"), stored=True),
+    )
+    _, source = html_to_unicode(None, page.read_bytes())
+    index = RamStorage().create_index(schema)
+    with index.writer() as writer:
+        writer.add_document(stock=source, ours=source)
+
+    with index.searcher() as searcher:
+        stock, ours = (
+            searcher.search(QueryParser(field, schema).parse(query)) for field in ("stock", "ours")
+        )
+        ours.highlighter = HTMLHighlighter()
+        demo = TEMPLATE.format(
+            name=escape(page.name),
+            query=escape(query),
+            stock=stock[0].highlights("stock") if stock else "No match.",
+            snippets=ours[0].highlights("ours") if ours else "No match.",
+            # mark_hit() sanitizes nothing, so its page goes in a sandboxed frame.
+            marked=escape(mark_hit(ours[0], "ours") if ours else source),
+        )
+    output.write_text(demo, encoding="utf-8")
+    print(f"Open {output.resolve().as_uri()}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument(
+        "page", nargs="?", type=Path, default=Path(__file__).parent / "pages/birds/heron.html"
+    )
+    parser.add_argument("query", nargs="?", default="tide OR café OR eels")
+    parser.add_argument("--output", type=Path, default=Path("highlighting.html"))
+    arguments = parser.parse_args()
+    if not arguments.page.is_file():
+        parser.error(f"{arguments.page} is not a file")
+    main(**vars(arguments))

@@ -1,0 +1,47 @@
+"""Index a folder of HTML in memory, search it, and print the snippets."""
+
+import argparse
+import sys
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+from whoosh.analysis import StemmingAnalyzer
+from whoosh.fields import STORED, TEXT, Schema
+from whoosh.filedb.filestore import RamStorage
+from whoosh.qparser import QueryParser
+
+from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer
+
+
+def main(folder: Path, query: str) -> None:
+    schema = Schema(
+        path=STORED,
+        body=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer()), stored=True),
+    )
+    index = RamStorage().create_index(schema)
+    with index.writer() as writer:
+        for path in sorted(folder.rglob("*")):
+            if path.suffix.lower() not in (".html", ".htm", ".xhtml"):
+                continue
+            try:
+                _, source = html_to_unicode(None, path.read_bytes())
+            except OSError as error:
+                print(f"Skipped {path}: {error.strerror}", file=sys.stderr)
+            else:
+                writer.add_document(path=path.relative_to(folder).as_posix(), body=source)
+    if index.is_empty():
+        sys.exit(f"There are no HTML files in {folder}")
+
+    with index.searcher() as searcher:
+        results = searcher.search(QueryParser("body", schema).parse(query), limit=5)
+        results.highlighter = HTMLHighlighter()
+        print(f"{len(results)} of {index.doc_count()} pages match {query}")
+        for hit in results:
+            print(f"\n{hit['path']}\n  {hit.highlights('body', top=2)}")
+
+
+if __name__ == "__main__":
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).with_name("pages"))
+    parser.add_argument("query", nargs="?", default='"low tide"')
+    main(**vars(parser.parse_args()))
