@@ -1,0 +1,98 @@
+"""Which words are marked: the same from stored offsets, by tokenizing, and with no index."""
+
+import pytest
+from whoosh import query as q
+from whoosh.analysis import NgramAnalyzer, RegexTokenizer, StemmingAnalyzer
+from whoosh.fields import TEXT, Schema
+from whoosh.filedb.filestore import RamStorage
+
+from tests.support import hit_for, html_field, index_of, marked_words, search
+from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, mark_html
+
+PAGE = "<p>Low tide. The TIDE was low, and tidal pools of the <b>bay</b> lay Bare</p>"
+
+
+def term(text):
+    return q.Term("body", text)
+
+
+@pytest.mark.parametrize("chars", [False, True])
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("tide", "tide TIDE"),
+        ("tid*", "tide TIDE tidal"),
+        ("?ay", "bay lay"),
+        ("*oo*", "pools"),
+        ("pols~", "pools"),
+        ("[bare TO bay]", "bay Bare"),
+        ('"low tide"', "Low tide"),
+        ('"low tide" OR bare', "Low tide Bare"),
+        ('"pools of the bay"', "pools bay"),
+        ('"tide low"~2', "TIDE low"),
+        ('"bay pools" OR bare', "Bare"),
+        ("bay NOT (low AND moon)", "bay"),
+        ('bay ANDNOT "tide bay"', "bay"),
+        ("bay ANDMAYBE bare", "bay Bare"),
+        ("bay^3 OR moon", "bay"),
+        ("*", ""),
+        (q.Regex("body", "ba.*"), "bay Bare"),
+        (q.Variations("body", "pools"), "pools"),
+        (q.Sequence([term("low"), q.Prefix("body", "tida")]), "low tidal"),
+        (q.DisjunctionMax([term("bay"), term("bare")]), "bay Bare"),
+        (q.ConstantScoreQuery(term("bay")), "bay"),
+    ],
+    ids=str,
+)
+def test_kinds_of_query(query, expected, chars):
+    hit = hit_for(PAGE, query, html_field(chars=chars))
+    assert marked_words(mark_hit(hit, "body")) == expected.split()
+    assert marked_words(hit.highlights("body")) == expected.split()
+    assert mark_html(PAGE, hit.results.q) == mark_hit(hit, "body")
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_stemmed_terms(chars):
+    field = html_field(StemmingAnalyzer(), chars=chars)
+    hit = hit_for("<p>Rendered, it renders", "rendering", field)
+    assert marked_words(hit.highlights("body")) == ["Rendered", "renders"]
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_overlapping_ngrams_make_one_mark(chars):
+    hit = hit_for("<p>古い灯台守の家", "灯台守", html_field(NgramAnalyzer(2), chars=chars))
+    assert hit.highlights("body") == "古い<mark>灯台守</mark>の家"
+    assert mark_hit(hit, "body") == "<p>古い<mark>灯台守</mark>の家"
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_a_phrase_is_not_marked_across_a_block_gap(chars):
+    hit = hit_for("<p>low<p>tide<p>Low Tide", '"low tide"', html_field(chars=chars, block_gap=9))
+    assert marked_words(mark_hit(hit, "body")) == ["Low", "Tide"]
+
+
+def test_terms_of_other_fields_mark_nothing():
+    index = RamStorage().create_index(Schema(title=TEXT, body=html_field()))
+    with index.writer() as writer:
+        writer.add_document(title="low tide", body=PAGE)
+    (hit,) = search(index, 'title:tide title:"low tide" title:lo* bay')
+    assert marked_words(mark_hit(hit, "body")) == ["bay"]
+
+
+def test_each_segment_gives_its_own_offsets():
+    index = index_of(html_field(chars=True), "<p>tide", "<p>none")
+    for source in "<div><p>tidal", "<b>a tide</b>":
+        writer = index.writer()
+        writer.add_document(body=source)
+        writer.commit(merge=False)
+    assert sorted(mark_hit(hit, "body") for hit in search(index, "tid*")) == [
+        "<b>a <mark>tide</mark></b>",
+        "<div><p><mark>tidal</mark>",
+        "<p><mark>tide</mark>",
+    ]
+
+
+def test_stored_offsets_spare_tokenizing(monkeypatch):
+    hit = hit_for(PAGE, "bay", TEXT(analyzer=HTMLStripAnalyzer(), stored=True, chars=True))
+    monkeypatch.delattr(RegexTokenizer, "__call__")
+    assert marked_words(hit.highlights("body")) == marked_words(mark_hit(hit, "body")) == ["bay"]

@@ -1,0 +1,199 @@
+import html
+import re
+
+import pytest
+from hypothesis import given
+from whoosh import highlight
+from whoosh.analysis import NgramAnalyzer
+from whoosh.fields import TEXT
+from whoosh.query import Every
+
+from tests import invariants, strategies
+from tests.support import hit_for, html_field, index_of, marked_words, search, text_of
+from whoosh_htmlstrip import BlockFragmenter, HTMLHighlighter, Snippet, snippets
+
+FILLER = "Gulls circle over the harbour while boats come and go. "
+
+
+def snippet_of(source, query, field=None, highlighter=None, **arguments):
+    return hit_for(source, query, field, highlighter).highlights("body", **arguments)
+
+
+def paragraphs(*texts):
+    return "".join(f"<p>{text}. {FILLER}</p>" for text in texts)
+
+
+def test_a_snippet_is_readable_escaped_text():
+    source = '<script>x</script><p>Use\r\n  <code>&lt;tide&gt;</code> &amp; "wait"!</p>'
+    assert snippet_of(source, "tide") == 'Use &lt;<mark>tide</mark>&gt; &amp; "wait"!'
+
+
+def test_a_plain_text_field_is_not_stripped():
+    assert snippet_of("a <b> &amp; tide", "tide", TEXT(stored=True)) == (
+        "a &lt;b&gt; &amp;amp; <mark>tide</mark>"
+    )
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_the_fields_options_are_honoured(chars):
+    field = html_field(chars=chars, exclude="nav", attributes={"img": ["alt"]}, split_inline=True)
+    source = "<nav>tide</nav><p><img alt='A tide'> <a>Tide</a><a>Table</a>"
+    assert snippet_of(source, "tide", field) == "A <mark>tide</mark> <mark>Tide</mark>Table"
+
+
+def test_long_text_is_cut_between_words():
+    (snippet,) = snippets(hit_for(f"<p>{FILLER * 9}A heron. {FILLER * 9}", "heron"), "body")
+    assert 150 < len(snippet.text) <= 200
+    assert set(snippet.text.split()) <= {*FILLER.split(), "A", "heron."}
+    assert 60 < snippet.matches[0][0] < 140
+
+
+def test_text_without_spaces_is_cut_too():
+    source = "海辺を歩く。" * 200 + "灯台" + "波の音" * 200
+    (snippet,) = snippets(hit_for(source, "灯台", html_field(NgramAnalyzer(2))), "body")
+    assert 150 < len(snippet.text) <= 200
+    assert snippet.text.startswith("海辺")
+
+
+def test_a_snippet_keeps_to_its_block():
+    assert snippet_of(paragraphs("Before", "A heron", "After"), "heron") == (
+        f"A <mark>heron</mark>. {FILLER.strip()}"
+    )
+
+
+def test_a_short_heading_runs_on_into_its_text():
+    assert snippet_of(f"<p>{FILLER * 2}<h2>Heron</h2><p>{FILLER * 2}", "heron").startswith(
+        "<mark>Heron</mark> Gulls circle"
+    )
+
+
+def test_more_distinct_terms_beat_more_repeats():
+    source = paragraphs("heron heron heron heron", "heron and egret", "egret")
+    assert marked_words(snippet_of(source, "heron egret", top=1)) == ["heron", "egret"]
+
+
+def test_top_minscore_and_order():
+    source = paragraphs("Heron", "heron egret", "HERON", "herON")
+    assert marked_words(snippet_of(source, "heron egret")) == ["Heron", "heron", "egret", "HERON"]
+    assert snippet_of(source, "heron egret").count(" … ") == 2
+    assert marked_words(snippet_of(source, "heron egret", minscore=2)) == ["heron", "egret"]
+    reverse = HTMLHighlighter(order=lambda fragment: -fragment.startchar)
+    assert marked_words(snippet_of(source, "heron", None, reverse)) == ["HERON", "heron", "Heron"]
+
+
+FRAGMENTERS = [
+    BlockFragmenter,
+    highlight.ContextFragmenter,
+    highlight.PinpointFragmenter,
+    highlight.SentenceFragmenter,
+    highlight.WholeFragmenter,
+]
+
+
+@pytest.mark.parametrize("fragmenter", FRAGMENTERS)
+@pytest.mark.parametrize("chars", [False, True])
+def test_any_fragmenter_finds_a_deep_match_in_clean_text(fragmenter, chars):
+    source = f"<style>{'p{}' * 40_000}</style>{paragraphs(*'x' * 700)}<p>A <b>heron</b> &lt;3. End."
+    highlighter = HTMLHighlighter(fragmenter(), highlight.BasicFragmentScorer())
+    snippet = snippet_of(source, "heron", html_field(chars=chars), highlighter)
+    assert "A <mark>heron</mark> &lt;3" in snippet
+    assert snippet.count("<") == 2
+
+
+@pytest.mark.parametrize("order", ["FIRST", "SCORE", "LONGER", "SHORTER"])
+def test_stock_orders(order):
+    highlighter = HTMLHighlighter(order=getattr(highlight, order))
+    snippet = snippet_of(paragraphs("heron", "a heron", "heron!"), "heron", None, highlighter)
+    assert marked_words(snippet) == ["heron"] * 3
+
+
+@pytest.mark.parametrize(
+    ("formatter", "expected"),
+    [
+        (highlight.HtmlFormatter("b"), '&lt;a <b class="match term0">heron</b>'),
+        (highlight.UppercaseFormatter(), "<a HERON"),
+        (highlight.NullFormatter(), "<a heron"),
+    ],
+)
+def test_stock_formatters(formatter, expected):
+    highlighter = HTMLHighlighter(formatter=formatter)
+    assert snippet_of("<p>&lt;a <i>heron", "heron", None, highlighter) == expected
+
+
+def test_a_results_page_takes_the_highlighter_through_its_results():
+    index = index_of(html_field(), "<p>heron")
+    page = index.searcher().search_page(search(index, "heron").q, 1)
+    page.results.highlighter = HTMLHighlighter()
+    assert page[0].highlights("body") == "<mark>heron</mark>"
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_an_unstored_field_takes_text(chars):
+    hit = hit_for("<p>A <b>heron", "heron", html_field(stored=False, chars=chars))
+    assert hit.highlights("body", text="<p>A <b>heron") == "A <mark>heron</mark>"
+    with pytest.raises(KeyError, match="not stored; pass its value as text="):
+        hit.highlights("body")
+    with pytest.raises(KeyError, match="'bdy' is not in the schema"):
+        hit.highlights("bdy")
+
+
+def test_snippets_as_data():
+    source = "<h2 id=birds>Birds of the estuary and of the salt marshes</h2>" + paragraphs(
+        "A &lt;grey&gt;\n <b>heron</b>"
+    )
+    (snippet,) = snippets(hit_for(source, "heron"), "body")
+    assert snippet == Snippet(
+        text=f"A <grey> heron. {FILLER.strip()}",
+        matches=((9, 14),),
+        source_span=(source.index("A &lt;"), source.index(" </p>")),
+        heading="Birds of the estuary and of the salt marshes",
+        anchor="birds",
+    )
+    assert snippet.html == f"A &lt;grey&gt; <mark>heron</mark>. {FILLER.strip()}"
+
+
+def test_fallback_gives_the_start_of_the_text():
+    hit = hit_for(f"<script>x</script><h1>Harbour</h1><p>{FILLER * 9}", Every())
+    assert snippets(hit, "body") == []
+    (snippet,) = snippets(hit, "body", fallback=True)
+    assert snippet.text.startswith("Harbour Gulls circle")
+    assert len(snippet.text) <= 200
+    assert snippet.matches == ()
+    assert snippets(hit_for("<br>", Every()), "body", fallback=True) == []
+
+
+@pytest.mark.parametrize(
+    ("before", "heading", "anchor"),
+    [
+        ("", None, None),
+        ("<h2>Birds</h2>", "Birds", None),
+        ("<h1 id=a>Top</h1><h2 id='b&amp;c'>Big\n<i>birds</i></h2>", "Big birds", "b&c"),
+        ("<section id=s><h2 id=own><a id=in></a>Birds</h2>", "Birds", "own"),
+        ("<section id=s><h2><a name=in></a>Birds</h2>", "Birds", "in"),
+        ("<section id=s><span id=label></span><header><h2>Birds</h2></header>", "Birds", "s"),
+        ("<section id=s><p>Earlier</p><h2>Birds</h2>", "Birds", None),
+        ("<h2 id=a>Birds<a class=x href=#a>¶</a></h2>", "Birds", "a"),
+        ("<h2 id=a>Birds</h2><div class=x><h3 id=b>Menu</h3></div><h3 id=c></h3>", "Birds", "a"),
+    ],
+)
+def test_heading_and_anchor(before, heading, anchor):
+    hit = hit_for(f"{before}<p>heron</p><h2 id=later>Later</h2>", "heron", html_field(exclude=".x"))
+    (snippet,) = snippets(hit, "body")
+    assert (snippet.heading, snippet.anchor) == (heading, anchor)
+
+
+@given(strategies.soup, strategies.options)
+def test_snippets_are_the_pages_text_by_either_path(source, options):
+    source = source.replace("\ud800", "")  # Whoosh can't store a lone surrogate.
+    query = invariants.EVERY_WORD | Every()
+    narrow = HTMLHighlighter(BlockFragmenter(20))
+    tokenized, stored = (
+        hit_for(source, query, html_field(chars=chars, **options), narrow)
+        for chars in (False, True)
+    )
+    found = snippets(tokenized, "body")
+    assert found == snippets(stored, "body")
+    assert " … ".join(snippet.html for snippet in found) == stored.highlights("body")
+    for snippet in found:
+        assert snippet.text in text_of(source, **options)
+        assert html.unescape(re.sub("</?mark>", "", snippet.html)) == snippet.text

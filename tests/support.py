@@ -1,0 +1,68 @@
+"""Short ways to index, search and tokenize."""
+
+import re
+import subprocess
+import sys
+from pathlib import Path
+
+from whoosh.fields import TEXT, Schema
+from whoosh.filedb.filestore import RamStorage
+from whoosh.qparser import FuzzyTermPlugin, QueryParser
+
+from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer, strip_html
+
+ROOT = Path(__file__).parent.parent
+
+
+def text_of(source, **options):
+    return " ".join(strip_html(source, **options).text.split())
+
+
+def words(analyzer, source, **arguments):
+    return [token.text for token in analyzer(source, **arguments)]
+
+
+def spelled(analyzer, source, **arguments):
+    """Each token's text, and the source that its offsets point at."""
+    tokens = analyzer(source, chars=True, positions=True, mode="index", **arguments)
+    return [(token.text, source[token.startchar : token.endchar]) for token in tokens]
+
+
+def html_field(analyzer=None, *, chars=False, stored=True, **options):
+    return TEXT(analyzer=HTMLStripAnalyzer(analyzer, **options), stored=stored, chars=chars)
+
+
+def index_of(field, *sources):
+    index = RamStorage().create_index(Schema(body=field))
+    with index.writer() as writer:
+        for source in sources:
+            writer.add_document(body=source)
+    return index
+
+
+def search(index, query, highlighter=None):
+    if isinstance(query, str):
+        parser = QueryParser("body", index.schema)
+        parser.add_plugin(FuzzyTermPlugin())
+        query = parser.parse(query)
+    results = index.searcher().search(query)
+    results.highlighter = highlighter or HTMLHighlighter()
+    return results
+
+
+def finds(field, source, query):
+    return not search(index_of(field, source), query).is_empty()
+
+
+def hit_for(source, query, field=None, highlighter=None):
+    (hit,) = search(index_of(field or html_field(), source), query, highlighter)
+    return hit
+
+
+def marked_words(html):
+    return re.findall("<mark>(.*?)</mark>", html, re.DOTALL)
+
+
+def run_python(*arguments):
+    command = [sys.executable, "-X", "utf8", *map(str, arguments)]
+    return subprocess.check_output(command, cwd=ROOT, encoding="utf-8")

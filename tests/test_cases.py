@@ -1,0 +1,57 @@
+"""The tables in cases/: small, model-written inputs, many after public bug reports."""
+
+import json
+import re
+from pathlib import Path
+
+import pytest
+
+from tests.support import hit_for, html_field, spelled, text_of
+from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, strip_html
+
+CASES = [
+    {"options": {}} | case
+    for path in sorted(Path(__file__).with_name("cases").glob("*.json"))
+    for case in json.loads(path.read_text("utf-8"))
+]
+
+
+def cases_with(key):
+    cases = [case for case in CASES if key in case]
+    return pytest.mark.parametrize("case", cases, ids=[case["kind"] for case in cases])
+
+
+@cases_with("exact")
+def test_exact_text(case):
+    assert strip_html(case["html"], **case["options"]).text == case["exact"]
+
+
+@cases_with("text")
+def test_text(case):
+    assert text_of(case["html"], **case["options"]) == case["text"]
+
+
+@cases_with("words")
+def test_words(case):
+    text = text_of(case["html"], **case["options"])
+    assert re.findall(r"\w+", text.lower()) == case["words"].split()
+
+
+@cases_with("spans")
+def test_spans(case):
+    tokens = spelled(HTMLStripAnalyzer(**case["options"]), case["html"])
+    assert [source for _, source in tokens] == case["spans"]
+
+
+@cases_with("marked")
+@pytest.mark.parametrize("chars", [False, True])
+def test_marks(case, chars):
+    hit = hit_for(case["html"], case["query"], html_field(chars=chars, **case["options"]))
+    assert mark_hit(hit, "body") == case["marked"]
+
+
+@cases_with("snippet")
+@pytest.mark.parametrize("chars", [False, True])
+def test_snippets(case, chars):
+    hit = hit_for(case["html"], case["query"], html_field(chars=chars, **case["options"]))
+    assert case["snippet"] in hit.highlights("body")
