@@ -2,8 +2,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whoosh_htmlstrip import MappedText, strip_html
-from whoosh_htmlstrip.offsets import difference, union
+from tests import strategies
+from whoosh_htmlstrip import MappedText, PatternReplaceCharFilter, strip_html
+from whoosh_htmlstrip.offsets import difference, running_source_span, union
 
 
 @pytest.mark.parametrize(
@@ -62,6 +63,19 @@ def test_only_consecutive_steps_compose():
 def test_edits_out_of_order_or_range_are_refused(edits):
     with pytest.raises(ValueError, match="out of order or out of range"):
         MappedText.from_edits("abcd", edits)
+
+
+@given(
+    strategies.soup,
+    strategies.options,
+    st.lists(st.tuples(st.integers(-1, 40), st.integers(-1, 4))),
+)
+def test_the_running_lookup_gives_what_the_plain_one_does(source, options, spans):
+    page = strip_html(source, **options)
+    page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
+    running = running_source_span(page)
+    for start, length in spans + sorted(spans):
+        assert running(start, start + length) == page.source_span(start, start + length)
 
 
 spans = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 5)).map(lambda s: (s[0], sum(s))))

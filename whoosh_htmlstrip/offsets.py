@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import NamedTuple
 
 Span = tuple[int, int]
@@ -95,6 +95,34 @@ class MappedText:
         return f"<MappedText {self.text[:40]!r} from {self.source[:40]!r}>"
 
 
+def running_source_span(mapped: MappedText) -> Callable[[int, int], Span]:
+    """`mapped.source_span`, faster for a stream of words: most lie between the same two edits."""
+    passes, length = mapped._passes[::-1], len(mapped.text)
+    low = high = shift = 0
+
+    def source_span(start: int, end: int) -> Span:
+        nonlocal low, high, shift
+        if low <= start < end <= high:
+            return start + shift, end + shift
+        low, high, shift = 0, length, 0
+        for source, text in passes:
+            cut = bisect_right(text, start + shift)
+            if cut & 1:
+                high = 0
+                break
+            if cut < len(text) and (next_edit := text[cut] - shift) < high:
+                high = next_edit
+            if cut:
+                if (last_edit := text[cut - 1] - shift) > low:
+                    low = last_edit
+                shift = source[cut - 1] - last_edit
+        if low <= start < end <= high:
+            return start + shift, end + shift
+        return mapped.source_span(start, end)
+
+    return source_span
+
+
 def _clamp(start: int, end: int, length: int) -> Span:
     start = min(max(start, 0), length)
     return start, min(max(end, start), length)
@@ -107,7 +135,7 @@ def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int
     else:
         shift = target[first - 1] - origin[first - 1] if first else 0
         new_start = start + shift
-        if first == len(origin) or end <= origin[first]:  # Most words touch no edit.
+        if first == len(origin) or end <= origin[first]:  # The span touches no edit.
             return new_start, end + shift
     if start == end:
         return new_start, new_start

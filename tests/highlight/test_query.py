@@ -42,7 +42,6 @@ def term(text):
         (q.DisjunctionMax([term("bay"), term("bare")]), "bay Bare"),
         (q.ConstantScoreQuery(term("bay")), "bay"),
     ],
-    ids=str,
 )
 def test_kinds_of_query(query, expected, chars):
     hit = hit_for(PAGE, query, html_field(chars=chars))

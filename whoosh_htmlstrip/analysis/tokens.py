@@ -6,7 +6,7 @@ from typing import Any
 
 from whoosh.analysis import Token
 
-from ..offsets import MappedText, Span
+from ..offsets import MappedText, Span, running_source_span
 
 
 def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[Token]:
@@ -38,7 +38,7 @@ copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
 
 
 def with_source_offsets(tokens: Iterator[Token], mapped: MappedText, shift: int) -> Iterator[Token]:
-    text, source_span = mapped.text, mapped.source_span
+    text, source_span = mapped.text, running_source_span(mapped)
     for token in tokens:
         start, end = span_of(token, text)
         start, end = source_span(start, end)
