@@ -183,14 +183,20 @@ static PyObject *look_up(Scanner *s, PyObject *dict, PyObject *key) {
     return value;
 }
 
-static long uncached_entry(Scanner *s, Index start, Index end) {
+static PyObject *folded_name(Scanner *s, Index start, Index end) {
     PyObject *written = checked(s, PyUnicode_Substring(s->source, start, end));
     Py_UCS4 *name = written ? PyUnicode_AsUCS4Copy(written) : NULL;
     Py_XDECREF(written);
     for (Index i = 0; name && i < end - start; i++) name[i] = fold_case(name[i]);
     PyObject *key = name ? PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, name, end - start) : NULL;
     PyMem_Free(name);
-    PyObject *value = look_up(s, s->tags, key);
+    return key;
+}
+
+static long uncached_entry(Scanner *s, Index start, Index end) {
+    if (s->failed) return 0;
+    PyObject *value = look_up(s, s->tags, PyUnicode_Substring(s->source, start, end));
+    if (!value && !s->failed) value = look_up(s, s->tags, folded_name(s, start, end));
     long entry = value ? PyLong_AsLong(value) : OTHER << FLAG_BITS;
     if (entry == -1 && PyErr_Occurred()) s->failed = true;
     return entry;

@@ -2,8 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, fields
-from typing import Any
+from typing import Any, NamedTuple
 
 from .elements import fold_case
 from .selectors import parse_selector
@@ -13,8 +12,7 @@ ANY_ELEMENT = "*"
 _ATTRIBUTE_NAME = rf"""[^{SPACE}/<>="']+"""
 
 
-@dataclass(frozen=True, kw_only=True)
-class Options:
+class Options(NamedTuple):
     """See `strip_html`. Make one with `Options.checked`."""
 
     escaped_tags: tuple[str, ...] = ()
@@ -34,11 +32,8 @@ class Options:
 
     def given(self) -> dict[str, Any]:
         """Plain keywords that make these options again. This is what an index stores."""
-        given = {
-            field.name: getattr(self, field.name)
-            for field in fields(self)
-            if getattr(self, field.name) != field.default
-        }
+        defaults = self._field_defaults
+        given = {name: value for name, value in self._asdict().items() if value != defaults[name]}
         if self.attributes:
             given["attributes"] = dict(self.attributes)
         return given

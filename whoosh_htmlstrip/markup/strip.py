@@ -14,6 +14,7 @@ from .rules import Rules, rules_for
 from .scanner import Markup, scan
 from .tables import END, START, kind_of, kinds_of
 
+_ROOT_TAG = {root: re.compile(f"[{kinds_of([root])}]") for root in UNSEEN_WITHIN}
 _TWO_VISIBLE = re.compile(r"\S\S")
 
 
@@ -116,7 +117,7 @@ def _unseen(markup: Markup) -> Iterator[int]:
         if position < 0:
             continue
         for index in sorted(i for name in names for i in markup.start_tags(name, position)):
-            for kind in re.findall(f"[{kinds_of([root])}]", markup.kinds[position:index]):
+            for kind in _ROOT_TAG[root].findall(markup.kinds, position, index):
                 depth = max(depth + (kind == opens) - (kind == closes), 0)
             position = index
             if depth:
