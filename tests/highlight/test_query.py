@@ -41,6 +41,12 @@ def term(text):
         (q.Sequence([term("low"), q.Prefix("body", "tida")]), "low tidal"),
         (q.DisjunctionMax([term("bay"), term("bare")]), "bay Bare"),
         (q.ConstantScoreQuery(term("bay")), "bay"),
+        (q.SpanNear(term("bay"), term("lay")), "bay lay"),
+        (q.SpanNear2([term("bay"), term("lay")]), "bay lay"),
+        (q.SpanOr([term("bay"), term("lay")]), "bay lay"),
+        (q.SpanBefore(term("bay"), term("bare")), "bay Bare"),
+        (q.SpanFirst(term("bay"), limit=20), "bay"),
+        (q.SpanNot(term("bay"), term("bare")), "bay"),
     ],
 )
 def test_kinds_of_query(query, expected, chars):

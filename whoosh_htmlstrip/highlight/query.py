@@ -78,7 +78,7 @@ def positive_clauses(query: Any) -> Iterator[Any]:
         return
     if isinstance(query, queries.AndNot | spans.SpanNot):
         children = [query.a]
-    elif isinstance(query, spans.WrappingSpan):
+    elif isinstance(query, spans.SpanQuery) and hasattr(query, "q"):  # Most have no children().
         children = [query.q]
     else:
         children = list(query.children())
