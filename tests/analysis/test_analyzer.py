@@ -61,6 +61,15 @@ def test_no_str_makes_a_writer_fail(name, source, structure):
     assert [fields["body"] for fields in index_of(field, source).searcher().documents()] == [source]
 
 
+def test_a_bug_in_a_users_filter_is_not_hidden():
+    class Faulty(analysis.Filter):
+        def __call__(self, tokens):
+            raise UnboundLocalError("boost")
+
+    with pytest.raises(UnboundLocalError):
+        words(HTMLStripAnalyzer(RegexTokenizer() | Faulty()), PAGE)
+
+
 def test_markup_is_not_searched_and_the_stored_field_is_untouched():
     index = index_of(html_field(), PAGE)
     assert [hit["body"] for hit in search(index, "café unusual")] == [PAGE]

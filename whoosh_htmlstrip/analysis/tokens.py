@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import chain
+from traceback import walk_tb
 from typing import Any
 
 from whoosh.analysis import Token
@@ -13,8 +14,13 @@ def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[To
     try:
         tokens = iter(analyzer(text, **arguments))
         first = next(tokens)
-    except (StopIteration, UnboundLocalError):
-        # MultiFilter and BiWordFilter fail so on text without words, which much HTML strips to.
+    # Much HTML strips to no words, on which MultiFilter and BiWordFilter fail in these two ways.
+    except StopIteration:
+        return iter(())
+    except UnboundLocalError as error:
+        *_, (culprit, _) = walk_tb(error.__traceback__)
+        if not culprit.f_globals["__name__"].startswith("whoosh."):
+            raise
         return iter(())
     return chain((first,), tokens)
 
