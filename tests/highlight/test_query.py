@@ -97,6 +97,20 @@ def test_each_segment_gives_its_own_offsets():
     ]
 
 
+def test_offsets_are_not_used_on_a_stored_value_that_was_not_the_one_indexed():
+    index = index_of(html_field(chars=True))
+    with index.writer() as writer:
+        writer.add_document(body="<h1>Big heron</h1> flies", _stored_body="Big heron flies far")
+    assert search(index, "heron")[0].highlights("body") == "Big <mark>heron</mark> flies far"
+
+
+def test_a_wide_wildcard_reads_no_postings_for_a_short_page(monkeypatch):
+    index = index_of(html_field(chars=True), " ".join(f"w{n}" for n in range(999)), "<p>w5 x5")
+    (hit,) = search(index, "w* x5")
+    monkeypatch.delattr(type(hit.searcher.reader()), "postings")
+    assert hit.highlights("body") == "<mark>w5</mark> <mark>x5</mark>"
+
+
 def test_stored_offsets_spare_tokenizing(monkeypatch):
     hit = hit_for(PAGE, "bay", TEXT(analyzer=HTMLStripAnalyzer(), stored=True, chars=True))
     monkeypatch.delattr(RegexTokenizer, "__call__")

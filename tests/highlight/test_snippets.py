@@ -5,12 +5,12 @@ import pytest
 from hypothesis import given
 from whoosh import highlight
 from whoosh.analysis import NgramAnalyzer
-from whoosh.fields import TEXT
+from whoosh.fields import KEYWORD, TEXT
 from whoosh.query import Every
 
 from tests import invariants, strategies
 from tests.support import hit_for, html_field, index_of, marked_words, search, text_of
-from whoosh_htmlstrip import BlockFragmenter, HTMLHighlighter, Snippet, snippets
+from whoosh_htmlstrip import BlockFragmenter, HTMLHighlighter, HTMLStripAnalyzer, Snippet, snippets
 
 FILLER = "Gulls circle over the harbour while boats come and go. "
 
@@ -135,6 +135,16 @@ def test_an_unstored_field_takes_text(chars):
         hit.highlights("body")
     with pytest.raises(KeyError, match="'bdy' is not in the schema"):
         hit.highlights("bdy")
+
+
+def test_a_value_kept_in_a_column_is_read():
+    field = TEXT(analyzer=HTMLStripAnalyzer(), sortable=True)
+    assert snippet_of("<p>A <b>heron", "heron", field) == "A <mark>heron</mark>"
+
+
+def test_a_value_that_is_not_text_is_named():
+    with pytest.raises(TypeError, match="field 'body' holds list, not text"):
+        snippet_of(["heron", "crane"], "heron", KEYWORD(stored=True))
 
 
 def test_snippets_as_data():

@@ -14,6 +14,11 @@ from ..offsets import MappedText
 from .query import Occurrence, Wanted
 
 _AS_INDEXED = {"positions": True, "chars": True, "mode": "index"}
+_AS_TYPED = {"mode": "query"}
+
+# A wildcard can expand to so many terms that tokenizing is quicker than reading their postings.
+_FEW_TERMS = 50
+_CHARACTERS_TOKENIZED_PER_LOOKUP = 200
 
 # Expanding a wildcard can read a whole lexicon, so the hits of one search share the result.
 _wanted_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], Wanted]] = WeakKeyDictionary()
@@ -50,13 +55,15 @@ class Document:
         return compose(steps), self._analyzer._tokenize(steps, _AS_INDEXED)
 
     def spells(self, occurrence: Occurrence) -> bool:
-        """Whether the term could have come from this span, even after stemming."""
-        span = occurrence.start, occurrence.end
+        """Whether the term could have come from this span."""
+        span, term = (occurrence.start, occurrence.end), occurrence.term
         start, end = self.shown.text_span(*span)
-        word = self.shown.text[start:end].lower()
-        return (
-            self.shown.source_span(start, end) == span and word[:3] == occurrence.term[:3].lower()
-        )
+        if self.shown.source_span(start, end) != span:
+            return False
+        word = self.shown.text[start:end]
+        if word.lower().startswith(term[:3].lower()):  # Stems too, mostly.
+            return True
+        return any(token.text == term for token in tokenize(self._analyzer, word, _AS_TYPED))
 
 
 def read_hit(
@@ -66,11 +73,14 @@ def read_hit(
     schema = hit.searcher.schema
     if fieldname not in schema:
         raise KeyError(f"field {fieldname!r} is not in the schema, which has {schema.names()}")
-    field, stored = schema[fieldname], hit.fields().get(fieldname)
-    if text is None and not field.stored:
-        raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
+    field = schema[fieldname]
+    stored = hit[fieldname] if fieldname in hit else None  # noqa: SIM401  # get() skips columns.
     if text is None:
+        if stored is None and not field.stored:
+            raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
         text = "" if stored is None else stored
+        if not isinstance(text, str):
+            raise TypeError(f"field {fieldname!r} holds {type(text).__name__}, not text")
     document = Document(text, field.analyzer)
     if not field.indexed:
         return document, set()
@@ -86,13 +96,12 @@ def read_hit(
     if not wanted.terms:
         return document, set()
 
-    if field.supports("characters") and not retokenize and stored in (None, text):
+    most_terms = _FEW_TERMS + len(document.shown.text) // _CHARACTERS_TOKENIZED_PER_LOOKUP
+    retokenize = retokenize or stored not in (None, text) or len(wanted.terms) > most_terms
+    if field.supports("characters") and not retokenize:
         found = list(_stored(segment.reader(), fieldname, hit.docnum - first_docnum, wanted.terms))
-        if stored is None:  # The text may have changed since it was indexed.
-            fits = bool(found) and all(map(document.spells, found))
-        else:
-            fits = all(occurrence.end <= len(text) for occurrence in found)
-        if fits:
+        # This may not be the text that was indexed: it came as text=, or as _stored_<field>.
+        if (found or stored is not None) and all(map(document.spells, found)):
             return document, wanted.among(found)
     return document, wanted.among(document.occurrences(wanted.terms))
 
