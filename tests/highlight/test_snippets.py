@@ -72,6 +72,11 @@ def test_more_distinct_terms_beat_more_repeats():
     assert marked_words(snippet_of(source, "heron egret", top=1)) == ["heron", "egret"]
 
 
+def test_a_repeated_passage_gives_way_to_a_new_one():
+    source = paragraphs("Heron", "Heron", "Heron", "heron")
+    assert marked_words(snippet_of(source, "heron", top=2)) == ["Heron", "heron"]
+
+
 def test_top_minscore_and_order():
     source = paragraphs("Heron", "heron egret", "HERON", "herON")
     assert marked_words(snippet_of(source, "heron egret")) == ["Heron", "heron", "egret", "HERON"]

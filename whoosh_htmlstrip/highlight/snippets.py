@@ -2,8 +2,9 @@
 
 import copy
 import heapq
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
+from itertools import islice
 from operator import itemgetter
 from typing import Any
 
@@ -16,6 +17,8 @@ from .document import Document, read_hit
 from .fragments import BlockFragmenter, Match, distinct_terms_score, merge_matches
 from .query import Occurrence
 from .words import WORD, collapse, escape
+
+_CANDIDATES_PER_SNIPPET = 4
 
 
 @dataclass(frozen=True)
@@ -157,9 +160,23 @@ def _best_excerpts(
         fragments = _stock_fragments(fragmenter, shown.text, _matches(shown, found))
     # Whoosh's top_fragments() breaks ties by memory address. Here the earlier one wins.
     scored = ((highlighter.scorer(fragment), fragment) for fragment in fragments)
-    best = heapq.nlargest(top, scored, key=itemgetter(0))
-    chosen = sorted((f for score, f in best if score >= minscore), key=highlighter.order)
+    best = heapq.nlargest(top * _CANDIDATES_PER_SNIPPET, scored, key=itemgetter(0))
+    ranked = _repeats_last(fragment for score, fragment in best if score >= minscore)
+    chosen = sorted(islice(ranked, max(top, 0)), key=highlighter.order)
     return [excerpt for fragment in chosen if (excerpt := _Excerpt(shown, fragment)).text]
+
+
+def _repeats_last(fragments: Iterable[Fragment]) -> Iterator[Fragment]:
+    """A page often has its headline in the title, a heading and a teaser."""
+    seen, repeats = set(), []
+    for fragment in fragments:
+        words = tuple(fragment.text[fragment.startchar : fragment.endchar].split())
+        if words in seen:
+            repeats.append(fragment)
+        else:
+            seen.add(words)
+            yield fragment
+    yield from repeats
 
 
 def _matches(shown: MappedText, found: set[Occurrence]) -> list[Match]:
