@@ -52,6 +52,12 @@ def test_tag_attributes_and_first_id():
     )
 
 
+@pytest.mark.parametrize(("id_from", "with_id"), [(3, 0), (4, 1), (10, 2), (99, 0)])
+def test_the_id_can_go_to_a_later_mark(id_from, with_id):
+    marked = mark_html("tide tide tide", "tide", first_id="m", id_from=id_from)
+    assert ["id=" in mark for mark in marked.split("> <")] == [n == with_id for n in range(3)]
+
+
 def test_the_first_id_goes_to_a_mark_that_exists():
     marked = mark_html("<title>tide</title>tide", "tide", first_id="m")
     assert marked == '<title>tide</title><mark id="m">tide</mark>'

@@ -29,6 +29,7 @@ def mark_hit(
     tag: str = "mark",
     attrs: Mapping[str, str] | None = None,
     first_id: str | None = None,
+    id_from: int = 0,
 ) -> str:
     """The field's HTML with marks around what the search matched, and no other change.
 
@@ -38,8 +39,9 @@ def mark_hit(
     :param tag: the name of the marks' element.
     :param attrs: attributes for every mark. Their values are escaped.
     :param first_id: an id for the first mark, to scroll to.
+    :param id_from: give the id to the first mark from this offset on, such as a snippet's start.
     """
-    return _Marker(tag, attrs, first_id).mark(*read_hit(hit, fieldname, text))
+    return _Marker(tag, attrs, first_id).mark(*read_hit(hit, fieldname, text), id_from)
 
 
 def mark_html(
@@ -51,6 +53,7 @@ def mark_html(
     tag: str = "mark",
     attrs: Mapping[str, str] | None = None,
     first_id: str | None = None,
+    id_from: int = 0,
 ) -> str:
     """Like `mark_hit`, for a string and a query, with no index. The result is **not sanitized**.
 
@@ -74,7 +77,7 @@ def mark_html(
     occurrences = list(document.occurrences())
     reader = Vocabulary(dict.fromkeys(names, field), (found.term for found in occurrences))
     matched = (Wanted(query, name, reader).among(occurrences) for name in names if name)
-    return marker.mark(document, set().union(*matched))
+    return marker.mark(document, set().union(*matched), id_from)
 
 
 class _Marker:
@@ -89,20 +92,21 @@ class _Marker:
         self._start = _start_tag(tag, attrs)
         self._end = f"</{tag}>"
 
-    def mark(self, document: Document, found: Iterable[Occurrence]) -> str:
+    def mark(self, document: Document, found: Iterable[Occurrence], id_from: int) -> str:
         source, spans = document.source, [(start, end) for start, end, _, _ in found if start < end]
         runs = markable_runs(document.shown, spans) if document.page else union(spans)
         render: Callable[[str], str] = str if document.page else escape
         pieces: list[str] = []
-        position, start_tag = 0, self._first
-        for start, end in runs:
+        position = 0
+        with_id = next((n for n, (_, end) in enumerate(runs) if end > id_from), 0)
+        for number, (start, end) in enumerate(runs):
             pieces += (
                 render(source[position:start]),
-                start_tag,
+                self._first if number == with_id else self._start,
                 render(source[start:end]),
                 self._end,
             )
-            position, start_tag = end, self._start
+            position = end
         return "".join([*pieces, render(source[position:])])
 
 
