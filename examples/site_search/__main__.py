@@ -20,7 +20,7 @@ FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=P
 
 def check_selector(context: click.Context, option: click.Option, value: str | None) -> str | None:
     try:
-        strip_html("", **{option.name: value})
+        strip_html("", **{option.name: value or None})
     except ValueError as error:
         raise click.UsageError(f"--{error}") from None
     return value
@@ -66,7 +66,8 @@ def index_folder(
 ) -> None:
     """Index FOLDER's new and changed pages, and forget its deleted ones."""
     try:
-        report = indexing.update(location, indexing.Site(folder, exclude, include), processes)
+        site = indexing.site_for(location, folder, exclude=exclude, include=include)
+        report = indexing.update(location, site, processes)
     except index.LockError:
         raise click.ClickException(f"another process is writing to {location}") from None
     except OSError as error:

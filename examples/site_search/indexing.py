@@ -19,23 +19,12 @@ from whoosh.writing import IndexWriter
 from whoosh_htmlstrip import element_text
 
 from .files import Unreadable, find_pages, read_page, version_of
-from .schema import make_schema
+from .schema import Site, make_schema
 
 PAGES_PER_BATCH = 20
 
 Skipped = dict[str, str]
 """Why each file was left out, by its path."""
-
-
-@dataclass(frozen=True)
-class Site:
-    folder: Path
-    exclude: str | None = None
-    include: str | None = None
-
-    def stamp(self, path: str) -> tuple[object, ...]:
-        """Everything that makes a page need indexing again when it changes."""
-        return version_of(self.folder / path), str(self.folder), self.exclude, self.include
 
 
 @dataclass
@@ -46,28 +35,37 @@ class Report:
     skipped: Skipped = field(default_factory=dict)
 
 
+def site_for(location: Path, folder: Path, **selectors: str | None) -> Site:
+    """A selector that isn't given stays as it was when this folder was last indexed."""
+    site = Site(str(folder))
+    if index.exists_in(str(location)):
+        with index.open_dir(str(location)).reader() as reader:
+            if (last := Site.of(reader)) and last.folder == site.folder:
+                site = last
+    return site._replace(**{name: value for name, value in selectors.items() if value is not None})
+
+
 def update(location: Path, site: Site, processes: int = 1) -> Report:
     """Until the commit at the end, readers see the last index whole, even if we are killed."""
-    schema = make_schema(site.exclude, site.include)
+    schema = make_schema(site)
     location.mkdir(parents=True, exist_ok=True)
     if not index.exists_in(str(location)):
         index.create_in(str(location), schema)
 
     report = Report()
-    paths = set(
-        find_pages(
-            site.folder, lambda error: report.skipped.update({error.filename: error.strerror})
-        )
-    )
+    folder = Path(site.folder)
+    paths = set(find_pages(folder, lambda e: report.skipped.update({e.filename: e.strerror})))
     with index.open_dir(str(location), schema=schema).writer() as writer:
         with writer.reader() as reader:
             for number, page in reader.iter_docs():
-                if page["path"] in paths and page["stamp"] == site.stamp(page["path"]):
-                    paths.remove(page["path"])
+                path = page["path"]
+                is_current = (page["site"], page["version"]) == (site, version_of(folder / path))
+                if path in paths and is_current:
+                    paths.remove(path)
                     report.unchanged += 1
                 else:
                     writer.delete_document(number)
-                    report.removed += page["path"] not in paths
+                    report.removed += path not in paths
 
         if processes > 1:
             steps = _add_in_parallel(writer, site, sorted(paths), processes, location / "batches")
@@ -85,17 +83,17 @@ def update(location: Path, site: Site, processes: int = 1) -> Report:
 
 
 def _add(writer: IndexWriter, site: Site, paths: list[str]) -> Skipped:
-    skipped = {}
+    folder, skipped = Path(site.folder), {}
     for path in paths:
-        stamp = site.stamp(path)  # First, so that an edit while we read is seen next time.
+        version = version_of(folder / path)  # First, so that an edit during the read isn't missed.
         try:
-            source = read_page(site.folder, path)
+            source = read_page(folder, path)
         except Unreadable as error:
             skipped[path] = str(error)
             continue
         title = element_text(source, "title") or element_text(source, "h1") or path
         writer.add_document(
-            path=path, folder=str(site.folder), stamp=stamp, title=title[:200], body=source
+            path=path, site=tuple(site), version=version, title=title[:200], body=source
         )
     return skipped
 
@@ -128,7 +126,7 @@ def _add_in_parallel(
 
 def _build(location: Path, site: Site, paths: list[str]) -> Skipped:
     location.mkdir(parents=True, exist_ok=True)
-    with index.create_in(str(location), make_schema(site.exclude, site.include)).writer() as writer:
+    with index.create_in(str(location), make_schema(site)).writer() as writer:
         return _add(writer, site, paths)
 
 

@@ -3,19 +3,20 @@
 from contextlib import suppress
 from pathlib import Path
 
-from flask import Flask, Response, abort, g, render_template, request, send_file
+from flask import Flask, Response, abort, g, redirect, render_template, request, send_file, url_for
 from whoosh import index
 from whoosh.query import And, Term
 
 from whoosh_htmlstrip import mark_hit
 
 from .files import is_file_inside
+from .schema import Site
 from .searching import BadQuery, parse, search
 
 LONGEST_SAMPLE = 20_000
 SAMPLE = "<h1>The caf&eacute;</h1>\n<p>An <i>old light</i>house<!-- shut --> &amp; its keepers</p>"
 
-FIRST_MARK = "first-match"
+MARK_ID = "search-match"
 MARK_STYLE = "background: #ffe066; color: #000; scroll-margin-top: 30vh"
 
 OUR_POLICY = "default-src 'none'; style-src 'self'; form-action 'self'"
@@ -58,7 +59,7 @@ def results_page() -> str:
         page = search(g.searcher, query, request.args.get("page", 1, type=int))
     except BadQuery as error:
         return render_template("results.html", query=query, message=error)
-    return render_template("results.html", query=query, page=page, first_mark=FIRST_MARK)
+    return render_template("results.html", query=query, page=page, mark_id=MARK_ID)
 
 
 def analysis_page() -> str:
@@ -82,16 +83,19 @@ def site_file(path: str) -> Response:
         # The stored text was decoded already. This header overrides any charset that it names.
         kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
         return Response(_marked(path) or page["body"], content_type=f"{kind}; charset=utf-8")
-    any_page = next(g.searcher.documents(), None)
+    if g.searcher.document_number(path=f"{path}/index.html") is not None:
+        return redirect(url_for("site_file", path=f"{path}/"))
+    site = Site.of(g.searcher.reader())
     is_hidden = any(part.startswith(".") for part in Path(path).parts)
-    if is_hidden or not any_page or not is_file_inside(Path(any_page["folder"]), path):
+    if is_hidden or not site or not is_file_inside(Path(site.folder), path):
         abort(404)
-    return send_file(Path(any_page["folder"], path))
+    return send_file(Path(site.folder, path))
 
 
 def _marked(path: str) -> str | None:
     with suppress(BadQuery):
         query = parse(request.args.get("q", ""), g.searcher.schema)
         for hit in g.searcher.search(And([query, Term("path", path)])):
-            return mark_hit(hit, "body", attrs={"style": MARK_STYLE}, first_id=FIRST_MARK)
+            at = request.args.get("at", 0, type=int)
+            return mark_hit(hit, "body", attrs={"style": MARK_STYLE}, first_id=MARK_ID, id_from=at)
     return None

@@ -7,9 +7,11 @@ UNTRUSTED = """<title>&lt;img src=x onerror=alert(1)&gt; notes</title>
 <meta http-equiv=refresh content="0; url=/elsewhere">
 <script>document.title = "ran"</script>
 <body onload="document.title = 'ran'">
+<nav hidden>Herons</nav>
 <div style="height: 5000px"></div>
 <h2 id="a&quot;b é">&lt;i&gt;Birds</h2>
-<p>A &lt;b&gt;heron&lt;/b&gt; stands in the creek, waiting for eels.
+<p>A &lt;b&gt;heron&lt;/b&gt; stands in the creek, waiting for eels and flounders to pass.
+In hard weather it hunts voles on the sea wall.
 <div style="height: 5000px"></div>"""
 
 
@@ -32,8 +34,8 @@ def test_a_result_opens_the_page_styled_marked_scrolled_and_inert(tab, server, l
     tab.press("[name=q]", "Enter")
     tab.click(link)
     tab.wait_for_load_state()
-    assert tab.inner_text("mark") == "heron"
-    assert is_in_view(tab, "mark")
+    assert tab.inner_text("p mark") == "heron"
+    assert is_in_view(tab, "p mark")
     assert tab.locator("p").evaluate("p => getComputedStyle(p).color") == "rgb(1, 2, 3)"
     assert tab.title().endswith("notes")
 

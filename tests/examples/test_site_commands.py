@@ -51,6 +51,16 @@ def test_new_selectors_apply_to_unchanged_files(site, command, found):
     assert found("egret heron curlew") == ["a.html"]
     command("index", site, "--include", "main", "--exclude", "nav")
     assert (found("heron"), found("egret OR curlew")) == (["a.html"], [])
+    assert command("index", site).stdout.startswith("0 indexed, 1 unchanged")
+    command("index", site, "--include", "")
+    assert (found("egret"), found("curlew")) == (["a.html"], [])
+
+
+@pytest.mark.parametrize("query", ["where is the heron?", "her*", "note: heron's", "birds heron"])
+def test_queries_as_people_type_them(site, command, found, query):
+    (site / "a.html").write_text("<title>Birds</title>Note where the heron's nest is")
+    command("index", site)
+    assert found(query) == ["a.html"]
 
 
 def test_workers_that_get_only_empty_pages_lose_nothing(site, command, found):
@@ -107,7 +117,7 @@ def test_a_file_as_people_save_it_gives_the_same_result(site, command, word, dec
     (site / "clean.html").write_bytes(body.encode())
     declaration = f'<meta charset="{declared}">' if declared else ""
     (site / "saved.html").write_text(declaration + body, encoding, newline="\r\n")
-    command("index", site, "--exclude", "title")
+    command("index", site)
     clean, saved = (
         [result["title"], *((s["text"], s["matches"], s["heading"]) for s in result["snippets"])]
         for result in json.loads(command("search", word, "--json").stdout)["results"]

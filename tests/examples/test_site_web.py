@@ -60,8 +60,9 @@ def test_no_query_is_a_server_error(client, query):
 def test_a_page_is_served_marked_and_as_utf8(client):
     response = client.get("/sub/?q=creme")
     assert response.content_type == "text/html; charset=utf-8"
-    assert re.search('<mark [^>]*id="first-match">crème</mark>', response.text)
+    assert re.search('<mark [^>]*id="search-match">crème</mark>', response.text)
     assert client.get("/sub/index.html?q=heron").text == "<meta charset=windows-1252>crème"
+    assert client.get("/sub").location == "/sub/"
     assert client.get("/book.xhtml").mimetype == "application/xhtml+xml"
 
 
@@ -74,7 +75,15 @@ def test_every_file_of_the_site_is_sandboxed(client, path):
 
 @pytest.mark.parametrize(
     "path",
-    ["/../secret.txt", "/%2e%2e/secret.txt", "/link.txt", "/.env", "/sub", "/a%00", "/a" * 999],
+    [
+        "/../secret.txt",
+        "/%2e%2e/secret.txt",
+        "/link.txt",
+        "/.env",
+        "/sub/none/",
+        "/a%00",
+        "/a" * 999,
+    ],
 )
 def test_nothing_else_is_served(client, path):
     assert client.get(path).status_code == 404
