@@ -9,6 +9,13 @@ with atheris.instrument_imports(include=["whoosh_htmlstrip"]):
     from tests.strategies import OPTIONS, PIECES
 
 PIECE_MARKER = 0x80
+# Each input gets one of these, since Python under ASan is slow.
+SLOWER_CHECKS = [
+    invariants.spans_are_ordered_and_in_range,
+    invariants.lookups_agree,
+    invariants.tokens_are_in_range,
+    invariants.marks_come_out_cleanly,
+]
 
 
 def page_from(data: bytes) -> str:
@@ -29,8 +36,8 @@ def check(data: bytes) -> None:
         name: value for bit, (name, value) in enumerate(OPTIONS.items()) if data[0] >> bit & 1
     }
     source = page_from(data[1:])
-    for invariant in invariants.ALL:
-        invariant(source, options)
+    invariants.scanners_agree(source, options)
+    SLOWER_CHECKS[len(data) % len(SLOWER_CHECKS)](source, options)
 
 
 if __name__ == "__main__":

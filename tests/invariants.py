@@ -52,12 +52,3 @@ def tokens_are_in_range(source, options):
 def marks_come_out_cleanly(source, options):
     marked = mark_html(source, EVERY_WORD, HTMLStripAnalyzer(**options), tag="x-hit")
     assert re.sub("</?x-hit>", "", marked) == re.sub("</?x-hit>", "", source)
-
-
-ALL = [
-    scanners_agree,
-    spans_are_ordered_and_in_range,
-    lookups_agree,
-    tokens_are_in_range,
-    marks_come_out_cleanly,
-]
