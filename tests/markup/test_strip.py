@@ -97,6 +97,17 @@ def test_every_named_reference():
     assert strip_html(source, bare_entities=True).text == "|".join(map(html5.get, names))
 
 
+def test_a_subclass_of_str_is_read_as_a_str():
+    class SelfEscaping(str):
+        def __getitem__(self, key):
+            return SelfEscaping(super().__getitem__(key))
+
+        def __add__(self, other):
+            return super().__add__(other.replace("<", "&lt;"))
+
+    assert strip_html(SelfEscaping("a &lt; b")).text == "a < b"
+
+
 @pytest.mark.parametrize("value", [b"<p>a", None, 5, ["a"]])
 def test_only_a_str_is_read(value):
     with pytest.raises(TypeError, match="decode it first"):

@@ -39,7 +39,7 @@ class CharFilter(Tokenizer):  # type: ignore[misc]
 
     def apply(self, text: str) -> MappedText:
         """The filtered text, with a map back to `text`."""
-        require_text(text)
+        text = require_text(text)
         return MappedText.from_edits(text, self.edits(text))
 
     @overload
@@ -129,12 +129,11 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
             )
 
     def __call__(self, value: str, **arguments: Any) -> Iterator[Token]:
-        require_text(value)
         char_filters = self.char_filters
         if _is_query(arguments):
             char_filters = tuple(f for f in char_filters if f.applies_to_queries)
         shift = arguments.pop("start_char", 0)
-        steps = apply_in_turn(char_filters, value)
+        steps = apply_in_turn(char_filters, require_text(value))
         tokens = self._tokenize(steps, arguments)
         if arguments.get("chars"):
             # Last of all, since filters such as NgramFilter count from a token's startchar.

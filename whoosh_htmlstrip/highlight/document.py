@@ -26,8 +26,7 @@ _wanted_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], Wanted]] = Weak
 
 class Document:
     def __init__(self, source: str, analyzer: Any) -> None:
-        require_text(source)
-        self.source = source
+        self.source = source = require_text(source)
         self._analyzer = analyzer
         self._filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
         self._strippers = strippers_of(analyzer)

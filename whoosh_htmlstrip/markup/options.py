@@ -26,8 +26,10 @@ class Options(NamedTuple):
 
     @classmethod
     def checked(cls, given: Mapping[str, Any]) -> "Options":
-        for option in given.keys() - _CHECKS.keys():
-            raise TypeError(f"unknown option {option!r}; the options are {', '.join(_CHECKS)}")
+        if unknown := given.keys() - _CHECKS.keys():
+            raise TypeError(
+                f"unknown option {min(unknown)!r}; the options are {', '.join(_CHECKS)}"
+            )
         return cls(**{k: _CHECKS[k](k, value) for k, value in given.items() if value is not None})
 
     def given(self) -> dict[str, Any]:

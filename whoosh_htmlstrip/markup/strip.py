@@ -48,13 +48,14 @@ def strip_html(source: str, **options: Any) -> MappedText:
     return page.then()  # The same text and map, without the markup's memory.
 
 
-def require_text(value: object) -> None:
+def require_text(value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f"expected a str, not {type(value).__name__}; decode it first")
+    return str.__str__(value)  # A subclass such as MarkupSafe's would escape what we add to it.
 
 
 def read_page(source: str, rules: Rules) -> Page:
-    require_text(source)
+    source = require_text(source)
     stripped, markup = scan(source, rules)
     if rules.attributes:
         exposed = MappedText.from_edits(source, values_as_text(markup))
