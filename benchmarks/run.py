@@ -16,6 +16,7 @@ from contextlib import ExitStack
 from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
+from statistics import median
 from typing import Any
 from unittest.mock import patch
 
@@ -38,16 +39,23 @@ INDEXED_CHARACTERS = 6_000_000
 LARGE_PAGE = 50_000_000
 
 
-def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, float]:
-    """Each contender's best time. They take turns, so a slow spell falls on all of them."""
-    best = dict.fromkeys(contenders, float("inf"))
+class Times(list[float]):
+    """One contender's seconds in each round."""
+
+    def __truediv__(self, other: "Times") -> float:
+        """The median of each round's ratio, since a slow spell falls on both sides of a round."""
+        return median(mine / theirs for mine, theirs in zip(self, other, strict=True))
+
+
+def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, Times]:
+    times = {name: Times() for name in contenders}
     for _ in range(rounds):
         for name, run in contenders.items():
             gc.collect()
             start = time.perf_counter()
             run()
-            best[name] = min(best[name], time.perf_counter() - start)
-    return best
+            times[name].append(time.perf_counter() - start)
+    return times
 
 
 def each(extract: Callable[[Any], object], items: list[Any]) -> Callable[[], None]:
@@ -82,10 +90,12 @@ def stripping(pages: list[str], rounds: int) -> None:
     }
     ours = each(strip_html, pages)
     in_python = patch.object(scanner, "_scan", pyscanner.scan)(ours)
-    times = race({"strip_html": ours, "pure Python": in_python, **peers}, rounds)
+    times = race({"strip_html": ours, **peers, "pure Python": in_python}, rounds)
     for name, seconds in times.items():
-        print(f"  {name:12} {sum(map(len, pages)) / seconds / 1e6:7.1f} million characters/s")
-    fastest = min(peers, key=times.__getitem__)
+        print(
+            f"  {name:12} {sum(map(len, pages)) / median(seconds) / 1e6:7.1f} million characters/s"
+        )
+    fastest = min(peers, key=lambda name: median(times[name]))
     print(f"  strip_html: {times[fastest] / times['strip_html']:.2f}x the speed of {fastest}")
     print(f"  pure Python: {times['html.parser'] / times['pure Python']:.2f}x that of html.parser")
 
@@ -195,7 +205,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")
-    parser.add_argument("--rounds", type=int, default=5)
+    parser.add_argument("--rounds", type=int, default=9)
     arguments = parser.parse_args()
     if unknown := set(arguments.parts) - parts.keys():
         parser.error(f"no such part: {', '.join(unknown)}")
