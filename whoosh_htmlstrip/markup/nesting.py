@@ -115,7 +115,8 @@ class _Walk:
     def run(self) -> dict[int, int]:
         markup, wanted, stack, ends = self.markup, self.wanted, self.stack, self.ends
         wanted_at_depth = self.wanted_at_depth
-        only_special = {markup.name(index) for index in wanted} <= _DECIDED_BY_SPECIAL_TAGS
+        wanted_names = {markup.name(index) for index in wanted}
+        only_special = wanted_names <= _DECIDED_BY_SPECIAL_TAGS
         plans: dict[str, _Plan] = {}
         for tag in (_SPECIAL_TAG if only_special else _ANY_TAG).finditer(markup.kinds):
             name, form, depths, threatened = plans.get(tag[0]) or self.plan(tag.start(), plans)
@@ -125,16 +126,16 @@ class _Walk:
                     depths.pop()
                     continue
                 self.end_tag(name, tag.start())
-            else:
-                if any(threatened):
-                    self.close_for_start_tag(name, tag.start())
-                if form == START:
-                    if tag.start() in wanted:
-                        wanted_at_depth[len(stack)] = tag.start()
-                    depths.append(len(stack))
-                    stack.append(name)
-            if len(ends) == len(wanted):
-                break
+                if len(ends) == len(wanted):
+                    break
+                continue
+            if any(threatened):
+                self.close_for_start_tag(name, tag.start())
+            if form == START:
+                if name in wanted_names and tag.start() in wanted:
+                    wanted_at_depth[len(stack)] = tag.start()
+                depths.append(len(stack))
+                stack.append(name)
         return dict.fromkeys(wanted, len(markup.source)) | ends
 
     def plan(self, index: int, plans: dict[str, _Plan]) -> _Plan:
