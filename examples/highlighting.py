@@ -3,6 +3,7 @@
 import argparse
 from html import escape
 from pathlib import Path
+from uuid import uuid4
 
 from w3lib.encoding import html_to_unicode
 from whoosh.analysis import StemmingAnalyzer
@@ -48,7 +49,8 @@ def main(page: Path, query: str, output: Path) -> None:
         ours=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer(), exclude="nav"), stored=True),
     )
     _, source = html_to_unicode(None, page.read_bytes())
-    index = RamStorage().create_index(schema)
+    # In-memory indexes of one name share a scratch folder, even across processes.
+    index = RamStorage().create_index(schema, indexname=uuid4().hex)
     with index.writer() as writer:
         writer.add_document(stock=source, ours=source)
 

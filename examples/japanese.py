@@ -4,6 +4,7 @@ import argparse
 from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
+from uuid import uuid4
 
 import janome.tokenizer
 from w3lib.encoding import html_to_unicode
@@ -58,7 +59,8 @@ def build_index() -> Index:
         )
         for name, tokenizer in tokenizers.items()
     }
-    index = RamStorage().create_index(Schema(name=STORED, **fields))
+    # In-memory indexes of one name share a scratch folder, even across processes.
+    index = RamStorage().create_index(Schema(name=STORED, **fields), indexname=uuid4().hex)
     with index.writer() as writer:
         for path in sorted(PAGES.glob("*.html")):
             _, source = html_to_unicode(None, path.read_bytes())

@@ -3,6 +3,7 @@
 import argparse
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 from w3lib.encoding import html_to_unicode
 from whoosh.analysis import StemmingAnalyzer
@@ -18,7 +19,8 @@ def main(folder: Path, query: str) -> None:
         path=STORED,
         body=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer()), stored=True),
     )
-    index = RamStorage().create_index(schema)
+    # In-memory indexes of one name share a scratch folder, even across processes.
+    index = RamStorage().create_index(schema, indexname=uuid4().hex)
     with index.writer() as writer:
         for path in sorted(folder.rglob("*")):
             if path.suffix.lower() not in (".html", ".htm", ".xhtml"):

@@ -4,6 +4,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from uuid import uuid4
 
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
@@ -32,8 +33,13 @@ def html_field(analyzer=None, *, chars=False, stored=True, **options):
     return TEXT(analyzer=HTMLStripAnalyzer(analyzer, **options), stored=stored, chars=chars)
 
 
+def empty_index(**fields):
+    # In-memory indexes of one name share a scratch folder, even across processes.
+    return RamStorage().create_index(Schema(**fields), indexname=uuid4().hex)
+
+
 def index_of(field, *sources):
-    index = RamStorage().create_index(Schema(body=field))
+    index = empty_index(body=field)
     with index.writer() as writer:
         for source in sources:
             writer.add_document(body=source)

@@ -18,6 +18,15 @@ def test_quickstart_on_a_folder(encoding, tmp_path):
     assert printed.endswith("Menu.HTM\n  <mark>Crème</mark> brûlée\n")
 
 
+@pytest.mark.parametrize("script", ["quickstart", "japanese"])
+def test_a_script_leaves_other_programs_scratch_files_alone(script, tmp_path, monkeypatch):
+    theirs = tmp_path / "MAIN.tmp"  # Where any in-memory index of the default name writes.
+    theirs.mkdir()
+    monkeypatch.setenv("TMPDIR", str(tmp_path))
+    assert "<mark>" in run_python(f"examples/{script}.py")
+    assert theirs.exists()
+
+
 @pytest.mark.parametrize(
     ("query", "printed"),
     [

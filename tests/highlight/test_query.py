@@ -3,10 +3,9 @@
 import pytest
 from whoosh import query as q
 from whoosh.analysis import NgramAnalyzer, RegexTokenizer, StemmingAnalyzer
-from whoosh.fields import TEXT, Schema
-from whoosh.filedb.filestore import RamStorage
+from whoosh.fields import TEXT
 
-from tests.support import hit_for, html_field, index_of, marked_words, search
+from tests.support import empty_index, hit_for, html_field, index_of, marked_words, search
 from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, mark_html
 
 PAGE = "<p>Low tide. The TIDE was low, and tidal pools of the <b>bay</b> lay Bare</p>"
@@ -77,7 +76,7 @@ def test_a_phrase_is_not_marked_across_a_block_gap(chars):
 
 
 def test_terms_of_other_fields_mark_nothing():
-    index = RamStorage().create_index(Schema(title=TEXT, body=html_field()))
+    index = empty_index(title=TEXT, body=html_field())
     with index.writer() as writer:
         writer.add_document(title="low tide", body=PAGE)
     (hit,) = search(index, 'title:tide title:"low tide" title:lo* bay')
