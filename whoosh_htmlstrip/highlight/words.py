@@ -12,7 +12,7 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3005-\u3007\u3041-\u30ff\u3400-\u9fff"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003ffff"
 )
-WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]++(?:\.[^\W{_UNSPACED}]++)*+")
+WORD = re.compile(rf"[{_UNSPACED}]|[^\W{_UNSPACED}]++(?>\.[^\W{_UNSPACED}]++)*+")
 VISIBLE = re.compile(r"\S")
 
 _PAUSE = re.compile(r"(?<=[\s、。，！？；：])|(?=\s)")

@@ -30,7 +30,7 @@ from .tables import (
 )
 
 # Most tags are this tidy, and the search that finds them reads them too.
-_TIDY_TAG = rf"""(/?)({TAG_NAME})(?:[{SPACE}]++[\w:-]++(?:="[^"<>]*+")?+)*+[{SPACE}]*+(/?)>"""
+_TIDY_TAG = rf"""(/?)({TAG_NAME})(?>[{SPACE}]++[\w:-]++(?>="[^"<>]*+")?+)*+[{SPACE}]*+(/?)>"""
 _PIECES_PER_JOIN = 4096
 
 

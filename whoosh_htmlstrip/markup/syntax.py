@@ -31,9 +31,9 @@ _SCRIPT_MARKUP = re.compile(rf"<!--|{_SCRIPT_TAG}", re.ASCII | re.IGNORECASE)
 _ESCAPED_SCRIPT_MARKUP = re.compile(rf"-->|{_SCRIPT_TAG}", re.ASCII | re.IGNORECASE)
 # A quote that touches a letter from outside is an apostrophe, not the edge of a string.
 _CODE_AND_STRINGS = re.compile(
-    rf"""(?: [^-<"']++ | -(?!->) | (?! <!-- | {_SCRIPT_TAG} ) < | (?<= [a-z0-9\\] ) ["']
-           | " (?: [^"\\\n]++ | \\. )*+ " (?! [a-z0-9] )
-           | ' (?: [^'\\\n]++ | \\. )*+ ' (?! [a-z0-9] ) )*+""",
+    rf"""(?> [^-<"']++ | -(?!->) | (?! <!-- | {_SCRIPT_TAG} ) < | (?<= [a-z0-9\\] ) ["']
+           | " (?> [^"\\\n]++ | \\. )*+ " (?! [a-z0-9] )
+           | ' (?> [^'\\\n]++ | \\. )*+ ' (?! [a-z0-9] ) )*+""",
     re.ASCII | re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 
