@@ -131,6 +131,8 @@ class _Walk:
                 continue
             if any(threatened):
                 self.close_for_start_tag(name, tag.start())
+                if len(ends) == len(wanted):
+                    break
             if form == START:
                 if name in wanted_names and tag.start() in wanted:
                     wanted_at_depth[len(stack)] = tag.start()
