@@ -5,6 +5,7 @@ import os
 import shutil
 import signal
 import sys
+import tempfile
 import threading
 from collections.abc import Iterator
 from concurrent.futures import ProcessPoolExecutor
@@ -68,7 +69,7 @@ def update(location: Path, site: Site, processes: int = 1) -> Report:
                     report.removed += path not in paths
 
         if processes > 1:
-            steps = _add_in_parallel(writer, site, sorted(paths), processes, location / "batches")
+            steps = _add_in_parallel(writer, site, sorted(paths), processes, location)
         else:
             steps = ((1, _add(writer, site, [path])) for path in sorted(paths))
         bar = click.progressbar(
@@ -99,13 +100,14 @@ def _add(writer: IndexWriter, site: Site, paths: list[str]) -> Skipped:
 
 
 def _add_in_parallel(
-    writer: IndexWriter, site: Site, paths: list[str], processes: int, scratch: Path
+    writer: IndexWriter, site: Site, paths: list[str], processes: int, location: Path
 ) -> Iterator[tuple[int, Skipped]]:
     """Workers each build a small index, and we merge those.
 
     Whoosh 2.7.4's own `writer(procs=n)` loses the commit when a worker gets only empty documents,
     and commits without a worker's documents when that worker dies.
     """
+    scratch = Path(tempfile.mkdtemp(prefix="batches-", dir=location))
     batches = {
         scratch / str(start): paths[start : start + PAGES_PER_BATCH]
         for start in range(0, len(paths), PAGES_PER_BATCH)

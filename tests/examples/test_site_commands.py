@@ -138,7 +138,7 @@ def test_an_interrupted_run_leaves_the_last_index(site, location, command, found
     arguments = ["index", site, "--index", location, "--processes", str(processes)]
     program = [sys.executable, "-m", "examples.site_search", *arguments]
     with subprocess.Popen(program, cwd=ROOT, stderr=subprocess.PIPE, process_group=0) as run:
-        sign_of_work = "*.tmp/*" if processes == 1 else "batches/*/*.tmp/*"
+        sign_of_work = "*.tmp/*" if processes == 1 else "batches-*/*/*.tmp/*"
         while run.poll() is None and not any(location.glob(sign_of_work)):
             time.sleep(0.01)
         send = os.killpg if how == "SIGINT" else os.kill  # Ctrl-C reaches the workers too.
@@ -169,3 +169,11 @@ def test_mistakes_get_a_message(site, command):
     command("index", site)
     assert "Type a word" in command("search").stderr
     assert command("search", "heron").stdout == "0 found\n"
+
+
+def test_a_folder_of_the_users_beside_the_index_is_left_alone(site, location, command):
+    (site / "a.html").write_text("heron")
+    (location / "batches").mkdir(parents=True)
+    (location / "batches/notes.txt").write_text("mine")
+    command("index", site, "--processes", 2)
+    assert (location / "batches/notes.txt").read_text() == "mine"
