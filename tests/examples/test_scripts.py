@@ -1,7 +1,6 @@
 import pytest
 
-from examples import flask_with_whooshee
-from tests.support import marked_words, run_python
+from tests.support import run_python
 
 
 def test_quickstart():
@@ -25,24 +24,3 @@ def test_a_script_leaves_other_programs_scratch_files_alone(script, tmp_path, mo
     monkeypatch.setenv("TMPDIR", str(tmp_path))
     assert "<mark>" in run_python(f"examples/{script}.py")
     assert theirs.exists()
-
-
-@pytest.mark.parametrize(
-    ("query", "printed"),
-    [
-        ("heron", "Herons: Nesting Grey <mark>herons</mark> nest behind the café.\n"),
-        ('"free wifi"', "Visiting: Our café has <mark>free</mark> <mark>WiFi</mark> &amp; soup.\n"),
-        ("café -soup", "Herons: Nesting Grey herons nest behind the <mark>café</mark>.\n"),
-        ("href", ""),
-    ],
-)
-def test_haystack(query, printed):
-    assert run_python("examples/django_haystack.py", query) == printed
-
-
-def test_whooshee(tmp_path):
-    client = flask_with_whooshee.create_app(str(tmp_path)).test_client()
-    (post,) = client.get("/search?q=heron lighthouse").json["posts"]
-    assert marked_words(post) == ["heron", "light", "house"]
-    assert client.get("/search?q=href").json == {"posts": []}
-    assert client.get("/search").status_code == 400

@@ -1,33 +1,125 @@
-"""A django-haystack backend whose `.highlight()` gives clean snippets of HTML fields.
+"""A django-haystack backend for fields that hold HTML.
 
 Set a connection's `ENGINE` to `"whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"`.
 """
 
+import copy
+import html
+import re
+from collections.abc import Mapping
+from functools import partial
+from types import SimpleNamespace
 from typing import Any
 
+from django.apps import apps  # type: ignore[import-untyped]
+from django.utils.safestring import mark_safe  # type: ignore[import-untyped]
+from haystack import connections
 from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend
 from haystack.constants import DJANGO_CT, DJANGO_ID
+from haystack.models import SearchResult
+from whoosh.fields import KEYWORD, NGRAM
 
-from .. import HTMLHighlighter
+from .. import HTMLHighlighter, snippets
+from .haystack_analyzers import html_analyzers, strips_html, with_char_filters, with_ngrams
+from .haystack_highlighting import requested_tags, with_tags
+
+_END_TAG_OR_REFERENCE = re.compile(r"</[a-zA-Z]|&#?\w+;")
 
 
 class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
+    """Subclass it and set `highlighter_class` to change the snippets."""
+
     highlighter_class = HTMLHighlighter
 
+    def build_schema(self, fields: Mapping[str, Any]) -> tuple[str, Any]:
+        shared = html_analyzers(self._search_indexes().values())
+        fields = {name: copy.copy(field) for name, field in fields.items()}
+        for name in fields.keys() & shared.keys():
+            fields[name].analyzer = shared[name]
+        content_field_name, schema = super().build_schema(fields)
+        # Haystack passes `analyzer=` on to TEXT fields alone.
+        for name, field in fields.items():
+            if field.analyzer is not None and isinstance(schema[name], NGRAM | KEYWORD):
+                adapt = with_ngrams if isinstance(schema[name], NGRAM) else with_char_filters
+                schema[name].analyzer = adapt(field.analyzer, schema[name].analyzer)
+        return content_field_name, schema
+
+    def update(self, index: Any, iterable: Any, commit: bool = True) -> None:
+        stand_in = SimpleNamespace(full_prepare=partial(self._prepare, index))
+        super().update(stand_in, iterable, commit)
+
+    def _prepare(self, index: Any, instance: Any) -> dict[str, Any]:
+        document = dict(index.full_prepare(instance))
+        for name in self._borrowing_html(index) & document.keys():
+            document[f"_stored_{name}"] = value = self._from_python(document[name])
+            document[name] = _as_html(str(value))
+        return document
+
     def _process_results(
-        self, raw_page: Any, highlight: Any = False, *args: Any, **kwargs: Any
+        self,
+        raw_page: Any,
+        highlight: Any = False,
+        query_string: str = "",
+        spelling_query: str | None = None,
+        result_class: Any = None,
+        *args: Any,
+        **kwargs: Any,
     ) -> Any:
-        # Haystack would highlight with a StemmingAnalyzer, whatever the field's own analyzer is.
-        processed = super()._process_results(raw_page, False, *args, **kwargs)
         if highlight:
-            field = self.content_field_name
-            raw_page.results.highlighter = self.highlighter_class()
-            hits = {(hit[DJANGO_CT], hit[DJANGO_ID]): hit for hit in raw_page}
-            for result in processed["results"]:
-                hit = hits[f"{result.app_label}.{result.model_name}", result.pk]
-                result.highlighted = {field: [hit.highlights(field)]}
-        return processed
+            tags = requested_tags(highlight if isinstance(highlight, Mapping) else {})
+            result_class = self._highlighting(result_class or SearchResult, raw_page, tags)
+        # Haystack would highlight with a StemmingAnalyzer, whatever the field's own analyzer is.
+        return super()._process_results(
+            raw_page, False, query_string, spelling_query, result_class, *args, **kwargs
+        )
+
+    def _highlighting(self, result_class: Any, raw_page: Any, tags: tuple[str, str] | None) -> Any:
+        """A stand-in for `result_class` that passes it `highlighted`, as Haystack does."""
+        raw_page.results.highlighter = highlighter = self.highlighter_class()
+        if tags:
+            highlighter.formatter = HTMLHighlighter().formatter
+        hits = iter(raw_page)
+
+        def result(app_label: str, model_name: str, pk: str, score: float, /, **fields: Any) -> Any:
+            # Haystack takes the hits in order, and skips those of models that it no longer knows.
+            key = f"{app_label}.{model_name}", pk
+            hit = next(hit for hit in hits if (hit[DJANGO_CT], hit[DJANGO_ID]) == key)
+            snippet = self._snippet(hit)
+            snippet = with_tags(snippet, *tags) if tags else snippet
+            fields["highlighted"] = {self.content_field_name: [snippet]}
+            return result_class(app_label, model_name, pk, score, **fields)
+
+        return result
+
+    def _snippet(self, hit: Any) -> Any:
+        name = self.content_field_name
+        if not (source := hit.get(name)):
+            return ""
+        if name in self._borrowing_html(self._search_indexes()[apps.get_model(hit[DJANGO_CT])]):
+            source = _as_html(source)
+        return hit.highlights(name, source) or mark_safe(
+            "".join(start.html for start in snippets(hit, name, source, top=1, fallback=True))
+        )
+
+    def _borrowing_html(self, index: Any) -> set[str]:
+        """The fields for which this index names no analyzer, and another one that strips HTML."""
+        names = {field.index_fieldname for field in index.fields.values() if field.analyzer is None}
+        return {
+            name
+            for name, field in self.schema.items()
+            if name in names and strips_html(field.analyzer)
+        }
+
+    def _search_indexes(self) -> Any:
+        return connections[self.connection_alias].get_unified_index().get_indexes()
 
 
 class HTMLWhooshEngine(WhooshEngine):  # type: ignore[misc]
+    """The `ENGINE` of a connection."""
+
     backend = HTMLWhooshSearchBackend
+
+
+def _as_html(value: str) -> str:
+    """Nobody said that this is HTML, and stripping would eat half of `List<String>` or `a<b`."""
+    return value if _END_TAG_OR_REFERENCE.search(value) else html.escape(value, quote=False)

@@ -1,0 +1,240 @@
+import pickle
+import zipfile
+from pathlib import Path
+
+import pytest
+
+from examples import django_haystack  # noqa: F401  # It sets Django up.
+
+# isort: split
+from django.core.exceptions import ImproperlyConfigured
+from django.db import models
+from haystack import connections, indexes
+from haystack.models import SearchResult
+from haystack.query import SearchQuerySet
+from whoosh.analysis import CharsetFilter, NgramWordAnalyzer, StemmingAnalyzer
+from whoosh.highlight import UppercaseFormatter
+from whoosh.support.charset import accent_map
+
+from tests.support import ROOT, marked_words, run_python
+from tests.test_docs import blocks
+from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer
+from whoosh_htmlstrip.contrib.haystack import HTMLWhooshSearchBackend
+
+ENGINE = "whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"
+PAGE = '<nav>menu</nav><p class="teaser"><span>Theories</span> of the <i>light</i>house caf&eacute;'
+
+
+class Written(models.Model):
+    title = models.TextField()
+    body = models.TextField(null=True)
+
+    class Meta:
+        abstract = True
+        app_label = "haystack"
+
+
+class Post(Written):
+    pass
+
+
+class Note(Written):
+    pass
+
+
+def html(**options):
+    return HTMLStripAnalyzer(StemmingAnalyzer(), **options)
+
+
+def index_for(model, analyzer=None, **fields):
+    text = indexes.CharField(document=True, model_attr="body", null=True, analyzer=analyzer)
+    members = {"text": text, "get_model": lambda self: model} | fields
+    return type(f"{model.__name__}Index", (indexes.SearchIndex, indexes.Indexable), members)()
+
+
+@pytest.fixture
+def project(tmp_path, monkeypatch):
+    """Register these search indexes, and index these objects."""
+
+    def start(search_indexes, *objects):
+        settings = {"ENGINE": ENGINE, "PATH": str(tmp_path), "INCLUDE_SPELLING": True}
+        monkeypatch.setitem(connections.connections_info, "default", settings)
+        connection = connections.reload("default")
+        connection.get_unified_index().build(search_indexes)
+        for instance in objects:
+            index = connection.get_unified_index().get_index(type(instance))
+            connection.get_backend().update(index, [instance])
+
+    return start
+
+
+def found(query):
+    return sorted(result.pk for result in SearchQuerySet().auto_query(query))
+
+
+def completes(typed):
+    return bool(SearchQuerySet().autocomplete(auto=typed))
+
+
+def highlighted(results, **options):
+    return [result.highlighted["text"][0] for result in results.highlight(**options)]
+
+
+@pytest.mark.parametrize(
+    ("query", "printed"),
+    [
+        ("heron", "Herons: Nesting Grey <mark>herons</mark> nest behind the café.\n"),
+        ('"free wifi"', "Visiting: Our café has <mark>free</mark> <mark>WiFi</mark> &amp; soup.\n"),
+        ("café -soup", "Herons: Nesting Grey herons nest behind the <mark>café</mark>.\n"),
+        ("href", ""),
+    ],
+)
+def test_the_example(query, printed):
+    assert run_python("examples/django_haystack.py", query) == printed
+
+
+def test_the_manuals_index_stems_and_completes(project):
+    names = {"Article": Post}
+    exec(blocks(ROOT / "docs/integrations.md", "py")[0], names)
+    project([names["ArticleIndex"]()], Post(1, body=PAGE))
+    assert (found("lighthouses"), found("teaser")) == (["1"], [])
+    assert (completes("lighth"), completes("teas")) == (True, False)
+
+
+@pytest.mark.parametrize("kind", [indexes.EdgeNgramField, indexes.NgramField])
+def test_autocomplete_offers_the_text_and_not_the_markup(project, kind):
+    auto = kind(model_attr="body", analyzer=html(exclude="nav"))
+    project([index_for(Post, html(), auto=auto)], Post(1, body=PAGE))
+    assert not any(map(completes, ["spa", "clas", "teas", "eacu", "men"]))
+    # "the" is a stop word, and the stem of "theories" is "theori".
+    assert all(map(completes, ["the", "theorie", "LIGHTH", "café", "theo ligh"]))
+    assert completes("house") == (kind is indexes.NgramField)
+
+
+@pytest.mark.parametrize("kind", [indexes.EdgeNgramField, indexes.NgramField])
+@pytest.mark.parametrize("wrap", [HTMLStripAnalyzer, lambda analyzer: analyzer])
+def test_autocomplete_keeps_the_analyzers_filters(project, kind, wrap):
+    auto = kind(model_attr="body", analyzer=wrap(StemmingAnalyzer() | CharsetFilter(accent_map)))
+    project([index_for(Post, auto=auto)], Post(1, body="Crème"))
+    assert completes("crem")
+
+
+def test_autocomplete_keeps_the_analyzers_own_ngrams(project):
+    analyzer = HTMLStripAnalyzer(NgramWordAnalyzer(2, 20, at="end"))
+    auto = indexes.EdgeNgramField(model_attr="body", analyzer=analyzer)
+    project([index_for(Post, auto=auto)], Post(1, body=PAGE))
+    assert (completes("house"), completes("light")) == (True, False)
+
+
+def test_a_list_of_values_is_stripped(project):
+    labels = indexes.MultiValueField(default=["<b>new</b>", "caf&eacute;"], analyzer=html())
+    project([index_for(Post, labels=labels)], Post(1, body="x"))
+    assert SearchQuerySet().filter(labels="new").filter(labels="café").count() == 1
+
+
+@pytest.mark.parametrize(
+    ("before", "after", "marked"),
+    [
+        (["<b>"], ["</b>"], "<b>heron</b>"),
+        (["<b>", "<i>"], ["</b>", "</i>"], "<b>heron</b>"),
+        ("<b class='a'>", "</b>", "<b class='a'>heron</b>"),
+        ([r"\1{%s</mark>"], ["<mark>"], r"\1{%s</mark>heron<mark>"),
+        ([""], [""], "heron"),
+    ],
+)
+def test_highlight_tags(project, before, after, marked):
+    project([index_for(Post, html())], Post(1, body="<mark>A</mark> heron &lt;mark>x&lt;/mark>"))
+    results = SearchQuerySet().auto_query("herons")
+    assert highlighted(results, pre_tags=before, post_tags=after) == [
+        f"A {marked} &lt;mark&gt;x&lt;/mark&gt;"
+    ]
+
+
+def test_highlight_tags_come_in_pairs(project):
+    project([index_for(Post, html())], Post(1, body="heron"))
+    with pytest.raises(ValueError, match="together"):
+        highlighted(SearchQuerySet().auto_query("heron"), pre_tags=["<b>"])
+
+
+def test_highlighter_class(project, monkeypatch):
+    class Shouting(HTMLHighlighter):
+        def __init__(self):
+            super().__init__(formatter=UppercaseFormatter())
+
+    monkeypatch.setattr(HTMLWhooshSearchBackend, "highlighter_class", Shouting)
+    project([index_for(Post, html())], Post(1, body="<p>A heron &lt;3"))
+    results = SearchQuerySet().auto_query("heron")
+    assert highlighted(results) == ["A HERON <3"]
+    assert highlighted(results, pre_tags=["["], post_tags=["]"]) == ["A [heron] &lt;3"]
+
+
+def test_a_match_in_another_field_shows_the_start_of_the_text(project):
+    project(
+        [index_for(Post, html(), title=indexes.CharField(model_attr="title"))],
+        Post(1, title="Menu", body="<p>Fish &amp; <b>chips</b>"),
+        Post(2, title="Menu", body=None),
+    )
+    assert sorted(highlighted(SearchQuerySet().filter(title="menu"))) == ["", "Fish &amp; chips"]
+
+
+def test_a_result_class_gets_what_haystack_gives_it(project):
+    class Result(SearchResult):
+        def __init__(self, app_label, model_name, pk, score, highlighted, **fields):
+            super().__init__(app_label, model_name.upper(), int(pk), score, **fields)
+            self.summary = highlighted["text"][0]
+
+    project([index_for(Post, html())], *(Post(n, body=f"<p>heron {n}") for n in range(1, 26)))
+    results = SearchQuerySet().auto_query("heron").result_class(Result).highlight()
+    assert {result.pk: result.summary for result in results} == {
+        n: f"<mark>heron</mark> {n}" for n in range(1, 26)
+    }
+
+
+def test_hits_of_a_model_that_is_gone_are_skipped(project):
+    posts = index_for(Post, html())
+    project([posts, index_for(Note)], Note(1, body="heron heron"), Post(1, body="<p>A heron"))
+    project([posts])
+    backend = connections["default"].get_backend()
+    (result,) = backend.search("heron", highlight=True, limit_to_registered_models=False)["results"]
+    assert pickle.loads(pickle.dumps(result)).highlighted == {"text": ["A <mark>heron</mark>"]}
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+def test_a_shared_field_reads_alike_in_either_order(project, order):
+    project(
+        order([index_for(Post, html()), index_for(Note)]),
+        Post(1, body='<p class="teaser">A <b>heron'),
+        Note(2, body="Herons & List<String>, if a<b"),
+        Note(3, body='<p class="teaser">Heron caf&eacute;</p>'),
+    )
+    assert [found(word) for word in ["teaser", "string", "café", "amp"]] == [[], ["2"], ["3"], []]
+    assert sorted(highlighted(SearchQuerySet().auto_query("heron"))) == [
+        "<mark>Heron</mark> café",
+        "<mark>Herons</mark> &amp; List&lt;String&gt;, if a&lt;b",
+        "A <mark>heron</mark>",
+    ]
+    assert SearchQuerySet().auto_query("string")[0].text == "Herons & List<String>, if a<b"
+
+
+@pytest.mark.parametrize("order", [list, reversed])
+@pytest.mark.parametrize("other", [html(exclude="nav"), StemmingAnalyzer()])
+def test_a_shared_field_takes_one_analyzer(project, order, other):
+    project(order([index_for(Post, html()), index_for(Note, html())]), Note(1, body="<p>x"))
+    with pytest.raises(ImproperlyConfigured, match=r"\w+Index and \w+Index .* field 'text'"):
+        project(order([index_for(Post, html()), index_for(Note, other)]), Note(1, body="<p>x"))
+
+
+def test_spelling_suggests_words_of_the_text(project):
+    project([index_for(Post, html())], Post(1, body="<span>spin</span>"))
+    assert connections["default"].get_backend().create_spelling_suggestion("spam") == "spin"
+
+
+def test_an_index_written_by_1_0(project, tmp_path):
+    with zipfile.ZipFile(Path(__file__).with_name("fixtures") / "haystack-1.0.zip") as archive:
+        archive.extractall(tmp_path)
+    auto = indexes.EdgeNgramField(model_attr="body", analyzer=html())
+    project([index_for(Post, html(), auto=auto)], Post(8, body="<p>A heron"))
+    assert found("heron") == ["7", "8"]
+    assert completes("gre")
+    (snippet,) = highlighted(SearchQuerySet().auto_query("heron café"))
+    assert marked_words(snippet) == ["herons", "café"]

@@ -1,0 +1,63 @@
+"""The analyzer of each Whoosh field, from what the search indexes name as `analyzer=`."""
+
+from collections.abc import Iterable
+from functools import reduce
+from operator import or_
+from typing import Any
+
+from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-untyped]
+from whoosh.analysis import NgramFilter, NgramTokenizer, StopFilter
+from whoosh.analysis.analyzers import CompositeAnalyzer
+
+from .. import CharFilterAnalyzer, HTMLStripCharFilter
+
+
+def strips_html(analyzer: object) -> bool:
+    return any(isinstance(step, HTMLStripCharFilter) for step in _char_filters(analyzer))
+
+
+def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
+    """The fields that some index reads as HTML. Haystack alone would ask only the first index."""
+    named = [
+        (field.index_fieldname, field.analyzer, type(index).__name__)
+        for index in indexes
+        for field in index.fields.values()
+        if field.analyzer is not None
+    ]
+    chosen = {name: analyzer for name, analyzer, _ in named if strips_html(analyzer)}
+    for name, analyzer, _ in named:
+        if name in chosen and analyzer is not chosen[name] and analyzer != chosen[name]:
+            rivals = " and ".join(index for other, _, index in named if other == name)
+            raise ImproperlyConfigured(
+                f"{rivals} name different analyzers for the field {name!r}, but Whoosh has one for"
+                " each field. Name the same one, or none where the field is plain text."
+            )
+    return chosen
+
+
+def with_ngrams(analyzer: Any, stock: Any) -> Any:
+    """`analyzer`, giving the n-grams that Haystack's `stock` analyzer does."""
+    tokenizer, *filters = steps = _token_steps(analyzer)
+    if any(isinstance(step, NgramTokenizer | NgramFilter) for step in steps):
+        return analyzer
+    stock_tokenizer, *stock_filters = stock.items
+    if isinstance(stock_tokenizer, NgramTokenizer):  # It cuts the whole text, and not words.
+        tokenizer = stock_tokenizer
+    # Someone typing "theories" passes through a stop word, and beyond the stem.
+    filters = [step for step in filters if not (step.is_morph or isinstance(step, StopFilter))]
+    return with_char_filters(analyzer, CompositeAnalyzer(tokenizer, *filters, *stock_filters))
+
+
+def with_char_filters(analyzer: Any, stock: Any) -> Any:
+    """`stock`, behind the char filters of `analyzer`."""
+    return reduce(or_, [*_char_filters(analyzer), stock])
+
+
+def _char_filters(analyzer: object) -> tuple[Any, ...]:
+    return analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
+
+
+def _token_steps(analyzer: Any) -> list[Any]:
+    if isinstance(analyzer, CharFilterAnalyzer):
+        analyzer = analyzer.analyzer
+    return list(analyzer.items) if isinstance(analyzer, CompositeAnalyzer) else [analyzer]
