@@ -9,6 +9,7 @@ from .highlight.snippets import HTMLHighlighter, Snippet, snippets
 from .markup.outline import element_text
 from .markup.scanner import SCANNER
 from .markup.strip import strip_html
+from .migrate import migrate_index
 from .offsets import MappedText
 
 __all__ = [
@@ -26,6 +27,7 @@ __all__ = [
     "element_text",
     "mark_hit",
     "mark_html",
+    "migrate_index",
     "snippets",
     "strip_html",
 ]
