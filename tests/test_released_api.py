@@ -1,0 +1,89 @@
+"""A program written against a release keeps working. Add to these tables; never change a row."""
+
+import inspect
+from operator import attrgetter
+
+import pytest
+from whoosh.highlight import FIRST
+
+import whoosh_htmlstrip
+from whoosh_htmlstrip import HTMLStripAnalyzer, HTMLStripCharFilter, element_text, strip_html
+
+MARKER = "tag='mark', attrs=None, first_id=None, id_from=0"
+SIGNATURES = {
+    "BlockFragmenter": "maxchars=200",
+    "BlockFragmenter.fragment_matches": "self, text, matched_tokens, block_at=None",
+    "BlockFragmenter.fragment_tokens": "self, text, all_tokens",
+    "BlockFragmenter.must_retokenize": "self",
+    "CharFilter.apply": "self, text",
+    "CharFilter.edits": "self, text",
+    "CharFilterAnalyzer": "char_filter, analyzer",
+    "CharFilterAnalyzer.__call__": "self, value, **arguments",
+    "CharFilterAnalyzer.clean": "self",
+    "CharFilterAnalyzer.has_morph": "self",
+    "HTMLHighlighter": (
+        "fragmenter=None, scorer=None, formatter=None, always_retokenize=False, order=FIRST"
+    ),
+    "HTMLHighlighter.highlight_hit": (
+        "self, hitobj, fieldname, text=None, top=3, minscore=1, strict_phrase=True"
+    ),
+    "HTMLStripAnalyzer": (
+        "analyzer=None, *, boosts=None, block_gap=0, split_inline=False, **options"
+    ),
+    "HTMLStripCharFilter": "**options",
+    "MappedText": "source, text",
+    "MappedText.from_edits": "source, edits=()",
+    "MappedText.source_span": "self, start, end",
+    "MappedText.text_span": "self, start, end",
+    "MappedText.then": "self, *later",
+    "MappingCharFilter": "mapping",
+    "PatternReplaceCharFilter": "pattern, replacement",
+    "Snippet": "text, matches, source_span, heading=None, anchor=None",
+    "element_text": "source, selector, **options",
+    "mark_hit": f"hit, fieldname, text=None, *, {MARKER}",
+    "mark_html": f"source, query, analyzer=None, *, fieldname=None, {MARKER}",
+    "snippets": "hit, fieldname, text=None, top=3, minscore=1, *, fallback=False",
+    "strip_html": "source, **options",
+}
+ATTRIBUTES = """SCANNER BlockFragmenter.charlimit CharFilter.applies_to_queries
+    CharFilterAnalyzer.boosts CharFilterAnalyzer.block_gap CharFilterAnalyzer.split_inline
+    MappedText.source MappedText.text Snippet.html"""
+OPTIONS = {
+    "escaped_tags": ["b"],
+    "inline_tags": iter(["hi"]),
+    "keep_cdata": True,
+    "bare_entities": True,
+    "keep_ruby": True,
+    "exclude": "nav",
+    "include": "main",
+    "attributes": {"img": ["alt"]},
+}
+
+
+@pytest.mark.parametrize(("name", "parameters"), SIGNATURES.items())
+def test_a_released_call_still_binds(name, parameters):
+    assert name.partition(".")[0] in whoosh_htmlstrip.__all__
+    released = inspect.signature(eval(f"lambda {parameters}: 0", {"FIRST": FIRST}))
+    current = dict(inspect.signature(attrgetter(name)(whoosh_htmlstrip)).parameters)
+    for place, old in enumerate(released.parameters.values()):
+        new = current[old.name]
+        assert (new.kind, new.default) == (old.kind, old.default)
+        assert old.kind != old.POSITIONAL_OR_KEYWORD or list(current)[place] == old.name
+    added = current.keys() - released.parameters.keys()
+    assert all(current[new].default is not inspect.Parameter.empty for new in added)
+
+
+@pytest.mark.parametrize("name", ATTRIBUTES.split())
+def test_a_released_attribute_is_there(name):
+    owner, _, attribute = f"whoosh_htmlstrip.{name}".rpartition(".")
+    assert hasattr(eval(owner), attribute)
+
+
+@pytest.mark.parametrize("option", OPTIONS)
+@pytest.mark.parametrize("unset", [False, True])
+def test_a_released_option_is_taken_everywhere(option, unset):
+    given = {option: None if unset else OPTIONS[option]}
+    assert strip_html("<p>tide", **given).text == " tide"
+    assert element_text("<p>tide", "p", **given) == "tide"
+    assert HTMLStripCharFilter(**given).apply("<p>tide").text == " tide"
+    assert [token.text for token in HTMLStripAnalyzer(**given)("<p>tide")] == ["tide"]
