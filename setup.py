@@ -1,12 +1,14 @@
 from setuptools import Extension, setup
 
-# Optional: without a compiler the package installs with its Python scanner alone.
+# Optional: without a compiler the package installs with the Python twins alone.
 setup(
     ext_modules=[
         Extension(
-            "whoosh_htmlstrip.markup._cscanner",
-            ["whoosh_htmlstrip/markup/_cscanner.c"],
+            f"whoosh_htmlstrip.{name.replace('/', '.')}",
+            [f"whoosh_htmlstrip/{name}.c"],
+            depends=["whoosh_htmlstrip/scan/twins.h"],
             optional=True,
         )
+        for name in ("scan/_cscanner", "page/_cnesting")
     ]
 )

@@ -30,10 +30,9 @@ from whoosh.fields import TEXT, Schema
 from whoosh.highlight import ContextFragmenter, Highlighter
 from whoosh.query import Or, Term
 
-from whoosh_htmlstrip import SCANNER, HTMLHighlighter, HTMLStripAnalyzer, strip_html
-from whoosh_htmlstrip.markup import pyscanner, scanner
+from whoosh_htmlstrip import SCANNER, HTMLHighlighter, HTMLStripAnalyzer, strip_html, twins
 
-EXCLUDE = "nav, footer, .headerlink, [hidden]"
+EXCLUDE = "nav > ul, .sidebar a, [class*=share], footer :not(p), a.headerlink"
 INCLUDE = "main, [role=main]"
 INDEXED_CHARACTERS = 6_000_000
 LARGE_PAGE = 50_000_000
@@ -89,7 +88,7 @@ def stripping(pages: list[str], rounds: int) -> None:
         "html.parser": each(html_parser_text, pages),
     }
     ours = each(strip_html, pages)
-    in_python = patch.object(scanner, "_scan", pyscanner.scan)(ours)
+    in_python = patch.object(twins, "_compiled", {})(ours)
     times = race({"strip_html": ours, **peers, "pure Python": in_python}, rounds)
     for name, seconds in times.items():
         print(
@@ -103,7 +102,7 @@ def stripping(pages: list[str], rounds: int) -> None:
 def selectolax_without(page: str) -> str:
     tree = LexborHTMLParser(page)
     for node in reversed(tree.css(EXCLUDE)):
-        node.decompose()
+        node.decompose(recursive=False)
     return tree.text()
 
 

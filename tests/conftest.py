@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import HealthCheck, settings
 
-from whoosh_htmlstrip.markup import pyscanner, scanner
+from whoosh_htmlstrip import twins
 
 settings.register_profile(
     "seeded",
@@ -18,10 +18,10 @@ pytest.register_assert_rewrite("tests.invariants")
 @pytest.fixture(scope="session", autouse=True, params=["c", "python"])
 def scanner_in_use(request):
     """Run every test on both scanners, in subprocesses too."""
-    if request.param == "c" and scanner.SCANNER != "c":
+    if request.param == "c" and twins.SCANNER != "c":
         pytest.skip("the C scanner is not in use")  # CI fails on this before it runs the tests.
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "python":
-            patch.setattr(scanner, "_scan", pyscanner.scan)
+            patch.setattr(twins, "_compiled", {})
             patch.setenv("WHOOSH_HTMLSTRIP_PURE", "1")
         yield request.param

@@ -5,24 +5,58 @@ from itertools import pairwise
 
 from whoosh.query import Prefix
 
-from whoosh_htmlstrip import HTMLStripAnalyzer, mark_html, strip_html
-from whoosh_htmlstrip.markup import pyscanner
-from whoosh_htmlstrip.markup.options import Options
-from whoosh_htmlstrip.markup.rules import rules_for
-from whoosh_htmlstrip.markup.tables import Scan
+from whoosh_htmlstrip import HTMLStripAnalyzer, Page, mark_html, strip_html
+from whoosh_htmlstrip.page import nesting
+from whoosh_htmlstrip.page.grammar import FLAT_ROWS
+from whoosh_htmlstrip.page.options import Options
+from whoosh_htmlstrip.page.rules import rules_for
+from whoosh_htmlstrip.scan import pyscanner
+from whoosh_htmlstrip.scan.tables import Scan
 
 EVERY_WORD = Prefix("body", "")
 
 
-def scanners_agree(source, options):
-    from whoosh_htmlstrip.markup import _cscanner
+def output_of(scanner, walker, source, options):
+    out, columns = Scan.empty(), nesting.Columns.empty()
+    is_lenient = scanner.scan(source, rules_for(Options.checked(options)).tables, out)
+    out = out._replace(text="".join(out.text), kinds="".join(out.kinds))
+    walker.walk(source, out.kinds, out.starts, out.ends, FLAT_ROWS, columns)
+    values = [
+        scanner.group_by_value(source, out.starts, out.ends, columns.start_tags, name)
+        for name in ("class", "title", "灯台")
+    ]
+    return out, list(out.more_tags), is_lenient, columns, values
 
-    def output_of(scanner):
-        out = Scan.empty()
-        scanner.scan(source, rules_for(Options.checked(options)).tables, out)
-        return out._replace(text="".join(out.text), kinds="".join(out.kinds))
 
-    assert output_of(_cscanner) == output_of(pyscanner)
+def twins_agree(source, options):
+    from whoosh_htmlstrip.page import _cnesting
+    from whoosh_htmlstrip.scan import _cscanner
+
+    compiled = output_of(_cscanner, _cnesting, source, options)
+    assert compiled == output_of(pyscanner, nesting, source, options)
+
+
+def elements_nest(source, options):
+    tree = Page(source, **options).tree
+    columns = tree.columns
+    assert list(columns.starts) == sorted(columns.starts)
+    for element in range(1, len(tree)):
+        parent = columns.parents[element]
+        assert 0 <= parent < element < columns.afters[element] <= columns.afters[parent]
+        assert columns.starts[element] <= tree.nested_end(element) <= tree.nested_end(parent)
+        assert columns.ends[element] <= len(source)
+
+
+def sections_hold_each_word_once(source, options):
+    def letters(text):
+        return "".join(text.split())
+
+    page = Page(source, **options)
+    sections = page.sections()
+    titles = [page.text_span(*title.source_span) for title in page.select("title:not(svg *)")]
+    kept = (c for at, c in enumerate(page.text) if not any(a <= at < b for a, b in titles))
+    assert letters("".join(section.text for section in sections)) == letters("".join(kept))
+    assert all(a.source_span[1] <= b.source_span[0] for a, b in pairwise(sections))
 
 
 def spans_are_ordered_and_in_range(source, options):

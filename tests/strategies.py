@@ -6,7 +6,7 @@ WORDS = ["tide", "pool", "heron", "café", "灯台", "𠮷田"]
 
 _NAMES = """a b i span p div li ul table tr td h1 h2 br img nav main script style title textarea
     iframe template svg desc math annotation ruby rt rp select option xmp head body custom-name
-    SCRIPT P"""
+    SCRIPT P form aside sup noscript html"""
 _SYNTAX = r"""< > </ /> = " ' & ; # - -- ! ? / \ <!-- --> --!> <! <? <?php ?> <![CDATA[ ]]>
     &amp; &amp &lt; &eacute; &notin; &not &nvlt; &shy; &#65; &#x41 &#0; &#150; &#xD83D; &#xDE00;
     &#1114112; <a <p <img <script </script class=x id="y" alt='tide' title="a&amp;b>" hidden"""

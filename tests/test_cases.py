@@ -6,8 +6,8 @@ from pathlib import Path
 
 import pytest
 
-from tests.support import hit_for, html_field, spelled, text_of
-from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, strip_html
+from tests.support import hit_for, html_field, index_of, search, spelled, text_of
+from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, Page, mark_hit, strip_html
 
 CASES = [
     {"options": {}} | case
@@ -16,8 +16,8 @@ CASES = [
 ]
 
 
-def cases_with(key):
-    cases = [case for case in CASES if key in case]
+def cases_with(*keys):
+    cases = [case for case in CASES if case.keys() >= set(keys)]
     return pytest.mark.parametrize("case", cases, ids=[case["kind"] for case in cases])
 
 
@@ -43,7 +43,7 @@ def test_spans(case):
     assert [source for _, source in tokens] == case["spans"]
 
 
-@cases_with("marked")
+@cases_with("query", "marked")
 @pytest.mark.parametrize("chars", [False, True])
 def test_marks(case, chars):
     hit = hit_for(case["html"], case["query"], html_field(chars=chars, **case["options"]))
@@ -54,4 +54,28 @@ def test_marks(case, chars):
 @pytest.mark.parametrize("chars", [False, True])
 def test_snippets(case, chars):
     hit = hit_for(case["html"], case["query"], html_field(chars=chars, **case["options"]))
-    assert case["snippet"] in hit.highlights("body")
+    assert case["snippet"] in hit.highlights("body").replace(" · ", " ")
+
+
+@cases_with("select")
+def test_select(case):
+    assert [element.text for element in Page(case["html"]).select(case["select"])] == case["texts"]
+
+
+@cases_with("sections")
+def test_sections(case):
+    sections = Page(case["html"], **case["options"]).sections(*[case["at"]] if "at" in case else [])
+    assert [[list(s.path), s.anchor, s.text] for s in sections] == case["sections"]
+
+
+@cases_with("facts")
+def test_facts(case):
+    page = Page(case["html"], **case["options"])
+    assert [page.title, page.lang, page.meta("description")] == case["facts"]
+
+
+@cases_with("find")
+@pytest.mark.parametrize("chars", [False, True])
+def test_words_are_found(case, chars):
+    hits = search(index_of(HTML(chars=chars), case["html"]), case["find"])
+    assert [mark_hit(hit, "body") for hit in hits] == [case["marked"]] * bool(case["marked"])

@@ -87,5 +87,7 @@ def covered(spans):
 
 @given(spans, spans)
 def test_union_and_difference_work_as_on_sets(these, those):
-    assert covered(union(these)) == covered(these)
-    assert covered(difference(union(these), union(those))) == covered(these) - covered(those)
+    assert covered(union(sorted(these))) == covered(these)
+    assert covered(difference(union(sorted(these)), union(sorted(those)))) == covered(
+        these
+    ) - covered(those)

@@ -5,13 +5,18 @@ from __future__ import annotations
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from typing import NamedTuple
+from io import StringIO
+from itertools import repeat
+from operator import add
+from typing import NamedTuple, TypeVar
 
 Span = tuple[int, int]
 """A half-open range of indexes into a `str`."""
 
 Edit = tuple[int, int, str]
 """`(start, end, replacement)`: what takes the place of `source[start:end]`."""
+
+_Stretch = TypeVar("_Stretch", Span, Edit)
 
 
 class Cuts(NamedTuple):
@@ -37,18 +42,18 @@ class MappedText:
     ('acd', (4, 5), (1, 2))
     """
 
-    __slots__ = ("_passes", "source", "text")
+    __slots__ = ("_passes", "_steps", "source", "text")
 
     def __init__(self, source: str, text: str, _passes: tuple[Cuts, ...] = ()) -> None:
         self.source = source
         self.text = text
         self._passes = _passes
+        self._steps: tuple[MappedText, ...] = ()
 
     @staticmethod
     def from_edits(source: str, edits: Iterable[Edit] = ()) -> MappedText:
         """Apply `(start, end, replacement)` edits, which come in order and don't overlap."""
-        source_cuts, text_cuts = array("Q"), array("Q")
-        pieces: list[str] = []
+        source_cuts, text_cuts, text = array("q"), array("q"), StringIO(newline="")
         copied = length = 0
         for start, end, replacement in edits:
             if not copied <= start <= end <= len(source):
@@ -56,15 +61,16 @@ class MappedText:
                     f"the edit at {start}:{end} is out of order or out of range: "
                     f"it must lie within {copied}:{len(source)}"
                 )
-            pieces += source[copied:start], replacement
+            text.write(source[copied:start])
+            text.write(replacement)
             length += start - copied
             source_cuts.extend((start, end))
             text_cuts.extend((length, length + len(replacement)))
             length += len(replacement)
             copied = end
-        pieces.append(source[copied:])
+        text.write(source[copied:])
         passes = (Cuts(source_cuts, text_cuts),) if source_cuts else ()
-        return MappedText(source, "".join(pieces), passes)
+        return MappedText(source, text.getvalue(), passes)
 
     def then(self, *later: MappedText) -> MappedText:
         """Compose with steps that each start from the text of the one before."""
@@ -73,7 +79,9 @@ class MappedText:
             if step.source != text:
                 raise ValueError("a step's source must be the text of the step before it")
             text, passes = step.text, passes + step._passes
-        return MappedText(self.source, text, passes)
+        composed = MappedText(self.source, text, passes)
+        composed._steps = tuple(part for step in (self, *later) for part in steps_of(step))
+        return composed
 
     def source_span(self, start: int, end: int) -> Span:
         """The span of `source` that `text[start:end]` came from."""
@@ -95,30 +103,85 @@ class MappedText:
         return f"<MappedText {self.text[:40]!r} from {self.source[:40]!r}>"
 
 
-def running_source_span(mapped: MappedText) -> Callable[[int, int], Span]:
-    """`mapped.source_span`, faster for a stream of words: most lie between the same two edits."""
-    passes, length = mapped._passes[::-1], len(mapped.text)
-    low = high = shift = 0
+def steps_of(mapped: MappedText) -> tuple[MappedText, ...]:
+    """What `then` composed this from."""
+    return mapped._steps or (mapped,)
 
-    def source_span(start: int, end: int) -> Span:
-        nonlocal low, high, shift
-        if low <= start < end <= high:
-            return start + shift, end + shift
+
+def map_alone(mapped: MappedText) -> MappedText:
+    """The same text and map, without the memory that a subclass or the steps hold."""
+    return MappedText(mapped.source, mapped.text, mapped._passes)
+
+
+def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> MappedText:
+    """Redo parts of a single pass. A patch is a place, and a map of the source from there on.
+
+    Each patch lies within one of the pass's edits, and takes the place of that edit's text.
+    """
+    ((old_source, old_text),) = mapped._passes
+    source_cuts, text_cuts, text = array("q"), array("q"), StringIO(newline="")
+    cut = copied = growth = 0
+
+    def take(cuts: Cuts, source_shift: int, text_shift: int) -> None:
+        source_cuts.extend(map(add, cuts.source, repeat(source_shift)))
+        text_cuts.extend(map(add, cuts.text, repeat(text_shift)))
+
+    for start, patch in patches:
+        edit = bisect_right(old_source, start) - 1
+        take(Cuts(old_source[cut : edit + 2], old_text[cut : edit + 2]), 0, growth)
+        text.write(mapped.text[copied : old_text[edit]])
+        cut, copied = edit + 2, old_text[edit + 1]
+        # What is left of the edit on either side of the patch is a deletion.
+        place, edit_end = text.tell(), source_cuts[-1]
+        source_cuts[-1], text_cuts[-1] = start, place
+        if source_cuts[-2] == start:
+            del source_cuts[-2:], text_cuts[-2:]
+        take(patch._passes[0], start, place)
+        place += text.write(patch.text)
+        if (end := start + len(patch.source)) < edit_end:
+            take(Cuts((end, edit_end), (place, place)), 0, 0)
+        growth = place - copied
+    take(Cuts(old_source[cut:], old_text[cut:]), 0, growth)
+    text.write(mapped.text[copied:])
+    return MappedText(mapped.source, text.getvalue(), (Cuts(source_cuts, text_cuts),))
+
+
+def copied_stretch(mapped: MappedText) -> Callable[[int], tuple[int, int, int]]:
+    """A function from a place in the text to the span around it that no edit touches.
+
+    It also gives what to add to a place in that span for its place in the source.
+    """
+    passes, length = mapped._passes[::-1], len(mapped.text)
+
+    def stretch_at(place: int) -> tuple[int, int, int]:
         low, high, shift = 0, length, 0
         for source, text in passes:
-            cut = bisect_right(text, start + shift)
+            cut = bisect_right(text, place + shift)
             if cut & 1:
-                high = 0
-                break
+                return 0, 0, 0
             if cut < len(text) and (next_edit := text[cut] - shift) < high:
                 high = next_edit
             if cut:
                 if (last_edit := text[cut - 1] - shift) > low:
                     low = last_edit
                 shift = source[cut - 1] - last_edit
-        if low <= start < end <= high:
-            return start + shift, end + shift
-        return mapped.source_span(start, end)
+        return low, high, shift
+
+    return stretch_at
+
+
+def running_source_span(mapped: MappedText) -> Callable[[int, int], Span]:
+    """`mapped.source_span`, faster for a stream of words: most lie between the same two edits."""
+    stretch_at = copied_stretch(mapped)
+    low = high = shift = 0
+
+    def source_span(start: int, end: int) -> Span:
+        nonlocal low, high, shift
+        if not low <= start < end <= high:
+            low, high, shift = stretch_at(start)
+            if not low <= start < end <= high:
+                return mapped.source_span(start, end)
+        return start + shift, end + shift
 
     return source_span
 
@@ -143,15 +206,18 @@ def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int
     return new_start, target[last] if last & 1 else end + target[last - 1] - origin[last - 1]
 
 
-def union(spans: Iterable[Span]) -> list[Span]:
-    """The same characters as `spans` cover, in order, with none overlapping or touching."""
-    merged: list[Span] = []
-    for start, end in sorted(spans):
-        if merged and start <= merged[-1][1]:
-            merged[-1] = merged[-1][0], max(end, merged[-1][1])
+def union(stretches: Iterable[_Stretch], touching: bool = True) -> Iterator[_Stretch]:
+    """Join those that overlap, or touch. They come in order. The greatest replacement wins."""
+    stretches = iter(stretches)
+    if (last := next(stretches, None)) is None:
+        return
+    for stretch in stretches:
+        if stretch[0] >= last[1] + touching:
+            yield last
+            last = stretch
         else:
-            merged.append((start, end))
-    return merged
+            last = last[0], *map(max, last[1:], stretch[1:])  # type: ignore[assignment, has-type]
+    yield last
 
 
 def difference(spans: Iterable[Span], holes: Iterable[Span]) -> Iterator[Span]:

@@ -12,7 +12,14 @@ from whoosh.fields import KEYWORD, NGRAMWORDS, TEXT
 
 from tests import invariants, strategies
 from tests.support import finds, hit_for, html_field, index_of, search, spelled, words
-from whoosh_htmlstrip import HTMLStripAnalyzer, HTMLStripCharFilter, mark_hit, strip_html
+from whoosh_htmlstrip import (
+    HTMLStripAnalyzer,
+    HTMLStripCharFilter,
+    MappingCharFilter,
+    mark_hit,
+    snippets,
+    strip_html,
+)
 
 PAGE = "<h1 class=title>Caf&eacute; rules</h1>\r\n<p>No un<b>usual</b> WiFi-sharing</p>"
 CHAINS = {
@@ -116,6 +123,55 @@ def test_what_is_no_analyzer_is_refused():
         HTMLStripCharFilter()("<p>a")
     with pytest.raises(TypeError, match="decode it first"):
         HTMLStripAnalyzer()(b"<p>a")
+
+
+def test_an_unknown_option_is_told_every_known_one():
+    with pytest.raises(TypeError, match=r"unknown option 'boost'.* exclude.* boosts, block_gap"):
+        HTMLStripAnalyzer(boost={"h1": 2})
+
+
+def test_a_chain_that_strips_already_is_not_stripped_twice():
+    chain = HTMLStripCharFilter(exclude="nav", keep_cdata=True) | analysis.StandardAnalyzer()
+    analyzer = HTMLStripAnalyzer(chain, block_gap=5, exclude="footer")
+    source = "<nav>no</nav>List&lt;String&gt;<p><![CDATA[raw]]><footer>no"
+    tokens = analyzer(source, positions=True)
+    assert [(t.text, t.pos) for t in tokens] == [("list", 0), ("string", 1), ("raw", 7)]
+    assert words(chain, source)[-1] == "no"
+    assert HTMLStripAnalyzer(HTMLStripAnalyzer(exclude="a"), exclude="a") == HTMLStripAnalyzer(
+        exclude="a"
+    )
+
+
+def unstarred(text):
+    return MappingCharFilter({"*": ""}).apply(text)
+
+
+class ThenUnstar(HTMLStripCharFilter):
+    def apply(self, text):
+        stripped = super().apply(text)
+        return stripped.then(unstarred(stripped.text))
+
+
+class UnstarFirst(HTMLStripCharFilter):
+    def apply(self, text):
+        return unstarred(text).then(super().apply(unstarred(text).text))
+
+
+class FromScratch(HTMLStripCharFilter):
+    def apply(self, text):
+        return strip_html(text).then(unstarred(strip_html(text).text))
+
+
+@pytest.mark.parametrize("subclass", [ThenUnstar, UnstarFirst, FromScratch])
+@pytest.mark.parametrize("chars", [False, True])
+def test_a_subclass_that_composes_keeps_the_page(subclass, chars):
+    source = "***<h2 id=a>Low</h2><p>*ti*de <textarea>tide</textarea>"
+    field = html_field(subclass() | RegexTokenizer(), chars=chars, boosts={"h2": 2}, block_gap=9)
+    tokens = field.analyzer(source, positions=True, chars=True)
+    assert [(t.pos, t.boost, t.startchar) for t in tokens] == [(0, 2, 12), (10, 1, 24), (20, 1, 40)]
+    hit = hit_for(source, "tide", field)
+    assert mark_hit(hit, "body") == source.replace("ti*de", "<mark>ti*de</mark>")
+    assert snippets(hit, "body")[0].anchor == "a"
 
 
 def test_tokens_with_offsets_can_be_kept():

@@ -1,8 +1,8 @@
 import pytest
-from whoosh.analysis import RegexTokenizer
+from whoosh.analysis import DelimitedAttributeFilter, IDAnalyzer, RegexTokenizer
 
-from tests.support import finds, html_field, index_of, search, spelled
-from whoosh_htmlstrip import HTMLStripAnalyzer, MappingCharFilter
+from tests.support import finds, html_field, index_of, search, spelled, words
+from whoosh_htmlstrip import HTMLStripAnalyzer, MappingCharFilter, PatternReplaceCharFilter
 
 
 def boosts_of(analyzer, source):
@@ -39,6 +39,15 @@ def test_boosts_follow_other_char_filters():
         ("<p>low <img src=x> <em>tide</em></p>", True),
         ("<p>low<script>x</script>tide</p>", True),
         ("<div>low <span class=x><div>no</div></span>tide</div>", True),
+        ("<p>low <svg/> tide", True),
+        ("<p>low <svg><title>x</title><g><use/></g></svg> tide", True),
+        ("<p>low <math><mtable><mtr></mtr></mtable></math> tide", True),
+        ("<p>low <x-icon></x-icon><o:p></o:p> tide", True),
+        ("<p>low <select><optgroup><option>tide</select>", True),
+        ("<div>low <x-tip class=x><p>no</p></x-tip> tide", True),
+        ("<div>low <template><p></template> tide", True),
+        ("<div>low <b class=x><p></b>tide", False),
+        ("<name>low</name><city>tide</city>", False),
         ("<p>low</p><p>tide</p>", False),
         ("<p>low</p>the tide", False),
         ("<table><tr><td>low<td>tide</table>", False),
@@ -48,6 +57,44 @@ def test_boosts_follow_other_char_filters():
 def test_a_phrase_keeps_to_one_block(source, is_phrase):
     assert finds(html_field(exclude=".x"), source, '"low tide"')
     assert finds(html_field(exclude=".x", block_gap=100), source, '"low tide"') == is_phrase
+
+
+def test_selectors_with_combinators_boost_too():
+    analyzer = HTMLStripAnalyzer(boosts={"dl > dt:first-child": 2})
+    assert boosts_of(analyzer, "<dl><dt>aa<dt>bb") == {"aa": 2, "bb": 1}
+
+
+def test_a_boost_multiplies_the_tokens_own():
+    analyzer = HTMLStripAnalyzer(
+        RegexTokenizer(r"\S+") | DelimitedAttributeFilter(), boosts={"b": 3}
+    )
+    assert boosts_of(analyzer, "<b>aa^2</b> bb^2") == {"aa": 6, "bb": 2}
+
+
+def test_a_filter_that_joins_blocks_leaves_no_gap_inside_its_replacement():
+    chain = PatternReplaceCharFilter(r"aa\s+bb", "xx yy") | RegexTokenizer()
+    tokens = HTMLStripAnalyzer(chain, block_gap=9)("<p>aa<p>bb<p>cc", positions=True)
+    assert [token.pos for token in tokens] == [0, 1, 11]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("estuary<sup>12</sup>", "estuary12 estuary 12"),
+        ("seconds.<sup><a href=#n>23</a></sup>", "seconds.23 seconds 23"),
+        ("estuary<a href=#n>1</a>", "estuary1 estuary"),
+        ("<sup>1</sup>Estuary", "1estuary estuary"),
+        ("un<b>usual</b><sup>a</sup>", "unusuala unusual"),
+        ("CO<sub>2</sub> light<a>house</a>", "co2 lighthouse"),
+    ],
+)
+def test_a_footnote_marker_hides_no_word(source, expected):
+    assert words(HTMLStripAnalyzer(), source) == expected.split()
+    assert set(expected.split()) <= set(words(HTMLStripAnalyzer(split_inline=True), source))
+
+
+def test_a_footnote_marker_splits_no_keyword_of_several_words():
+    assert words(HTMLStripAnalyzer(IDAnalyzer()), "10 m<sup>2</sup>") == ["10 m2"]
 
 
 def test_many_tags_make_one_gap():
@@ -81,11 +128,11 @@ def test_parts_have_their_own_offsets():
         ({"boosts": ["h1"]}, TypeError, "boosts takes a mapping"),
         ({"boosts": {"h1": "3"}}, TypeError, "takes a number"),
         ({"boosts": {"h1": 0}}, ValueError, "above 0"),
-        ({"boosts": {"h1 a": 2}}, ValueError, "unsupported selector 'h1 a'"),
+        ({"boosts": {"a:hover": 2}}, ValueError, "unsupported selector 'a:hover'"),
         ({"block_gap": -1}, ValueError, "negative"),
         ({"block_gap": True}, TypeError, "number of positions"),
         ({"split_inline": 1}, TypeError, "True or False"),
-        ({"exclude": "a b"}, ValueError, "unsupported selector"),
+        ({"exclude": "a >"}, ValueError, "unsupported selector"),
     ],
 )
 def test_a_bad_option_fails_when_the_analyzer_is_made(options, error, message):

@@ -164,7 +164,7 @@ def test_mistakes_get_a_message(site, command):
     assert "there is no index" in command("serve").stderr
     assert "does not exist" in command("index", site / "nowhere").stderr
     assert (
-        "--exclude: unsupported selector 'a b'" in command("index", site, "--exclude", "a b").stderr
+        "--exclude: unsupported selector 'a >'" in command("index", site, "--exclude", "a >").stderr
     )
     command("index", site)
     assert "Type a word" in command("search").stderr

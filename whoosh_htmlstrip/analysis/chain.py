@@ -3,17 +3,18 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any, NoReturn, Self, overload
 
 from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
 from whoosh.analysis.analyzers import Analyzer
 
-from ..markup.outline import Outline
-from ..markup.strip import Page, require_text
 from ..offsets import Edit, MappedText
-from .structure import with_block_gaps, with_boosts, with_inline_parts
-from .tokens import tokenize, with_source_offsets
+from ..page.options import require_text
+from ..page.page import Page
+from .reading import Reading
+from .structure import Structure, placed
+from .tokens import tokenize
 
 
 # Whoosh lets a Tokenizer stand only first in a chain. Being one makes the wrong order fail at once.
@@ -42,6 +43,10 @@ class CharFilter(Tokenizer):  # type: ignore[misc]
         text = require_text(text)
         return MappedText.from_edits(text, self.edits(text))
 
+    def page_of(self, text: str) -> Page | None:
+        """The structure of `text`, if this filter reads it as HTML."""
+        return None
+
     @overload
     def __or__(self, other: CharFilter) -> CharFilter: ...
     @overload
@@ -67,7 +72,7 @@ class _Chain(CharFilter):
         self.links = links
 
     def apply(self, text: str) -> MappedText:
-        return compose(apply_in_turn(self.links, text))
+        return Reading(text).through(self.links).mapped
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self.links))
@@ -80,26 +85,6 @@ def _links(char_filter: CharFilter) -> tuple[CharFilter, ...]:
 def call_repr(instance: object, /, *positional: str, **keywords: Any) -> str:
     arguments = [*positional, *(f"{name}={value!r}" for name, value in keywords.items())]
     return f"{type(instance).__name__}({', '.join(arguments)})"
-
-
-def apply_in_turn(char_filters: Iterable[CharFilter], text: str) -> list[MappedText]:
-    """One step for each filter, after a first that changes nothing."""
-    steps = [MappedText(text, text)]
-    for char_filter in char_filters:
-        steps.append(char_filter.apply(steps[-1].text))
-    return steps
-
-
-def compose(steps: Sequence[MappedText]) -> MappedText:
-    return steps[0].then(*steps[1:])
-
-
-def outline_of(steps: Sequence[MappedText]) -> Outline | None:
-    """The structure of the first page among the steps, as places in the last step's text."""
-    for number, step in enumerate(steps):
-        if isinstance(step, Page):
-            return Outline(step, steps[number + 1 :])
-    return None
 
 
 # Not a CompositeAnalyzer: composing flattens those, which would leave the char filters behind.
@@ -133,32 +118,31 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         if _is_query(arguments):
             char_filters = tuple(f for f in char_filters if f.applies_to_queries)
         shift = arguments.pop("start_char", 0)
-        steps = apply_in_turn(char_filters, require_text(value))
-        tokens = self._tokenize(steps, arguments)
-        if arguments.get("chars"):
-            # Last of all, since filters such as NgramFilter count from a token's startchar.
-            return with_source_offsets(tokens, compose(steps), shift)
-        return tokens
+        tokens = self.tokens_of(Reading(require_text(value)).through(char_filters), arguments)
+        return _shifted(tokens, shift) if shift and arguments.get("chars") else tokens
 
-    def _tokenize(self, steps: Sequence[MappedText], arguments: dict[str, Any]) -> Iterator[Token]:
-        """Tokens whose offsets are in the last step's text."""
-        text = steps[-1].text
+    def tokens_of(self, reading: Reading, arguments: dict[str, Any]) -> Iterator[Token]:
+        """The tokens of a value that has been through the char filters."""
+        layout, text = reading.layout, reading.mapped.text
         gap = self.block_gap if arguments.get("positions") else 0
-        outline = outline_of(steps) if self.split_inline or gap or self.boosts else None
-        if outline is None:
-            return tokenize(self.analyzer, text, arguments)
+        # Offsets move last, since filters such as NgramFilter count from a token's startchar.
+        if not layout or not (
+            self.split_inline
+            or gap
+            or self.boosts
+            or layout.footnote_seams(0, len(layout.page.source))
+        ):
+            tokens = tokenize(self.analyzer, text, arguments)
+            return placed(tokens, reading.mapped) if arguments.get("chars") else tokens
 
         def analyze(part: str) -> Iterator[Token]:
             return tokenize(self.analyzer, part, arguments | {"chars": True})
 
-        tokens = analyze(text)
-        if self.split_inline:
-            tokens = with_inline_parts(tokens, text, outline, analyze)
-        if gap:
-            tokens = with_block_gaps(tokens, text, outline, gap)
-        if self.boosts:
-            tokens = with_boosts(tokens, text, outline, self.boosts)
-        return tokens
+        structure = Structure(layout, analyze, self.boosts or {}, gap, self.split_inline)
+        tokens = placed(analyze(text), layout.mapped, structure)
+        return (
+            tokens if layout.page.source is reading.mapped.source else placed(tokens, layout.before)
+        )
 
     def __or__(self, other: object) -> Self:
         extended = copy.copy(self)
@@ -179,6 +163,13 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         options = dict(vars(self))
         parts = " | ".join(map(repr, [*options.pop("char_filters"), options.pop("analyzer")]))
         return call_repr(self, parts, **options)
+
+
+def _shifted(tokens: Iterator[Token], shift: int) -> Iterator[Token]:
+    for token in tokens:
+        token.startchar += shift
+        token.endchar += shift
+        yield token
 
 
 def _is_query(arguments: Mapping[str, Any]) -> bool:

@@ -1,16 +1,27 @@
 """HTML stripping, as a char filter and as a whole analyzer."""
 
+import copy
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, Self, Unpack
 
 from whoosh.analysis import StandardAnalyzer
 
-from ..markup.options import Options, check_flag, check_selector
-from ..markup.rules import rules_for
-from ..markup.strip import read_page
 from ..offsets import MappedText
+from ..page.options import Options, StripOptions, check_flag, check_known, check_selector
+from ..page.page import Page
 from .chain import CharFilter, CharFilterAnalyzer, call_repr
+
+
+class AnalyzerOptions(StripOptions, total=False):
+    """The keywords of `HTMLStripAnalyzer`: those of `strip_html`, and these."""
+
+    boosts: Mapping[str, float] | None
+    """The weight of words by selector: `{"title": 5, "h1, h2": 3}`."""
+    block_gap: int
+    """Positions to skip between blocks, so that phrases don't match across them."""
+    split_inline: bool
+    """Also index the parts of a word that spans inline tags."""
 
 
 class HTMLStripCharFilter(CharFilter):
@@ -26,11 +37,22 @@ class HTMLStripCharFilter(CharFilter):
 
     applies_to_queries = False
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, **options: Unpack[StripOptions]) -> None:
         self.options = Options.checked(options)
 
     def apply(self, text: str) -> MappedText:
-        return read_page(text, rules_for(self.options))
+        return self.page_of(text)
+
+    def page_of(self, text: str) -> Page:
+        return Page.with_options(text, self.options)
+
+    def _with(self, options: StripOptions) -> Self:
+        """A copy in which these options take the place of ours, except that exclusions add up."""
+        changed, given = copy.copy(self), Options.checked(options).given()
+        if self.options.exclude and given.get("exclude") not in (None, self.options.exclude):
+            given["exclude"] = f"{self.options.exclude}, {given['exclude']}"
+        changed.options = Options.checked(self.options.given() | given)
+        return changed
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"options": self.options.given()}
@@ -43,15 +65,13 @@ class HTMLStripCharFilter(CharFilter):
 
 
 class HTMLStripAnalyzer(CharFilterAnalyzer):
-    """Makes any analyzer read HTML. Takes the options of `strip_html` too.
+    """Makes any analyzer read HTML. `AnalyzerOptions` lists the keywords.
 
     >>> [token.text for token in HTMLStripAnalyzer()("<h1>Tide</h1>Un<b>usual</b>")]
     ['tide', 'unusual']
 
-    :param analyzer: an analyzer or tokenizer; `StandardAnalyzer()` by default.
-    :param boosts: the weight of words by selector: `{"title": 5, "h1, h2": 3}`.
-    :param block_gap: positions to skip between blocks, so that phrases don't match across them.
-    :param split_inline: also index the parts of a word that spans inline tags.
+    :param analyzer: an analyzer or tokenizer; `StandardAnalyzer()` by default. If it strips HTML
+        already, its stripper takes the options.
     """
 
     __module__ = "whoosh_htmlstrip"
@@ -63,10 +83,15 @@ class HTMLStripAnalyzer(CharFilterAnalyzer):
         boosts: Mapping[str, float] | None = None,
         block_gap: int = 0,
         split_inline: bool = False,
-        **options: Any,
+        **options: Unpack[StripOptions],
     ) -> None:
+        check_known(options, AnalyzerOptions.__annotations__)
         analyzer = StandardAnalyzer() if analyzer is None else analyzer
         super().__init__(HTMLStripCharFilter(**options), analyzer)
+        if strippers := strippers_of(analyzer):  # Stripping twice would lose `&lt;text&gt;`.
+            filters = list(analyzer.char_filters)
+            filters[filters.index(strippers[0])] = strippers[0]._with(options)
+            self.char_filters = tuple(filters)
         if boosts is not None and (checked := _check_boosts(boosts)):
             self.boosts = checked
         if _check_gap(block_gap):

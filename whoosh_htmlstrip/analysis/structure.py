@@ -1,73 +1,124 @@
-"""Token streams changed by a page's structure. Offsets here are in the filtered text."""
+"""One pass that gives each token what its place calls for: offsets, a gap, a boost."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterator, Mapping
-from itertools import pairwise
+import re
+import sys
+from array import array
+from bisect import bisect_right
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import chain, pairwise
 
 from whoosh.analysis import Token
 
-from ..markup.outline import Outline
-from ..offsets import union
+from ..offsets import MappedText, copied_stretch
+from ..page.layout import Layout
 from .tokens import copy_token, span_of
 
+_SPACE = re.compile(r"\s")
 
-def with_inline_parts(
-    tokens: Iterator[Token], text: str, outline: Outline, analyze: Callable[[str], Iterator[Token]]
+
+class Structure:
+    """What an analyzer's options make of one page. Places are in the page's source."""
+
+    def __init__(
+        self,
+        layout: Layout,
+        analyze: Callable[[str], Iterator[Token]],
+        boosts: Mapping[str, float],
+        gap: int,
+        split_inline: bool,
+    ) -> None:
+        self._layout, self._analyze = layout, analyze
+        self._gap, self._split_inline = gap, split_inline
+        self._breaks = layout.breaks() if gap else ()
+        self._regions = [
+            (boosts[selector], array("q", chain.from_iterable(layout.spans_of(selector))))
+            for selector in sorted(boosts, key=boosts.__getitem__, reverse=True)
+        ]
+        self._parts_seen: set[tuple[str, int]] = set()
+        self._parts_end = 0
+
+    def gap_at(self, place: int) -> tuple[int, int]:
+        """The gap before a block, and where the block that holds this place ends."""
+        after = bisect_right(self._breaks, place)
+        return self._gap, self._breaks[after] if after < len(self._breaks) else sys.maxsize
+
+    def boost_at(self, place: int) -> tuple[float, int, int]:
+        """The highest boost that covers this place, and a span in which that can't change."""
+        low, high = 0, sys.maxsize
+        for boost, edges in self._regions:
+            after = bisect_right(edges, place)
+            low = max(low, edges[after - 1]) if after else low
+            high = min(high, edges[after]) if after < len(edges) else high
+            if after & 1:
+                return boost, low, high
+        return 1.0, low, high
+
+    def parts_of(self, token: Token, start: int, end: int) -> Iterator[Token]:
+        """The other readings of a word that spans inline tags. Offsets here are in the text.
+
+        The parts share the word's position, so its neighbours are their neighbours in a phrase.
+        """
+        layout, text = self._layout, self._layout.mapped.text
+        if getattr(token, "is_variant", False):
+            return
+        if start >= self._parts_end:
+            self._parts_seen.clear()  # Only tokens that overlap have parts in common.
+        self._parts_end = max(self._parts_end, end)
+        span = layout.mapped.source_span(start, end)
+        readings = [layout.seams(*span)] if self._split_inline else []
+        if not _SPACE.search(text, start, end):
+            readings.append(layout.footnote_seams(*span))
+        for seams in filter(None, readings):
+            for part_start, part_end in pairwise(chain([start], seams, [end])):
+                piece = text[part_start:part_end]
+                for part in map(copy_token, self._analyze(piece)):
+                    first, last = span_of(part, piece)
+                    part.pos = getattr(token, "pos", 0)
+                    part.startchar, part.endchar = part_start + first, part_start + last
+                    if (key := (part.text, part.startchar)) not in self._parts_seen:
+                        self._parts_seen.add(key)
+                        yield part
+
+
+def placed(
+    tokens: Iterable[Token], mapped: MappedText, structure: Structure | None = None
 ) -> Iterator[Token]:
-    """Follow each word that spans inline tags with its parts.
+    """Copies of the tokens, with offsets into `mapped.source`.
 
-    The parts share the word's position, so its neighbours are their neighbours in a phrase.
+    Most words lie in the same copied stretch, block and element as the last, so each of those
+    is kept until a token leaves it.
     """
-    seams = outline.seams()
-    seen = set()  # Overlapping tokens have parts in common.
-    for token in tokens:
-        start, end = span_of(token, text)
-        position = getattr(token, "pos", 0)
-        yield token
-        inside = seams[bisect_right(seams, start) : bisect_left(seams, end)]
-        if not inside:
-            continue
-        for part_start, part_end in pairwise([start, *inside, end]):
-            part_text = text[part_start:part_end]
-            for part in map(copy_token, analyze(part_text)):
-                first, last = span_of(part, part_text)
-                part.pos, part.startchar, part.endchar = (
-                    position,
-                    part_start + first,
-                    part_start + last,
-                )
-                if (key := (part.text, part.startchar)) not in seen:
-                    seen.add(key)
-                    yield part
+    text, stretch_at = mapped.text, copied_stretch(mapped)
+    low = high = shift = boost_low = 0
+    boost_high = block_end = 0 if structure else sys.maxsize
+    boost, skipped = 1.0, None if structure else 0
+    for word in tokens:
+        try:
+            start, end = word.startchar, word.endchar
+        except AttributeError:
+            start, end = span_of(word, text)
+        if not low <= start < end <= high:
+            low, high, shift = stretch_at(start)
+        is_copied = low <= start < end <= high
+        readings: Iterable[Token] = (word,)
+        if structure and not is_copied:
+            readings = chain(readings, structure.parts_of(word, start, end))
 
-
-def with_block_gaps(
-    tokens: Iterator[Token], text: str, outline: Outline, gap: int
-) -> Iterator[Token]:
-    block_end, shift = -1, -gap
-    for token in map(copy_token, tokens):
-        start, _ = span_of(token, text)
-        if start >= block_end:
-            _, block_end = outline.block_at(start)
-            shift += gap
-        token.pos = getattr(token, "pos", 0) + shift
-        yield token
-
-
-def with_boosts(
-    tokens: Iterator[Token], text: str, outline: Outline, boosts: Mapping[str, float]
-) -> Iterator[Token]:
-    """Multiply each token's boost by the highest of those whose selectors cover its start."""
-    selectors = tuple(sorted(boosts, key=boosts.__getitem__, reverse=True))
-    regions = [
-        (boosts[selector], [edge for span in union(spans) for edge in span])
-        for selector, spans in zip(selectors, outline.spans_of(selectors), strict=True)
-    ]
-    for token in tokens:
-        start, _ = span_of(token, text)
-        for boost, edges in regions:
-            if bisect_right(edges, start) % 2:
-                token = copy_token(token)
+        for reading in readings:
+            token = copy_token(reading)
+            if is_copied:
+                place = token.startchar = start + shift
+                token.endchar = end + shift
+            else:
+                token.startchar, token.endchar = mapped.source_span(*span_of(reading, text))
+                place = token.startchar
+            if structure:
+                if place >= block_end and reading is word:
+                    gap, block_end = structure.gap_at(place)
+                    skipped = 0 if skipped is None else skipped + gap
+                if not boost_low <= place < boost_high:
+                    boost, boost_low, boost_high = structure.boost_at(place)
+                if skipped:
+                    token.pos = getattr(token, "pos", 0) + skipped
                 token.boost *= boost
-                break
-        yield token
+            yield token

@@ -7,7 +7,7 @@ from typing import Any
 
 from whoosh.analysis import Token
 
-from ..offsets import MappedText, Span, running_source_span
+from ..offsets import Span
 
 
 def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[Token]:
@@ -41,13 +41,3 @@ def _copy_dict(token: Token) -> Token:
 # Filters yield one object again and again, and read it back, so we change only copies.
 # Token.copy() is several times slower than this, but whoosh-ng's Token has no __dict__.
 copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
-
-
-def with_source_offsets(tokens: Iterator[Token], mapped: MappedText, shift: int) -> Iterator[Token]:
-    text, source_span = mapped.text, running_source_span(mapped)
-    for token in tokens:
-        start, end = span_of(token, text)
-        start, end = source_span(start, end)
-        copy = copy_token(token)
-        copy.startchar, copy.endchar = start + shift, end + shift
-        yield copy

@@ -6,11 +6,11 @@ from weakref import WeakKeyDictionary
 
 from whoosh.analysis import Token
 
-from ..analysis.chain import CharFilterAnalyzer, apply_in_turn, compose
+from ..analysis.chain import CharFilterAnalyzer
 from ..analysis.htmlstrip import strippers_of
+from ..analysis.reading import Reading
 from ..analysis.tokens import span_of, tokenize
-from ..markup.strip import Page, require_text
-from ..offsets import MappedText
+from ..page.options import require_text
 from .query import Occurrence, Wanted
 
 _AS_INDEXED = {"positions": True, "chars": True, "mode": "index"}
@@ -30,28 +30,22 @@ class Document:
         self._analyzer = analyzer
         self._filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
         self._strippers = strippers_of(analyzer)
-        self.steps = apply_in_turn(self._strippers, source)
+        self._reading = Reading(source).through(self._strippers)
         """HTML stripping alone, since people should see the page's own spelling."""
-        self.shown = compose(self.steps)
-        self.page = next((step for step in self.steps if isinstance(step, Page)), None)
+        self.shown, self.layout = self._reading.mapped, self._reading.layout
+        self.page = self.layout.page if self.layout else None
 
     def occurrences(self, terms: Container[str] | None = None) -> Iterator[Occurrence]:
         """Tokenize, and give the source spans of these terms, or of all."""
-        filtered, tokens = self._tokenize()
-        for token in tokens:
+        for token in self._tokenize():
             if (terms is None or token.text in terms) and not token.stopped:
-                start, end = filtered.source_span(*span_of(token, filtered.text))
-                yield Occurrence(start, end, token.text, getattr(token, "pos", 0))
+                yield Occurrence(*span_of(token, self.source), token.text, getattr(token, "pos", 0))
 
-    def _tokenize(self) -> tuple[MappedText, Iterable[Token]]:
-        if not self._filters:
-            return self.shown, tokenize(self._analyzer, self.source, _AS_INDEXED)
+    def _tokenize(self) -> Iterable[Token]:
         done = len(self._strippers)
-        if self._filters[:done] == self._strippers:
-            steps = self.steps + apply_in_turn(self._filters[done:], self.shown.text)
-        else:
-            steps = apply_in_turn(self._filters, self.source)
-        return compose(steps), self._analyzer._tokenize(steps, _AS_INDEXED)
+        if not self._filters or self._filters[:done] != self._strippers:
+            return tokenize(self._analyzer, self.source, _AS_INDEXED)
+        return self._analyzer.tokens_of(self._reading.through(self._filters[done:]), _AS_INDEXED)  # type: ignore[no-any-return]
 
     def spells(self, occurrence: Occurrence) -> bool:
         """Whether the term could have come from this span."""

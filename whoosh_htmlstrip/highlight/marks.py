@@ -10,15 +10,15 @@ from whoosh.qparser import QueryParser
 from whoosh.query import Query
 
 from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
-from ..markup.elements import RAW_CODE, RAW_FALLBACK, SPECIAL, UNMARKABLE, VOID
-from ..markup.markable import markable_runs
 from ..offsets import union
+from ..scan.elements import SPECIAL, VOID
 from .document import Document, read_hit
 from .query import Occurrence, Vocabulary, Wanted, positive_clauses
 from .words import escape
+from .zones import UNMARKABLE, markable_runs
 
 _NAME = re.compile(r"[a-zA-Z][a-zA-Z0-9_.:-]*")
-_CANNOT_WRAP_TEXT = SPECIAL | UNMARKABLE | VOID | RAW_CODE | RAW_FALLBACK
+_CANNOT_WRAP_TEXT = SPECIAL | UNMARKABLE | VOID | {"dialog"}
 
 
 def mark_hit(
@@ -94,7 +94,11 @@ class _Marker:
 
     def mark(self, document: Document, found: Iterable[Occurrence], id_from: int) -> str:
         source, spans = document.source, [(start, end) for start, end, _, _ in found if start < end]
-        runs = markable_runs(document.shown, spans) if document.page else union(spans)
+        runs = list(
+            markable_runs(document.page, document.shown, sorted(spans))
+            if document.page
+            else union(sorted(spans))
+        )
         render: Callable[[str], str] = str if document.page else escape
         pieces: list[str] = []
         position = 0

@@ -10,9 +10,8 @@ from typing import Any
 
 from whoosh.highlight import DEFAULT_CHARLIMIT, FIRST, Formatter, Fragment, Highlighter, get_text
 
-from ..analysis.chain import outline_of
-from ..markup.sections import Sections
 from ..offsets import MappedText, Span
+from ..page.outline import Outline
 from .document import Document, read_hit
 from .fragments import BlockFragmenter, Match, distinct_terms_score, merge_matches
 from .query import Occurrence
@@ -114,16 +113,21 @@ def snippets(
         is_ours = isinstance(highlighter.fragmenter, BlockFragmenter)
         highlighter, minscore = HTMLHighlighter(highlighter.fragmenter if is_ours else None), 0
     excerpts = _best_excerpts(highlighter, document, found, top, minscore)
-    sections = Sections(document.page) if document.page and excerpts else None
+    sections = Outline(document.page) if document.page and excerpts else None
     return [
         Snippet(
             excerpt.text,
             tuple((match.startchar, match.endchar) for match in excerpt.matches),
             excerpt.source_span,
-            *(sections.at(excerpt.focus) if sections else ()),
+            *(_heading(sections, excerpt.focus[0]) if sections else ()),
         )
         for excerpt in excerpts
     ]
+
+
+def _heading(outline: Outline, place: int) -> tuple[str | None, str | None]:
+    heading = outline.heading_at(place)
+    return (None, None) if heading < 0 else (outline.text(heading), outline.anchor(heading))
 
 
 class _Excerpt(Fragment):  # type: ignore[misc]
@@ -152,7 +156,7 @@ def _best_excerpts(
 ) -> list[_Excerpt]:
     shown, fragmenter = document.shown, highlighter.fragmenter
     if isinstance(fragmenter, BlockFragmenter):
-        outline = outline_of(document.steps)
+        outline = document.layout
         block_at = outline.block_at if outline else None
         fragments = fragmenter.fragment_matches(shown.text, _matches(shown, found), block_at)
     else:

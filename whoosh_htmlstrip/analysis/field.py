@@ -1,0 +1,88 @@
+"""The field type that puts the library's parts together."""
+
+from collections.abc import Iterator
+from typing import Any, Unpack
+
+from whoosh.analysis import StemFilter
+from whoosh.fields import TEXT
+from whoosh.lang import has_stemmer
+
+from ..page.options import check_known
+from .htmlstrip import AnalyzerOptions, HTMLStripAnalyzer
+from .words import UnicodeAnalyzer
+
+_DEFAULTS: dict[str, Any] = {
+    "boosts": {"title, h1": 3, "h2, h3": 2, "h4, h5, h6": 1.5},
+    "block_gap": 100,
+    "split_inline": True,
+}
+
+
+class FieldOptions(AnalyzerOptions, total=False):
+    """The keywords of `HTML`: those of `HTMLStripAnalyzer`, and these of Whoosh's `TEXT`."""
+
+    stored: bool
+    chars: bool
+    phrase: bool
+    field_boost: float
+    multitoken_query: str
+    spelling: bool
+    spelling_prefix: str
+    sortable: Any
+    vector: Any
+    lang: str | None
+    """Stem by this language. Unlike in `TEXT`, no words are dropped."""
+
+
+class HTML(TEXT):  # type: ignore[misc]
+    """A field for HTML that finds every word a reader can see.
+
+    It is stored, with offsets. Headings weigh more, and a phrase keeps to one block.
+
+    >>> list(HTML().process_text("List<String>"))
+    ['list', 'string']
+
+    :param analyzer: how to find words in the stripped text; `UnicodeAnalyzer()` by default.
+    """
+
+    __module__ = "whoosh_htmlstrip"
+
+    def __init__(self, analyzer: Any = None, **options: Unpack[FieldOptions]) -> None:
+        check_known(options, FieldOptions.__annotations__)
+        arguments: dict[str, Any] = dict(options)
+        ours = {
+            name: arguments.pop(name) for name in options if name in AnalyzerOptions.__annotations__
+        }
+        lang = arguments.pop("lang", None)
+        if analyzer is None:
+            analyzer = UnicodeAnalyzer()
+            if lang and has_stemmer(lang):
+                analyzer |= StemFilter(lang=lang)
+        defaults = {
+            name: value for name, value in _DEFAULTS.items() if not getattr(analyzer, name, None)
+        }
+
+        arguments.setdefault("stored", True)
+        has_positions = arguments.setdefault("chars", options.get("phrase", True)) or options.get(
+            "phrase", True
+        )
+        arguments.setdefault("multitoken_query", "phrase" if has_positions else "and")
+        arguments["field_boost"] = float(options.get("field_boost", 1))
+        super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)
+
+    # Whoosh takes a list for words that are analyzed already, and would index their tags.
+    def index(self, value: Any, **arguments: Any) -> Any:
+        return super().index(as_one_page(value), **arguments)
+
+    def spellable_words(self, value: Any) -> Any:
+        return super().spellable_words(as_one_page(value))
+
+    def process_text(self, qstring: str, mode: str = "", **arguments: Any) -> Iterator[str]:
+        """The terms of a query, which is not HTML. With `mode="index"`, those of a document."""
+        terms: Iterator[str] = super().process_text(qstring, mode or "query", **arguments)
+        return terms
+
+
+def as_one_page(value: Any) -> Any:
+    """A list of pieces of HTML as one page, in which each is a block."""
+    return "<hr>".join(map(str, value)) if isinstance(value, list | tuple) else value

@@ -1,1 +1,0 @@
-"""HTML, read without building a tree. Nothing here knows of Whoosh."""

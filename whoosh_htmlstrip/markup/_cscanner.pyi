@@ -1,3 +1,0 @@
-from .tables import Scan, Tables
-
-def scan(source: str, tables: Tables, out: Scan) -> None: ...

@@ -1,0 +1,1 @@
+"""The one owner of a page's structure: elements, selectors, sections. No Whoosh here."""

@@ -1,0 +1,46 @@
+"""Attribute values as text, for the `attributes` option."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from ..offsets import Edit, MappedText, Span, amended
+from ..scan.references import value_edits
+from .matching import select
+from .rules import Rules
+from .tree import Tree
+
+
+def with_values(stripped: MappedText, tree: Tree, rules: Rules) -> MappedText:
+    """The wanted values stand where their tags do: `a<img alt=x>b` gives `a x b`."""
+    return amended(stripped, _patches(tree, rules))
+
+
+def _patches(tree: Tree, rules: Rules) -> Iterator[tuple[int, MappedText]]:
+    markup, options = tree.markup, rules.options
+    wanted: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
+    for selector, names in options.attributes:
+        matched = tree.flags(select(tree, selector))
+        for group in (group for name in names for group in tree.values(name).values()):
+            for element in group:
+                if matched[element]:
+                    wanted[tree.columns.start_tags[element]] += names
+    for tag in sorted(wanted):
+        values = markup.value_spans(tag).items()
+        spans = [
+            (start, end) for name, (start, end) in values if name in wanted[tag] and start < end
+        ]
+        if spans and markup.name(tag) not in options.escaped_tags:
+            start, end = markup.span(tag)
+            written = markup.source[start:end]
+            within = [(first - start, last - start) for first, last in spans]
+            after = " " if markup.name(tag) in rules.inline else "  "
+            yield start, MappedText.from_edits(written, _leaving_only(written, within, after))
+
+
+def _leaving_only(tag: str, values: list[Span], after: str) -> Iterator[Edit]:
+    position = 0
+    for start, end in values:
+        yield position, start, " "
+        yield from value_edits(tag, start, end)
+        position = end
+    yield position, len(tag), after

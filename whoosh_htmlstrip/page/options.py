@@ -1,0 +1,125 @@
+"""The stripping options: defined, checked and put in one form here."""
+
+import re
+from collections.abc import Collection, Iterable, Mapping
+from typing import Any, NamedTuple, TypedDict
+
+from ..scan.elements import fold_case
+from ..scan.syntax import SPACE, TAG_NAME
+from .selectors import parse_selector
+
+_ATTRIBUTE_NAME = rf"""[^{SPACE}/<>="']+"""
+
+
+class StripOptions(TypedDict, total=False):
+    """The keywords of `strip_html`, and of everything else that strips. `None` is the default."""
+
+    exclude: str | None
+    """A selector for elements to drop with their content."""
+    include: str | None
+    """A selector for the only elements to keep, in a page that has any."""
+    attributes: Mapping[str, Iterable[str]] | None
+    """Attributes to read as text, by selector: `{"img": ["alt"], "*": ["title"]}`."""
+    escaped_tags: Iterable[str] | None
+    """Names of tags to keep as written."""
+    inline_tags: Iterable[str] | None
+    """Names of the tags that don't separate words, in place of HTML's."""
+    keep_cdata: bool | None
+    """Keep the content of CDATA sections as literal text."""
+    bare_entities: bool | None
+    """Read references that lack their semicolon, as HTML5 does."""
+    keep_ruby: bool | None
+    """Keep ruby readings, set off by spaces."""
+
+
+class Options(NamedTuple):
+    """`StripOptions` in a form that can be hashed. Make one with `Options.checked`."""
+
+    escaped_tags: tuple[str, ...] = ()
+    inline_tags: tuple[str, ...] | None = None
+    keep_cdata: bool = False
+    bare_entities: bool = False
+    keep_ruby: bool = False
+    exclude: str | None = None
+    include: str | None = None
+    attributes: tuple[tuple[str, tuple[str, ...]], ...] = ()
+
+    @classmethod
+    def checked(cls, given: Mapping[str, Any]) -> "Options":
+        check_known(given, _CHECKS)
+        return cls(**{k: _CHECKS[k](k, value) for k, value in given.items() if value is not None})
+
+    def given(self) -> dict[str, Any]:
+        """Plain keywords that make these options again. This is what an index stores."""
+        defaults = self._field_defaults
+        given = {name: value for name, value in self._asdict().items() if value != defaults[name]}
+        if self.attributes:
+            given["attributes"] = dict(self.attributes)
+        return given
+
+
+def check_known(given: Iterable[str], known: Collection[str]) -> None:
+    if unknown := [name for name in given if name not in known]:
+        raise TypeError(f"unknown option {min(unknown)!r}; the options are {', '.join(known)}")
+
+
+def require_text(value: object) -> str:
+    if not isinstance(value, str):
+        advice = "; decode it first" if isinstance(value, bytes | bytearray | memoryview) else ""
+        raise TypeError(f"expected a str, not {type(value).__name__}{advice}")
+    return str.__str__(value)  # A subclass such as MarkupSafe's would escape what we add to it.
+
+
+def check_flag(option: str, value: object) -> bool:
+    if not isinstance(value, bool):
+        raise TypeError(f"{option} takes True or False, not {value!r}")
+    return value
+
+
+def check_selector(option: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise TypeError(f'{option} takes a selector such as "nav, .sidebar", not {value!r}')
+    try:
+        parse_selector(value)
+    except ValueError as error:
+        raise ValueError(f"{option}: {error}") from None
+    return str(value)
+
+
+def _check_names(option: str, value: object, pattern: str = TAG_NAME) -> tuple[str, ...]:
+    if isinstance(value, str | bytes) or not isinstance(value, Iterable):
+        raise TypeError(f"{option} takes a list of names, not {value!r}")
+    names = set()
+    for name in value:
+        if not isinstance(name, str):
+            raise TypeError(f"{option}: a name is a str, not {name!r}")
+        if not re.fullmatch(pattern, name) or "," in name:
+            raise ValueError(f"{option}: {name!r} is not a name")
+        names.add(fold_case(str(name)))
+    return tuple(sorted(names))
+
+
+def _check_attributes(option: str, value: object) -> tuple[tuple[str, tuple[str, ...]], ...]:
+    if not isinstance(value, Mapping):
+        raise TypeError(f'{option} takes a mapping such as {{"img": ["alt"]}}, not {value!r}')
+    return tuple(
+        sorted(
+            (
+                check_selector(option, selector),
+                _check_names(f"{option}[{selector!r}]", names, _ATTRIBUTE_NAME),
+            )
+            for selector, names in value.items()
+        )
+    )
+
+
+_CHECKS: dict[str, Any] = {
+    "escaped_tags": _check_names,
+    "inline_tags": _check_names,
+    "keep_cdata": check_flag,
+    "bare_entities": check_flag,
+    "keep_ruby": check_flag,
+    "exclude": check_selector,
+    "include": check_selector,
+    "attributes": _check_attributes,
+}

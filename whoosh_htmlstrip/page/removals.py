@@ -1,0 +1,89 @@
+"""What is cut out after the scan: elements that nobody sees, and those that the selectors drop."""
+
+import re
+from collections.abc import Iterator
+from heapq import merge
+
+from ..offsets import Edit, MappedText, difference, union
+from ..scan.elements import UNSEEN_WITHIN
+from .matching import descendants, select
+from .nesting import NONE
+from .rules import Rules
+from .tree import ElementSet, Tree
+
+# A template with a mode is a shadow root, which a browser shows.
+INERT_TEMPLATE = "template:not([shadowrootmode=open i], [shadowrootmode=closed i])"
+
+_TWO_VISIBLE = re.compile(r"\S\S")
+
+
+class Removals:
+    def __init__(self, tree: Tree, rules: Rules) -> None:
+        self._tree, self._rules = tree, rules
+        exclude, include = rules.options.exclude, rules.options.include
+        self.excluded: ElementSet = select(tree, exclude) if exclude else 0
+        self.dropped: ElementSet = self.excluded | self._unseen()
+        self._included: ElementSet = select(tree, include) if include else 0
+        # An included element that is dropped anyway is no match: the page must not vanish for it.
+        if self._included and not self._included & ~(
+            self.dropped | descendants(tree, self.dropped)
+        ):
+            self._included = 0
+
+    def applied_to(self, stripped: MappedText) -> MappedText:
+        if self.dropped or self._included:
+            edits = (
+                (*stripped.text_span(a, b), filler) for a, b, filler in self.edits(self.dropped)
+            )
+            effective = (edit for edit in edits if edit[0] < edit[1])
+            stripped = stripped.then(MappedText.from_edits(stripped.text, effective))
+        if self._rules.options.keep_ruby and self._tree.markup.opens("rt"):
+            stripped = stripped.then(MappedText.from_edits(stripped.text, self._spaces(stripped)))
+        return stripped
+
+    def edits(self, dropped: ElementSet) -> Iterator[Edit]:
+        """The source of these elements and of what isn't included, with what each leaves."""
+        tree = self._tree
+        if not self._included:
+            return union(self._cuts(dropped), touching=False)
+        kept = union(map(tree.span, tree.outermost(self._included)))
+        gaps = (
+            (start, end, " ") for start, end in difference([(0, len(tree.markup.source))], kept)
+        )
+        return union(merge(self._cuts(dropped), gaps), touching=False)
+
+    def _unseen(self) -> ElementSet:
+        """A page without such tags is not walked at all."""
+        tree, opens, unseen = self._tree, self._tree.markup.opens, 0
+        for name in filter(opens, self._rules.readings):
+            unseen |= tree.named(name)
+        if opens("template"):
+            unseen |= select(tree, INERT_TEMPLATE)
+        for root, names in UNSEEN_WITHIN.items():
+            if first := opens(root):
+                for name in names:
+                    if opens(name, first):
+                        unseen |= select(tree, f"{root} {name}")
+        return unseen
+
+    def _cuts(self, dropped: ElementSet) -> Iterator[Edit]:
+        tree, rules = self._tree, self._rules
+        markup, columns, is_excluded = tree.markup, tree.columns, tree.flags(self.excluded)
+        for element in tree.outermost(dropped):
+            name, (start, end) = tree.name(element), tree.span(element)
+            if name in rules.options.escaped_tags and not is_excluded[element]:
+                start_tag, end_tag = columns.start_tags[element], columns.end_tags[element]
+                yield markup.ends[start_tag], end if end_tag == NONE else markup.starts[end_tag], ""
+            else:
+                yield (
+                    start,
+                    end,
+                    "" if name in rules.inline and tree.nested_end(element) == end else " ",
+                )
+
+    def _spaces(self, stripped: MappedText) -> Iterator[Edit]:
+        """Stand in for the space of each `</rt>` that was left out."""
+        readings = map(self._tree.span, self._tree.members(self._tree.named("rt")))
+        for end in sorted({stripped.text_span(*span)[1] for span in readings}):
+            if end and _TWO_VISIBLE.match(stripped.text, end - 1):
+                yield end - 1, end, stripped.text[end - 1] + " "

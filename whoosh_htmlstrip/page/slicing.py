@@ -1,0 +1,184 @@
+"""Stretches of a page's source as HTML that stands alone: balanced, without what is dropped."""
+
+from __future__ import annotations
+
+import html
+import re
+from bisect import bisect_left
+from collections.abc import Iterator
+from heapq import merge
+from io import StringIO
+from itertools import chain
+from typing import TYPE_CHECKING
+
+from ..offsets import Edit
+from ..scan.elements import FOREIGN, TABLE_SECTIONS, VOID, names
+from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
+from .nesting import NONE
+from .outline import VISIBLE
+from .tree import ElementSet
+
+if TYPE_CHECKING:
+    from .page import Page
+
+_CONTEXT = TABLE_SECTIONS | FOREIGN | names("dl ol pre table tr ul")
+"""Without these, the content of a slice would be read or shown in another way."""
+_MOST_CONTEXT = 4
+_PLAIN, _SELF_CLOSED = 1, 2
+_UNFINISHED = re.compile(r"(?:</?|&#?\w*)\Z")
+_LONGEST_REFERENCE = 40
+
+
+class Slicer:
+    """Copies the source between the few places that need repair. Ask for slices in order."""
+
+    def __init__(self, page: Page, also_dropped: ElementSet) -> None:
+        self._page, self._tree, self._markup = page, page.tree, page.tree.markup
+        tree, columns, tag_starts = page.tree, page.tree.columns, page.tree.markup.starts
+        self._is_written = bytes(
+            parent > 0 and tag != NONE and tag_starts[tag] == start
+            for parent, tag, start in zip(
+                columns.parents, columns.start_tags, columns.starts, strict=True
+            )
+        )
+        """False for `html`, `head` and `body`, and for what is implied or reopened."""
+        if not VISIBLE.search(self._text_of_head_without(also_dropped)):
+            also_dropped |= tree.set_of([1])
+        dropped = page.removals.edits(page.removals.excluded | also_dropped)
+        self._gaps = merge(dropped, self._odd_tags(), key=lambda gap: (gap[0], -gap[1]))
+        self._gap = next(self._gaps, None)
+        self._unclosed = self._without_end_tags()
+        self._next_unclosed = next(self._unclosed, NONE)
+        self._open: list[int] = []
+        self._begun = self._place = 0
+
+    def html(self, start: int, end: int) -> tuple[str, tuple[tuple[int, int], ...]]:
+        """The slice, and where each copied stretch starts in it and in the source."""
+        self._advance(start)
+        around, body = len(self._open), StringIO(newline="")
+        reopened: list[int] = []
+        origins: list[tuple[int, int]] = []
+
+        def note(ended: list[int]) -> None:
+            reopened.extend(e for e in ended if self._tree.columns.starts[e] < start)
+
+        while self._place < end:
+            while self._gap and self._gap[1] <= self._place:
+                self._gap = next(self._gaps, None)
+            gap_start, gap_end, filler = self._gap or (end, end, "")
+            if self._place < gap_start:
+                origins += self._copy(min(gap_start, end), body)
+                note(self._advance(min(gap_start, end))[0])
+                continue
+            ended, begun = self._advance(min(gap_end, end))
+            note(ended)
+            body.writelines([*map(self._end_tag, ended), filler, *map(self._start_tag, begun)])
+
+        around -= len(reopened)
+        context = []
+        for element in reversed(self._open[max(around - _MOST_CONTEXT, 0) : around]):
+            if self._tree.name(element) not in _CONTEXT:
+                break
+            context.append(element)
+        opening = "".join(f"<{self._tree.name(element)}>" for element in reversed(context))
+        opening += "".join(map(self._start_tag, reversed(reopened)))
+        body.writelines(map(self._end_tag, [*reversed(self._open[around:]), *context]))
+        whole = opening + body.getvalue()
+        shift = len(opening) - (len(whole) - len(whole.lstrip()))
+        return whole.strip(), tuple(
+            (max(at + shift, 0), place - min(at + shift, 0)) for at, place in origins
+        )
+
+    def _advance(self, place: int) -> tuple[list[int], list[int]]:
+        """Move on, and give the elements that this leaves and those that it enters."""
+        tree, columns, ended, begun = self._tree, self._tree.columns, [], []
+        while self._open and tree.nested_end(self._open[-1]) <= place:
+            ended.append(self._open.pop())
+        first_new, self._begun = self._begun, bisect_left(columns.starts, place)
+        element = self._begun - 1
+        while element >= first_new:
+            if tree.nested_end(element) > place and self._is_written[element]:
+                begun.append(element)
+            element = columns.parents[element]
+        begun.reverse()
+        self._open += begun
+        self._place = place
+        return ended, begun
+
+    def _copy(self, end: int, out: StringIO) -> Iterator[tuple[int, int]]:
+        """Write the source from here to `end`, with the end tags that it leaves out."""
+        source, start = self._page.source, self._place
+        for place, end_tag in chain(self._missing_end_tags(end), [(end, "")]):
+            if start < place:
+                yield out.tell(), start
+                out.write(source[start:place])
+                # What comes next must not change how a last "<" or reference is read.
+                if _UNFINISHED.search(source, max(start, place - _LONGEST_REFERENCE), place):
+                    out.write("<!---->" if place < len(source) else " ")
+                start = place
+            out.write(end_tag)
+
+    def _missing_end_tags(self, end: int) -> Iterator[tuple[int, str]]:
+        while (element := self._next_unclosed) != NONE and self._tree.nested_end(element) <= end:
+            if (place := self._tree.nested_end(element)) > self._place:
+                yield place, self._end_tag(element)
+            self._next_unclosed = next(self._unclosed, NONE)
+
+    def _start_tag(self, element: int) -> str:
+        return self._page.source[slice(*self._markup.span(self._tree.columns.start_tags[element]))]
+
+    def _end_tag(self, element: int) -> str:
+        name = self._tree.name(element)
+        return "" if name in self._page.rules.options.escaped_tags else f"</{name}>"
+
+    def _without_end_tags(self) -> Iterator[int]:
+        """In the order in which they end."""
+        columns = self._tree.columns
+        pending: list[int] = []
+        for element, end_tag in enumerate(columns.end_tags):
+            if (
+                end_tag == NONE
+                and self._is_written[element]
+                and self._tree.name(element) not in VOID
+            ):
+                while pending and columns.afters[pending[-1]] <= element:
+                    yield pending.pop()
+                if self._markup.form(columns.start_tags[element]) != EMPTY:
+                    pending.append(element)
+        yield from reversed(pending)
+
+    def _odd_tags(self) -> Iterator[Edit]:
+        """Markup that can't be copied as it is, with what takes its place."""
+        markup, columns, page = self._markup, self._tree.columns, self._page
+        roles = bytearray(len(markup.kinds))
+        for element, (start_tag, end_tag) in enumerate(
+            zip(columns.start_tags, columns.end_tags, strict=True)
+        ):
+            if self._is_written[element]:
+                code, form = divmod(ord(markup.kinds[start_tag]), FORMS)
+                roles[start_tag] = (
+                    _SELF_CLOSED if form == EMPTY and markup.names[code] not in VOID else _PLAIN
+                )
+                if (
+                    end_tag != NONE and ord(markup.kinds[end_tag]) // FORMS == code
+                ):  # </h1> ends an h2 too.
+                    roles[end_tag] = _PLAIN
+        for odd in re.finditer(b"[^%c]" % _PLAIN, roles):
+            tag = odd.start()
+            (start, end), kind, name = markup.span(tag), ord(markup.kinds[tag]), markup.name(tag)
+            if name in page.rules.options.escaped_tags:
+                continue
+            if roles[tag] == _SELF_CLOSED:  # HTML has no <div/>.
+                yield start, end, f"{page.source[start : end - 1].removesuffix('/')}></{name}>"
+            elif kind == STRAY:
+                yield start, end, "&lt;"
+            elif kind == COMMENT:
+                yield start, end, html.escape(page.text[slice(*page.text_span(start, end))], False)
+            else:
+                yield start, end, "" if name in page.rules.inline else " "
+
+    def _text_of_head_without(self, dropped: ElementSet) -> str:
+        page, tree = self._page, self._tree
+        is_dropped = tree.flags(dropped)
+        kept = (tree.span(child) for child in tree.children(1) if not is_dropped[child])
+        return "".join(page.text[slice(*page.text_span(*span))] for span in kept)

@@ -1,0 +1,127 @@
+"""A page's elements as a table. It is filled when first asked for, by the one nesting walk."""
+
+import re
+import sys
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+
+from ..offsets import MappedText, Span
+from ..scan.references import value_edits
+from ..scan.scanner import Markup
+from ..twins import array_code, twin_of
+from . import nesting
+from .grammar import FLAT_ROWS
+from .nesting import NONE, Columns
+
+ElementSet = int
+"""A byte for each element, 1 for a member, read as one number. `&` and `|` run at C speed."""
+
+_MEMBER = re.compile(b"\1")
+
+
+class Tree:
+    """Elements are known by their number in document order. The root is 0."""
+
+    def __init__(self, markup: Markup) -> None:
+        self.markup = markup
+        self._values: dict[str, dict[str, list[int]]] = {}
+
+    @cached_property
+    def columns(self) -> Columns:
+        markup, size = self.markup, len(self.markup.source)
+        columns = Columns.empty(array_code(size))
+        walk = twin_of("nesting", nesting, size).walk
+        walk(markup.source, markup.kinds, markup.starts, markup.ends, FLAT_ROWS, columns)
+        return columns
+
+    def __len__(self) -> int:
+        return len(self.columns.codes)
+
+    # One element.
+
+    def name(self, element: int) -> str:
+        return self.markup.names[self.columns.codes[element]]
+
+    def span(self, element: int) -> Span:
+        return self.columns.starts[element], self.columns.ends[element]
+
+    def nested_end(self, element: int) -> int:
+        """Where the element leaves the tree. In `<b><p></b>`, its text goes on after that."""
+        columns = self.columns
+        end, after = columns.ends[element], columns.afters[element]
+        return min(end, columns.starts[after]) if after < len(columns.starts) else end
+
+    def attributes(self, element: int) -> dict[str, str]:
+        tag, source = self.columns.start_tags[element], self.markup.source
+        spans = {} if tag == NONE else self.markup.value_spans(tag)
+        return {name: _decoded(source[start:end]) for name, (start, end) in spans.items()}
+
+    def children(self, element: int) -> Iterator[int]:
+        afters, child = self.columns.afters, element + 1
+        while child < afters[element]:
+            yield child
+            child = afters[child]
+
+    def next_sibling(self, element: int) -> int:
+        parents, after = self.columns.parents, self.columns.afters[element]
+        return after if after < len(parents) and parents[after] == parents[element] else NONE
+
+    # Sets of elements.
+
+    def set_of(self, elements: Iterable[int]) -> ElementSet:
+        flags = bytearray(len(self))
+        for element in elements:
+            flags[element] = 1
+        return from_flags(flags)
+
+    def flags(self, elements: ElementSet) -> bytes:
+        return elements.to_bytes(len(self), "little")
+
+    def members(self, elements: ElementSet) -> Iterator[int]:
+        return map(re.Match.start, _MEMBER.finditer(self.flags(elements)))
+
+    def outermost(self, elements: ElementSet) -> Iterator[int]:
+        flags, afters, element = self.flags(elements), self.columns.afters, 0
+        while (element := flags.find(1, element)) >= 0:
+            yield element
+            element = afters[element]
+
+    @cached_property
+    def everything(self) -> ElementSet:
+        return from_flags(b"\1" * len(self))
+
+    def named(self, name: str) -> ElementSet:
+        code = self.markup.code(name)
+        found = self.everything if code else 0
+        for plane in self._code_planes:
+            code, byte = divmod(code, 256)
+            found &= from_flags(plane.translate(bytes(byte) + b"\1" + bytes(255 - byte)))
+        return found
+
+    @cached_property
+    def _code_planes(self) -> list[bytes]:
+        """The lowest byte of each element's code, then the next, as far as they are in use."""
+        codes, width = self.columns.codes.tobytes(), self.columns.codes.itemsize
+        places = range(width) if sys.byteorder == "little" else reversed(range(width))
+        in_use = (len(self.markup.names).bit_length() + 7) // 8
+        return [codes[place::width] for place in list(places)[:in_use]]
+
+    def values(self, attribute: str) -> dict[str, list[int]]:
+        """Each value of an attribute, and the elements that have it."""
+        if attribute not in self._values:
+            groups = self.markup.group_by_value(self.columns.start_tags, attribute)
+            encoded = [value for value in groups if "&" in value or not value.isascii()]
+            for value, elements in [(value, groups.pop(value)) for value in encoded]:
+                groups.setdefault(_decoded(value), []).extend(elements)
+            self._values[attribute] = groups
+        return self._values[attribute]
+
+
+def from_flags(flags: bytes | bytearray) -> ElementSet:
+    return int.from_bytes(flags, "little")
+
+
+def _decoded(value: str) -> str:
+    if value.isascii() and "&" not in value:
+        return value
+    return MappedText.from_edits(value, value_edits(value, 0, len(value))).text

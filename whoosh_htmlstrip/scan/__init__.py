@@ -1,0 +1,1 @@
+"""Characters in; text, its map and a list of tags out. Nothing here knows how elements nest."""
