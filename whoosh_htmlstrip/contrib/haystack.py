@@ -93,7 +93,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
 
     def _snippet(self, hit: Any) -> Any:
         name = self.content_field_name
-        if not (source := hit.get(name)):
+        if not (source := hit.fields().get(name)):
             return ""
         if name in self._borrowing_html(self._search_indexes()[apps.get_model(hit[DJANGO_CT])]):
             source = _as_html(source)
