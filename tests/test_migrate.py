@@ -7,8 +7,8 @@ from whoosh.fields import ID, KEYWORD, STORED, TEXT, Schema
 from whoosh.index import create_in, open_dir
 from whoosh.query import Every, Term
 
-from tests.support import html_field, marked_words, search
-from whoosh_htmlstrip import CharFilter, HTMLStripAnalyzer, mark_hit, migrate_index
+from tests.support import marked_words, search
+from whoosh_htmlstrip import HTML, CharFilter, HTMLStripAnalyzer, mark_hit, migrate_index
 
 PAGES = {
     "cafe": '<p class="menu">Our caf&eacute; has <b>free</b> soup',
@@ -62,7 +62,7 @@ def test_the_new_index_reads_html_and_the_old_one_is_untouched(old, folder, tmp_
     before = files_under(tmp_path / "old")
     assert (urls(old, "café"), urls(old, "menu")) == ([], ["cafe"])
 
-    migrate_index(open_dir(str(tmp_path / "old"), readonly=True), folder, body=html_field())
+    migrate_index(open_dir(str(tmp_path / "old"), readonly=True), folder, body=HTML())
 
     new = open_dir(str(folder))
     assert (urls(new, "café"), urls(new, "menu")) == (["cafe", "light"], [])
@@ -93,7 +93,7 @@ def test_other_fields_are_copied_whole_whether_stored_or_not(build, folder):
             {"url": "d", "body": "", "rank": 4, "seen": datetime(2020, 2, 29)},
         ],
     )
-    new = migrate_index(old, folder, body=html_field())
+    new = migrate_index(old, folder, body=HTML())
     assert stored(new) == stored(old)
     assert [hit["url"] for hit in search(new, "tags:bird")] == ["b", "a"]
     assert urls(new, "title:tides") == ["c"]
@@ -142,22 +142,29 @@ def test_dynamic_fields(build, folder):
     schema.add("note_*", STORED(), glob=True)
     schema.add("tag_*", KEYWORD(), glob=True)
     document = {"url": "a", "body_id": "<x>", "body_fr": "caf&eacute;", "note_1": 7, "tag_x": "t"}
-    new = migrate_index(old := build(schema, [document]), folder, **{"body_*": html_field()})
+    new = migrate_index(old := build(schema, [document]), folder, **{"body_*": HTML()})
     assert stored(new) == stored(old)
-    for name, term in [("body_fr", "café"), ("body_id", "<x>"), ("tag_x", "t")]:
+    for name, term in [("body_fr", "cafe"), ("body_id", "<x>"), ("tag_x", "t")]:
         assert urls(new, Term(name, term)) == ["a"]
+
+
+def test_a_list_of_pieces_is_text(build, folder):
+    document = {"url": "a", "body": ["<p>heron", "<p>caf&eacute;"]}
+    old = build(Schema(url=ID(stored=True), body=TEXT(stored=True)), [document])
+    new = migrate_index(old, folder, body=HTML())
+    assert (urls(new, "heron café"), stored(new)) == (["a"], [document])
 
 
 def test_a_removed_field_stays_removed(old, folder):
     old.remove_field("url")
-    assert stored(migrate_index(old, folder, body=html_field())) == stored(old)
+    assert stored(migrate_index(old, folder, body=HTML())) == stored(old)
 
 
 def test_an_empty_index_keeps_its_name(build, folder):
     old = build(Schema(index=TEXT(stored=True)), indexname="pages")
-    new = migrate_index(old, folder / "nested", index=html_field())
+    new = migrate_index(old, folder / "nested", index=HTML())
     assert (new.indexname, new.doc_count()) == ("pages", 0)
-    assert new.schema["index"].analyzer == HTMLStripAnalyzer()
+    assert new.schema["index"].analyzer == HTML().analyzer
 
 
 def test_every_field_without_stored_text_is_named(build, folder):
@@ -168,7 +175,7 @@ def test_every_field_without_stored_text_is_named(build, folder):
         [{"partly": "<p>lost", "_stored_partly": None, "packed": "<p>x", "_stored_packed": b"x"}],
     )
     with pytest.raises(ValueError, match="original documents") as refusal:
-        migrate_index(old, folder, **dict.fromkeys(old.schema.names(), html_field()))
+        migrate_index(old, folder, **dict.fromkeys(old.schema.names(), HTML()))
     assert str(refusal.value).startswith(
         "field 'body' is not stored; field 'packed' holds bytes, not text, in document 1; "
         "field 'partly' was indexed but not stored in document 1."
@@ -178,11 +185,11 @@ def test_every_field_without_stored_text_is_named(build, folder):
 
 def test_wrong_arguments(old, folder, tmp_path):
     with pytest.raises(KeyError, match="bdy"):
-        migrate_index(old, folder, bdy=html_field())
+        migrate_index(old, folder, bdy=HTML())
     with pytest.raises(TypeError, match="name the fields"):
         migrate_index(old, folder)
     with pytest.raises(FileExistsError, match="old exists"):
-        migrate_index(old, tmp_path / "old", body=html_field())
+        migrate_index(old, tmp_path / "old", body=HTML())
 
 
 class Interrupt(CharFilter):

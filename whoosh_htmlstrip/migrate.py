@@ -76,7 +76,7 @@ def _require_stored_text(reader: Any, names: set[str]) -> None:
             value = stored.get(name)
             if value is None and reader.doc_field_length(docnum, name):
                 faults[name] = f"was indexed but not stored in document {docnum}"
-            elif not isinstance(value, str | None):
+            elif not isinstance(value, str | list | tuple | None):
                 faults[name] = f"holds {type(value).__name__}, not text, in document {docnum}"
     if faults:
         listed = "; ".join(f"field {name!r} {fault}" for name, fault in sorted(faults.items()))

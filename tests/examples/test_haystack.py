@@ -18,7 +18,7 @@ from whoosh.support.charset import accent_map
 
 from tests.support import ROOT, marked_words, run_python
 from tests.test_docs import blocks
-from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer
+from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLStripAnalyzer
 from whoosh_htmlstrip.contrib.haystack import HTMLWhooshSearchBackend
 
 ENGINE = "whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"
@@ -124,6 +124,14 @@ def test_autocomplete_keeps_the_analyzers_own_ngrams(project):
     auto = indexes.EdgeNgramField(model_attr="body", analyzer=analyzer)
     project([index_for(Post, auto=auto)], Post(1, body=PAGE))
     assert (completes("house"), completes("light")) == (True, False)
+
+
+def test_the_html_fields_analyzer(project):
+    analyzer = HTML(lang="en").analyzer
+    auto = indexes.EdgeNgramField(model_attr="body", analyzer=analyzer)
+    project([index_for(Post, analyzer, auto=auto)], Post(1, body=PAGE + "<p>古い灯台の光"))
+    assert all(map(found, ["cafes", "lighthouses", "灯台"]))
+    assert all(map(completes, ["cafe", "theorie", "灯台の"]))
 
 
 def test_a_list_of_values_is_stripped(project):
