@@ -5,7 +5,7 @@ from itertools import pairwise
 
 from whoosh.query import Prefix
 
-from whoosh_htmlstrip import HTMLStripAnalyzer, Page, mark_html, strip_html
+from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, Page, mark_html, snippets_html, strip_html
 from whoosh_htmlstrip.page import nesting
 from whoosh_htmlstrip.page.grammar import FLAT_ROWS
 from whoosh_htmlstrip.page.options import Options
@@ -81,6 +81,28 @@ def tokens_are_in_range(source, options):
     analyzer = HTMLStripAnalyzer(boosts={"h1, .x": 2}, block_gap=9, split_inline=True, **options)
     for token in analyzer(source, chars=True, positions=True, mode="index"):
         assert 0 <= token.startchar < token.endchar <= len(source)
+
+
+def is_tidy(snippet):
+    """Its formatting is balanced, has no attributes, and changes only white space."""
+    unclosed = []
+    for closing, name in re.findall(r"<(/?)(?!br)(\w+)>", snippet.formatted):
+        if closing:
+            assert unclosed.pop() == name
+        else:
+            unclosed.append(name)
+    assert not unclosed
+    plain, formatted = (
+        re.sub(r"</?\w+>", "", html.replace("<br>", " ")).split()
+        for html in (snippet.html, snippet.formatted)
+    )
+    assert plain == formatted
+
+
+def snippets_are_tidy(source, options):
+    for snippet in snippets_html(source, EVERY_WORD, HTML(**options)):
+        assert 0 < len(snippet.text) <= 200
+        is_tidy(snippet)
 
 
 def marks_come_out_cleanly(source, options):

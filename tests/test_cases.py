@@ -7,7 +7,15 @@ from pathlib import Path
 import pytest
 
 from tests.support import hit_for, html_field, index_of, search, spelled, text_of
-from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, Page, mark_hit, strip_html
+from whoosh_htmlstrip import (
+    HTML,
+    HTMLStripAnalyzer,
+    Page,
+    mark_hit,
+    snippets,
+    snippets_html,
+    strip_html,
+)
 
 CASES = [
     {"options": {}} | case
@@ -79,3 +87,19 @@ def test_facts(case):
 def test_words_are_found(case, chars):
     hits = search(index_of(HTML(chars=chars), case["html"]), case["find"])
     assert [mark_hit(hit, "body") for hit in hits] == [case["marked"]] * bool(case["marked"])
+
+
+@cases_with("show")
+def test_snippets_read_well(case):
+    hit = hit_for(case["html"], case["show"], HTML())
+    shown, found = hit.highlights("body"), snippets(hit, "body")
+    assert snippets_html(case["html"], case["show"], HTML().analyzer) == found
+    assert all(part in shown for part in case.get("has", []))
+    assert not any(part in shown for part in case.get("lacks", []))
+    assert re.fullmatch(case.get("pattern", ".+"), shown)
+    facts = {
+        "marks": shown.count("<mark>"),
+        "under": [found[0].heading, found[0].anchor],
+        "formatted": found[0].formatted,
+    }
+    assert case | facts == facts | case

@@ -5,9 +5,10 @@ from .analysis.field import HTML, FieldOptions
 from .analysis.htmlstrip import AnalyzerOptions, HTMLStripAnalyzer, HTMLStripCharFilter
 from .analysis.replace import MappingCharFilter, PatternReplaceCharFilter
 from .analysis.words import UnicodeAnalyzer
-from .highlight.fragments import BlockFragmenter
-from .highlight.marks import mark_hit, mark_html
-from .highlight.snippets import HTMLHighlighter, Snippet, snippets
+from .highlight.fragmenter import BlockFragmenter
+from .highlight.highlighter import HTMLHighlighter, HTMLSearcher, snippets, snippets_html
+from .highlight.marks import mark_hit, mark_html, mark_spans
+from .highlight.rendering import SafeHTML, Snippet
 from .migrate import migrate_index
 from .offsets import Edit, MappedText, Span
 from .page.options import StripOptions
@@ -26,12 +27,14 @@ __all__ = [
     "Element",
     "FieldOptions",
     "HTMLHighlighter",
+    "HTMLSearcher",
     "HTMLStripAnalyzer",
     "HTMLStripCharFilter",
     "MappedText",
     "MappingCharFilter",
     "Page",
     "PatternReplaceCharFilter",
+    "SafeHTML",
     "Section",
     "Snippet",
     "Span",
@@ -40,7 +43,9 @@ __all__ = [
     "element_text",
     "mark_hit",
     "mark_html",
+    "mark_spans",
     "migrate_index",
     "snippets",
+    "snippets_html",
     "strip_html",
 ]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from io import StringIO
 from itertools import repeat
 from operator import add
-from typing import NamedTuple, TypeVar
+from typing import Any, NamedTuple, TypeVar, cast
 
 Span = tuple[int, int]
 """A half-open range of indexes into a `str`."""
@@ -16,7 +16,8 @@ Span = tuple[int, int]
 Edit = tuple[int, int, str]
 """`(start, end, replacement)`: what takes the place of `source[start:end]`."""
 
-_Stretch = TypeVar("_Stretch", Span, Edit)
+Stretch = TypeVar("Stretch", bound=tuple[int, int, *tuple[Any, ...]])
+"""A span, perhaps with more that belongs to it."""
 
 
 class Cuts(NamedTuple):
@@ -206,8 +207,8 @@ def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int
     return new_start, target[last] if last & 1 else end + target[last - 1] - origin[last - 1]
 
 
-def union(stretches: Iterable[_Stretch], touching: bool = True) -> Iterator[_Stretch]:
-    """Join those that overlap, or touch. They come in order. The greatest replacement wins."""
+def union(stretches: Iterable[Stretch], touching: bool = True) -> Iterator[Stretch]:
+    """Join those that overlap, or touch. They come in order. Of the rest, the greater wins."""
     stretches = iter(stretches)
     if (last := next(stretches, None)) is None:
         return
@@ -216,21 +217,21 @@ def union(stretches: Iterable[_Stretch], touching: bool = True) -> Iterator[_Str
             yield last
             last = stretch
         else:
-            last = last[0], *map(max, last[1:], stretch[1:])  # type: ignore[assignment, has-type]
+            last = cast(Stretch, (last[0], *map(max, last[1:], stretch[1:])))
     yield last
 
 
-def difference(spans: Iterable[Span], holes: Iterable[Span]) -> Iterator[Span]:
+def difference(spans: Iterable[Stretch], holes: Iterable[Span]) -> Iterator[Stretch]:
     """The parts of `spans` outside `holes`. Each comes in order and without overlaps."""
     holes = iter(holes)
     hole = next(holes, None)
-    for start, end in spans:
+    for start, end, *rest in spans:
         while hole and hole[0] < end:
             if start < hole[0]:
-                yield start, hole[0]
+                yield cast(Stretch, (start, hole[0], *rest))
             start = max(start, hole[1])
             if hole[1] > end:
                 break
             hole = next(holes, None)
         if start < end:
-            yield start, end
+            yield cast(Stretch, (start, end, *rest))

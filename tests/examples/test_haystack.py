@@ -83,9 +83,9 @@ def highlighted(results, **options):
 @pytest.mark.parametrize(
     ("query", "printed"),
     [
-        ("heron", "Herons: Nesting Grey <mark>herons</mark> nest behind the café.\n"),
+        ("heron", "Herons: Nesting · Grey <mark>herons</mark> nest behind the café.\n"),
         ('"free wifi"', "Visiting: Our café has <mark>free</mark> <mark>WiFi</mark> &amp; soup.\n"),
-        ("café -soup", "Herons: Nesting Grey herons nest behind the <mark>café</mark>.\n"),
+        ("café -soup", "Herons: Nesting · Grey herons nest behind the <mark>café</mark>.\n"),
         ("href", ""),
     ],
 )

@@ -1,16 +1,24 @@
 import re
+from datetime import datetime
 
 import html5lib
 import pytest
-from hypothesis import given, settings
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
-from whoosh.analysis import NgramAnalyzer, StemmingAnalyzer
-from whoosh.fields import TEXT
-from whoosh.query import Term
+from whoosh.analysis import NgramAnalyzer, StemFilter, StemmingAnalyzer
+from whoosh.fields import NUMERIC, TEXT
+from whoosh.query import And, NumericRange, Prefix, Term, TermRange
 
 from tests import invariants, strategies
 from tests.support import hit_for, html_field
-from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, mark_html
+from whoosh_htmlstrip import (
+    HTML,
+    UnicodeAnalyzer,
+    mark_hit,
+    mark_html,
+    mark_spans,
+    strip_html,
+)
 
 
 @pytest.mark.parametrize(
@@ -30,6 +38,13 @@ from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, mark_html
         "<table>tide<tr><td>[tide]</td>tide</table>",
         "[tide]<textarea>tide",
         "a<b tide <p>[tide]",
+        "<table><!-- c -->tide <tr><td>[tide]<table>tide</table>[tide]</table>[tide]",
+        "<table><b>tide </b><caption>[tide]",
+        "<script <b>tide</script>[tide]",
+        "<a <b title='>' tide>[tide]",
+        '[tide] <a title="x>tide',
+        "<noscript>tide</noscript><noframes>tide</noframes>[tide]",
+        "<?php echo '><textarea>' ?>tide</textarea>[tide]",
     ],
 )
 def test_where_marks_go(expected):
@@ -64,11 +79,90 @@ def test_the_first_id_goes_to_a_mark_that_exists():
 
 
 @pytest.mark.parametrize(
-    "options", [{"tag": "b onclick=x"}, {"tag": "script"}, {"tag": "p"}, {"attrs": {"a>": ""}}]
+    "options",
+    [
+        {"tag": "b onclick=x"},
+        {"tag": "script"},
+        {"tag": "p"},
+        {"tag": "IMAGE"},
+        {"tag": "rt"},
+        {"wrap": "div"},
+        {"attrs": {"a>": ""}},
+    ],
 )
 def test_a_mark_that_would_change_the_page_is_refused(options):
     with pytest.raises(ValueError, match=r"not a name|changing the page"):
         mark_html("tide", "tide", **options)
+
+
+def test_a_link_is_not_put_in_a_link():
+    source = "<p><a href=x>tide<p>tide</a> tide"
+    assert mark_html(source, "tide", tag="A") == source.removesuffix("tide") + "<A>tide</A>"
+
+
+def numbers(marked):
+    return [
+        " ".join(found) for found in re.findall(r'match="(\d+)" data-term="(\d+)">(\w+)', marked)
+    ]
+
+
+def test_numbered():
+    source = "<title>heron</title>Low <b>ti</b>de, heron, low tide low tide, low"
+    assert numbers(mark_html(source, 'heron "low tide" NOT egret tide', numbered=True)) == [
+        *("0 1 Low", "0 1 ti", "0 1 de"),
+        "1 0 heron",
+        *("2 1 low", "2 1 tide"),
+        *("3 1 low", "3 1 tide"),
+    ]
+
+
+def test_numbered_matches_that_touch_or_interleave():
+    assert numbers(mark_html("灯台灯台", "灯台", HTML(), numbered=True)) == ["0 0 灯台", "1 0 灯台"]
+    marked = mark_html("low grey tide", '"low tide"~2 grey', numbered=True)
+    assert numbers(marked) == ["0 0 low", "1 1 grey", "0 0 tide"]
+
+
+def test_wrap_keeps_a_run_of_text_in_one_element():
+    assert mark_html("<pre>\nA tide, tide <i>x</i>tide <b>y", "tide OR xtide", wrap="span") == (
+        "<pre>\n<span>A <mark>tide</mark>, <mark>tide</mark></span> "
+        "<i><span><mark>x</mark></span></i><span><mark>tide</mark></span> <b>y"
+    )
+
+
+def test_mark_spans():
+    source = "<nav>no</nav><p>Low <b>ti</b>de &amp; <textarea>tide</textarea>"
+    text = strip_html(source, exclude="nav").text
+    spans = [match.span() for match in re.finditer("tide|&", text)][::-1]
+    assert mark_spans(source, [*spans, (6, 8), (3, 3), (900, 999)], exclude="nav") == (
+        "<nav>no</nav><p>Low <b><mark>ti</mark></b><mark>de</mark> <mark>&amp;</mark> "
+        "<textarea>tide</textarea>"
+    )
+    assert mark_spans(
+        "a b", [(2, 3), (-1, 1)], tag="i", numbered=True, first_id="m", id_from=2
+    ) == ('<i data-match="0">a</i> <i id="m" data-match="1">b</i>')
+
+
+@pytest.mark.parametrize(
+    "other",
+    [
+        Term("n", NUMERIC().to_bytes(-5)),
+        Term("n", 5),
+        Term("day", datetime(2020, 1, 1)),
+        NumericRange("n", 1, 5),
+        TermRange("n", 1, 5),
+        Prefix("n", b"\xff"),
+    ],
+    ids=lambda query: type(query).__name__,
+)
+def test_terms_that_are_not_text_mark_nothing(other):
+    assert mark_html("<p>heron 5", And([Term("body", "heron"), other])) == "<p><mark>heron</mark> 5"
+
+
+def test_a_query_is_read_as_the_field_would():
+    for analyzer in HTML(), HTML().analyzer, UnicodeAnalyzer() | StemFilter():
+        assert mark_html("os.path, path", "os.path", analyzer).count("<mark>") == 2
+    with pytest.raises(TypeError, match="expected a query or a str, not list"):
+        mark_html("tide", ["tide"])
 
 
 def test_mark_html_takes_an_analyzer_and_a_field():
@@ -104,26 +198,30 @@ def test_marks_come_out_cleanly(source, options):
 
 
 # Left out is what we read as XHTML, PHP or CDATA, and HTML5 doesn't: see docs/highlighting.md.
-_READ_OTHERWISE = re.compile(r"<\w+/>|/>|<\?php|<!\[CDATA\[|<script$")
+_READ_OTHERWISE = re.compile(r"<\w+/>|/>|<\?php|<!\[CDATA\[")
+_BROKEN = """<noframes> </noframes> <frameset> <plaintext> <caption> <colgroup> <col> <tbody> <pre>
+    <input> <button> <foreignObject> <mi> <nobr> <object> <textarea <select <table <svg title=" """
 _html_soup = st.lists(
-    st.sampled_from([piece for piece in strategies.PIECES if not _READ_OTHERWISE.match(piece)]),
-    max_size=40,
+    st.sampled_from([piece for piece in strategies.PIECES if not _READ_OTHERWISE.match(piece)])
+    | st.sampled_from([*_BROKEN.split(), " heron ", "<table>", "<b>", "<a>", "<!---->"]),
+    max_size=30,
 ).map("".join)
 
 
-def tree_of(source):
+def tree_of(source, scripting):
     """The parser's events, without marks and with neighbouring text joined."""
     events = []
-    for event in html5lib.getTreeWalker("etree")(html5lib.parse(source)):
+    for event in html5lib.getTreeWalker("etree")(html5lib.parse(source, scripting=scripting)):
         if event["type"].endswith("Characters"):
             events += event["data"]
-        elif event.get("name") != "mark":
+        elif event.get("name") not in ("mark", "x-run"):
             events.append(event)
     return events
 
 
 @settings(max_examples=500)
-@given(_html_soup, strategies.options)
-def test_a_browser_builds_the_same_tree_around_the_marks(source, options):
-    marked = mark_html(source, invariants.EVERY_WORD, HTMLStripAnalyzer(**options))
-    assert tree_of(marked) == tree_of(source)
+@given(_html_soup, strategies.options, st.booleans(), st.sampled_from([None, "x-run"]))
+def test_a_browser_builds_the_same_tree_around_the_marks(source, options, scripting, wrap):
+    assume(not re.search("/>", source))
+    marked = mark_html(source, invariants.EVERY_WORD, HTML(**options), attrs={"a": "b"}, wrap=wrap)
+    assert tree_of(marked, scripting) == tree_of(source, scripting)

@@ -5,12 +5,20 @@ import pytest
 from hypothesis import given
 from whoosh import highlight
 from whoosh.analysis import NgramAnalyzer
-from whoosh.fields import KEYWORD, TEXT
+from whoosh.fields import KEYWORD, NUMERIC, TEXT
 from whoosh.query import Every
 
 from tests import invariants, strategies
-from tests.support import hit_for, html_field, index_of, marked_words, search, text_of
-from whoosh_htmlstrip import BlockFragmenter, HTMLHighlighter, HTMLStripAnalyzer, Snippet, snippets
+from tests.support import empty_index, hit_for, html_field, index_of, marked_words, search, text_of
+from whoosh_htmlstrip import (
+    HTML,
+    BlockFragmenter,
+    HTMLHighlighter,
+    HTMLStripAnalyzer,
+    Snippet,
+    mark_hit,
+    snippets,
+)
 
 FILLER = "Gulls circle over the harbour while boats come and go. "
 
@@ -20,7 +28,7 @@ def snippet_of(source, query, field=None, highlighter=None, **arguments):
 
 
 def paragraphs(*texts):
-    return "".join(f"<p>{text}. {FILLER}</p>" for text in texts)
+    return "<p>Between.</p>".join(f"<p>{text}. {FILLER}</p>" for text in texts)
 
 
 def test_a_snippet_is_readable_escaped_text():
@@ -45,7 +53,7 @@ def test_long_text_is_cut_between_words():
     (snippet,) = snippets(hit_for(f"<p>{FILLER * 9}A heron. {FILLER * 9}", "heron"), "body")
     assert 150 < len(snippet.text) <= 200
     assert set(snippet.text.split()) <= {*FILLER.split(), "A", "heron."}
-    assert 60 < snippet.matches[0][0] < 140
+    assert snippet.text.startswith(f"{FILLER}A heron.")
 
 
 def test_text_without_spaces_is_cut_too():
@@ -63,7 +71,7 @@ def test_a_snippet_keeps_to_its_block():
 
 def test_a_short_heading_runs_on_into_its_text():
     assert snippet_of(f"<p>{FILLER * 2}<h2>Heron</h2><p>{FILLER * 2}", "heron").startswith(
-        "<mark>Heron</mark> Gulls circle"
+        "<mark>Heron</mark> · Gulls circle"
     )
 
 
@@ -108,7 +116,7 @@ def test_any_fragmenter_finds_a_deep_match_in_clean_text(fragmenter, chars):
 @pytest.mark.parametrize("order", ["FIRST", "SCORE", "LONGER", "SHORTER"])
 def test_stock_orders(order):
     highlighter = HTMLHighlighter(order=getattr(highlight, order))
-    snippet = snippet_of(paragraphs("heron", "a heron", "heron!"), "heron", None, highlighter)
+    snippet = snippet_of(paragraphs("one heron", "a heron", "heron!"), "heron", None, highlighter)
     assert marked_words(snippet) == ["heron"] * 3
 
 
@@ -123,6 +131,99 @@ def test_stock_orders(order):
 def test_stock_formatters(formatter, expected):
     highlighter = HTMLHighlighter(formatter=formatter)
     assert snippet_of("<p>&lt;a <i>heron", "heron", None, highlighter) == expected
+
+
+def test_a_scorer_sees_tokens_as_in_whoosh():
+    seen = []
+
+    def scorer(fragment):
+        seen.append(
+            (
+                fragment.matches[0].pos,
+                fragment.matched_terms,
+                fragment.text[fragment.startchar : fragment.endchar],
+            )
+        )
+        return fragment.matches[0].pos
+
+    source = paragraphs("heron", "grey heron")
+    assert snippet_of(source, "heron", None, HTMLHighlighter(scorer=scorer), top=1).startswith(
+        "grey"
+    )
+    assert seen[0] == (0, {"heron"}, f"heron. {FILLER.strip()}")
+
+
+def test_a_subclass_of_our_fragmenter_is_asked():
+    class LastOnly(BlockFragmenter):
+        def fragment_matches(self, text, matched_tokens, block_at=None):
+            return super().fragment_matches(text, matched_tokens, block_at)[-1:]
+
+    highlighter = HTMLHighlighter(LastOnly())
+    assert snippet_of(paragraphs("heron", "HERON"), "heron", None, highlighter) == (
+        f"<mark>HERON</mark>. {FILLER.strip()}"
+    )
+
+
+def test_our_fragmenter_serves_whooshs_highlighter():
+    stock = highlight.Highlighter(BlockFragmenter(20), formatter=highlight.UppercaseFormatter("|"))
+    text = "aaa bbb heron ccc ddd eee fff heron ggg"
+    assert (
+        snippet_of(text, "heron", TEXT(stored=True), stock) == "aaa bbb HERON ccc|ddd eee fff HERON"
+    )
+    (fragment,) = BlockFragmenter(9).fragment_matches(" aaa bbb ccc", [])
+    assert (fragment.startchar, fragment.endchar) == (1, 8)
+
+
+@pytest.mark.parametrize("maxchars", [0, 2.5])
+def test_a_bad_size_is_refused(maxchars):
+    with pytest.raises(ValueError, match="whole number above 0"):
+        BlockFragmenter(maxchars)
+
+
+@pytest.mark.parametrize("query", ["heron", "her*", '"grey heron"'])
+def test_a_loaded_hit_outlives_its_searcher(query):
+    hit = hit_for("<p>A grey heron", query, HTML())
+    hit.fields()
+    hit.searcher.close()
+    assert marked_words(snippets(hit, "body")[0].html)[-1] == "heron"
+    assert marked_words(mark_hit(hit, "body"))[-1] == "heron"
+
+
+def test_always_retokenize_catches_an_edit_that_stored_offsets_miss():
+    field, edited = html_field(chars=True, stored=False), "heron heron"
+    assert marked_words(snippet_of("heron", "heron", field, text=edited)) == ["heron"]
+    careful = HTMLHighlighter(always_retokenize=True)
+    hit = hit_for("heron", "heron", field, careful)
+    assert marked_words(hit.highlights("body", text=edited)) == ["heron"] * 2
+    assert len(snippets(hit, "body", edited)[0].matches) == 2
+
+
+def test_a_column_is_read_from_the_hits_own_segment():
+    index = empty_index(body=TEXT(analyzer=HTMLStripAnalyzer(), sortable=True), other=TEXT)
+    for document in {"other": "x"}, {"body": "<p>heron"}:
+        writer = index.writer()
+        writer.add_document(**document)
+        writer.commit(merge=False)
+    assert search(index, "heron")[0].highlights("body") == "<mark>heron</mark>"
+
+
+def test_a_list_of_pieces_is_shown_as_blocks():
+    assert snippet_of(["<b>Low</b>", "tide"], "tide", HTML()) == "Low · <mark>tide</mark>"
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_matched_fields(chars):
+    index = empty_index(body=HTML(), stems=HTML(lang="en", stored=False, chars=chars), n=NUMERIC)
+    with index.writer() as writer:
+        writer.add_document(**dict.fromkeys(["body", "stems"], "<p>Grey <b>herons</b>"), n=1)
+    (hit,) = search(index, "grey stems:heron n:1")
+    assert marked_words(mark_hit(hit, "body")) == ["Grey"]
+    assert marked_words(mark_hit(hit, "body", matched_fields=["stems"])) == ["Grey", "herons"]
+    assert snippets(hit, "body", matched_fields=["stems", "body"])[0].matches == ((0, 4), (5, 11))
+    with pytest.raises(KeyError, match="'stem' is not in the schema"):
+        snippets(hit, "body", matched_fields=["stem"])
+    with pytest.raises(TypeError, match="takes a list"):
+        snippets(hit, "body", matched_fields="stems")
 
 
 def test_a_results_page_takes_the_highlighter_through_its_results():
@@ -171,7 +272,7 @@ def test_fallback_gives_the_start_of_the_text():
     hit = hit_for(f"<script>x</script><h1>Harbour</h1><p>{FILLER * 9}", Every())
     assert snippets(hit, "body") == []
     (snippet,) = snippets(hit, "body", fallback=True)
-    assert snippet.text.startswith("Harbour Gulls circle")
+    assert snippet.text.startswith("Harbour · Gulls circle")
     assert len(snippet.text) <= 200
     assert snippet.matches == ()
     assert snippets(hit_for("<br>", Every()), "body", fallback=True) == []
@@ -208,7 +309,10 @@ def test_snippets_are_the_pages_text_by_either_path(source, options):
     )
     found = snippets(tokenized, "body")
     assert found == snippets(stored, "body")
-    assert " … ".join(snippet.html for snippet in found) == stored.highlights("body")
+    assert marked_words(stored.highlights("body")) == marked_words("".join(s.html for s in found))
     for snippet in found:
-        assert snippet.text in text_of(source, **options)
-        assert html.unescape(re.sub("</?mark>", "", snippet.html)) == snippet.text
+        assert len(snippet.text) <= 20
+        assert snippet.text.replace(" · ", " ") in text_of(source, **options)
+        assert html.unescape(re.sub("</?mark>", "", snippet.html)).strip("… ") == snippet.text
+        assert not any(other is not snippet and snippet.text in other.text for other in found)
+        invariants.is_tidy(snippet)

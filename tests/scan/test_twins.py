@@ -32,7 +32,9 @@ def test_scanning_leaks_nothing():
     def memory_after(scans):
         for _ in range(scans):
             strip_html(EVERY_PIECE)
-        gc.collect()  # This empties the free lists too.
+        # Python's own caches are bounded, but fill slowly.
+        getattr(sys, "_clear_internal_caches", sys._clear_type_cache)()
+        gc.collect()
         return tracemalloc.get_traced_memory()[0]
 
     tracemalloc.start()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
@@ -19,7 +19,9 @@ class Reading:
         self._steps = list(steps)
         self.mapped = MappedText(source, source).then(*(step for _, step in self._steps))
 
-    def through(self, char_filters: Iterable[CharFilter]) -> Reading:
+    def through(self, char_filters: Sequence[CharFilter]) -> Reading:
+        if not char_filters:
+            return self
         steps, text = list(self._steps), self.mapped.text
         for char_filter in char_filters:
             steps.append((char_filter, char_filter.apply(text)))

@@ -1,8 +1,11 @@
-"""A field's value, read as its analyzer reads it, and the places in it that matched."""
+"""A field's value, read as its analyzer reads it."""
 
+from array import array
 from collections.abc import Container, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from operator import le
 from typing import Any
-from weakref import WeakKeyDictionary
 
 from whoosh.analysis import Token
 
@@ -11,101 +14,78 @@ from ..analysis.htmlstrip import strippers_of
 from ..analysis.reading import Reading
 from ..analysis.tokens import span_of, tokenize
 from ..page.options import require_text
-from .query import Occurrence, Wanted
 
 _AS_INDEXED = {"positions": True, "chars": True, "mode": "index"}
 _AS_TYPED = {"mode": "query"}
 
-# A wildcard can expand to so many terms that tokenizing is quicker than reading their postings.
-_FEW_TERMS = 50
-_CHARACTERS_TOKENIZED_PER_LOOKUP = 200
 
-# Expanding a wildcard can read a whole lexicon, so the hits of one search share the result.
-_wanted_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], Wanted]] = WeakKeyDictionary()
+class Occurrences:
+    """Terms and where they stand, in columns, since a page may have millions. Rows are in order."""
+
+    def __init__(self, rows: Iterable[tuple[int, int, int, str]]) -> None:
+        self.starts, self.ends, self.positions = array("q"), array("q"), array("q")
+        self.terms: list[str] = []
+        shared: dict[str, str] = {}
+        for start, end, position, term in rows:
+            self.starts.append(start)
+            self.ends.append(end)
+            self.positions.append(position)
+            self.terms.append(shared.setdefault(term, term))
+        if not all(map(le, self.starts, islice(self.starts, 1, None))):
+            order = sorted(range(len(self.terms)), key=self.starts.__getitem__)
+            self.terms = [self.terms[row] for row in order]
+            for column in self.starts, self.ends, self.positions:
+                column[:] = array("q", map(column.__getitem__, order))
 
 
 class Document:
     def __init__(self, source: str, analyzer: Any) -> None:
-        self.source = source = require_text(source)
+        self.source = require_text(source)
         self._analyzer = analyzer
-        self._filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
         self._strippers = strippers_of(analyzer)
-        self._reading = Reading(source).through(self._strippers)
+
+    @cached_property
+    def shown(self) -> Reading:
         """HTML stripping alone, since people should see the page's own spelling."""
-        self.shown, self.layout = self._reading.mapped, self._reading.layout
-        self.page = self.layout.page if self.layout else None
+        return Reading(self.source).through(self._strippers)
 
-    def occurrences(self, terms: Container[str] | None = None) -> Iterator[Occurrence]:
-        """Tokenize, and give the source spans of these terms, or of all."""
-        for token in self._tokenize():
-            if (terms is None or token.text in terms) and not token.stopped:
-                yield Occurrence(*span_of(token, self.source), token.text, getattr(token, "pos", 0))
+    @cached_property
+    def every_occurrence(self) -> Occurrences:
+        return Occurrences(self._rows(None))
 
-    def _tokenize(self) -> Iterable[Token]:
-        done = len(self._strippers)
-        if not self._filters or self._filters[:done] != self._strippers:
-            return tokenize(self._analyzer, self.source, _AS_INDEXED)
-        return self._analyzer.tokens_of(self._reading.through(self._filters[done:]), _AS_INDEXED)  # type: ignore[no-any-return]
+    def occurrences(self, terms: Container[str]) -> Occurrences:
+        """Of these terms at least."""
+        return vars(self).get("every_occurrence") or Occurrences(self._rows(terms))
 
-    def spells(self, occurrence: Occurrence) -> bool:
-        """Whether the term could have come from this span."""
-        span, term = (occurrence.start, occurrence.end), occurrence.term
-        start, end = self.shown.text_span(*span)
-        if self.shown.source_span(start, end) != span:
+    def read_by(self, analyzer: Any) -> "Document":
+        other = Document(self.source, analyzer)
+        if other._strippers == self._strippers:
+            other.shown = self.shown
+        return other
+
+    def spells(self, start: int, end: int, term: str) -> bool:
+        """Whether the term could have come from this span of the source."""
+        if self.source[start:end].lower() == term:
+            return True
+        shown = self.shown.mapped
+        text_start, text_end = shown.text_span(start, end)
+        if shown.source_span(text_start, text_end) != (start, end):
             return False
-        word = self.shown.text[start:end]
+        word = shown.text[text_start:text_end]
         if word.lower().startswith(term[:3].lower()):  # Stems too, mostly.
             return True
         return any(token.text == term for token in tokenize(self._analyzer, word, _AS_TYPED))
 
+    def _rows(self, terms: Container[str] | None) -> Iterator[tuple[int, int, int, str]]:
+        for token in self._tokens():
+            if (terms is None or token.text in terms) and not token.stopped:
+                yield *span_of(token, self.source), getattr(token, "pos", 0), token.text
 
-def read_hit(
-    hit: Any, fieldname: str, text: str | None, retokenize: bool = False
-) -> tuple[Document, set[Occurrence]]:
-    """The field's value, or `text` in its place, and what the search matched in it."""
-    schema = hit.searcher.schema
-    if fieldname not in schema:
-        raise KeyError(f"field {fieldname!r} is not in the schema, which has {schema.names()}")
-    field = schema[fieldname]
-    stored = hit[fieldname] if fieldname in hit else None  # noqa: SIM401  # get() skips columns.
-    if text is None:
-        if stored is None and not field.stored:
-            raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
-        text = "" if stored is None else stored
-        if not isinstance(text, str):
-            raise TypeError(f"field {fieldname!r} holds {type(text).__name__}, not text")
-    document = Document(text, field.analyzer)
-    if not field.indexed:
-        return document, set()
-
-    segment, first_docnum = max(
-        (leaf for leaf in hit.searcher.leaf_searchers() if leaf[1] <= hit.docnum),
-        key=lambda leaf: (leaf[1], leaf[0].doc_count_all()),
-    )
-    cache = _wanted_by_results.setdefault(hit.results, {})
-    if (key := (fieldname, first_docnum)) not in cache:
-        cache[key] = Wanted(hit.results.q, fieldname, segment.reader())
-    wanted = cache[key]
-    if not wanted.terms:
-        return document, set()
-
-    most_terms = _FEW_TERMS + len(document.shown.text) // _CHARACTERS_TOKENIZED_PER_LOOKUP
-    retokenize = retokenize or stored not in (None, text) or len(wanted.terms) > most_terms
-    if field.supports("characters") and not retokenize:
-        found = list(_stored(segment.reader(), fieldname, hit.docnum - first_docnum, wanted.terms))
-        # This may not be the text that was indexed: it came as text=, or as _stored_<field>.
-        if (found or stored is not None) and all(map(document.spells, found)):
-            return document, wanted.among(found)
-    return document, wanted.among(document.occurrences(wanted.terms))
-
-
-def _stored(reader: Any, fieldname: str, docnum: int, terms: set[str]) -> Iterator[Occurrence]:
-    for term in terms:
-        if (fieldname, term) not in reader:
-            continue
-        postings = reader.postings(fieldname, term)
-        if postings.is_active() and postings.id() < docnum:
-            postings.skip_to(docnum)
-        if postings.is_active() and postings.id() == docnum:
-            for position, start, end in postings.value_as("characters"):
-                yield Occurrence(start, end, term, position)
+    def _tokens(self) -> Iterator[Token]:
+        analyzer, done = self._analyzer, len(self._strippers)
+        if (
+            isinstance(analyzer, CharFilterAnalyzer)
+            and analyzer.char_filters[:done] == self._strippers
+        ):
+            return analyzer.tokens_of(self.shown.through(analyzer.char_filters[done:]), _AS_INDEXED)
+        return tokenize(analyzer, self.source, _AS_INDEXED)

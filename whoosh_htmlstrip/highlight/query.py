@@ -1,133 +1,185 @@
-"""Which tokens a query matches. Every highlighter decides that here."""
+"""Which occurrences a query matches. Every highlighter decides that here.
 
+A word counts wherever it stands, even if the rest of its `And` is in another field or nowhere.
+Phrases and span queries count only where Whoosh finds them.
+"""
+
+from array import array
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
+from itertools import islice, repeat, takewhile
 from typing import Any, NamedTuple
 
-from whoosh import query as queries
-from whoosh.query import spans
+from whoosh import query as q
+from whoosh.automata.fsa import find_all_matches
+from whoosh.automata.lev import levenshtein_automaton
+from whoosh.fields import TEXT
+from whoosh.query import spans as span_queries
 from whoosh.query.terms import MultiTerm
-from whoosh.reading import IndexReader
+
+from .document import Document, Occurrences
+from .phrases import phrase_rows
+from .spans import SpanFinder, operands
+
+_NO_CLAUSE = -1
 
 
-class Occurrence(NamedTuple):
+class Match(NamedTuple):
     start: int
     end: int
-    term: str
     position: int
-
-
-class _Phrase(NamedTuple):
-    slots: list[set[str]]
-    """The terms that may stand at each place."""
-    slop: int
+    term: str
+    clause: int
+    """Which of the query's words, phrases and span queries matched, counting from 0."""
+    continues: bool
+    """Whether this is a later word of a phrase."""
 
 
 class Wanted:
-    """What a query looks for in one field. `reader` expands prefixes, ranges and the like."""
+    """What a query looks for in one field, or in any. `reader` expands prefixes and the like."""
 
-    def __init__(self, query: Any, fieldname: str, reader: Any) -> None:
-        self._fieldname = fieldname
-        self._reader = reader
-        self._anywhere: set[str] = set()
-        self._phrases: list[_Phrase] = []
-        for clause in positive_clauses(query):
-            if isinstance(clause, queries.Phrase):
-                if clause.field() == fieldname:
-                    self._phrases.append(
-                        _Phrase([{self._text(w)} for w in clause.words], clause.slop)
-                    )
-            elif isinstance(clause, queries.Sequence):
-                self._phrases.append(
-                    _Phrase(list(map(self._terms, clause.children())), clause.slop)
-                )
+    def __init__(self, query: Any, fieldname: str | None, reader: Any) -> None:
+        self._fieldname, self._reader = fieldname, reader
+        self.terms: set[str] = set()
+        self._expanded: dict[int, set[str]] = {}
+        self._query = query  # Its parts are known by their ids.
+        self._anywhere: dict[str, int] = {}
+        self._placed: list[tuple[int, Callable[[Occurrences], Iterator[tuple[int, bool]]]]] = []
+        for number, clause in enumerate(self._clauses(query)):
+            if (terms := self._alternatives(clause)) is not None:
+                for term in terms:
+                    self._anywhere.setdefault(term, number)
+            elif slots := self._slots(clause):
+                self._placed.append((number, partial(phrase_rows, slots, clause.slop)))
             else:
-                self._anywhere |= self._terms(clause)
-        self.terms = self._anywhere.union(*(slot for p in self._phrases for slot in p.slots))
+                self._placed.append(
+                    (number, partial(SpanFinder(self._alternatives, self._slots).rows, clause))
+                )
+        del self._reader
 
-    def among(self, occurrences: Iterable[Occurrence]) -> set[Occurrence]:
-        """Of the occurrences of `terms`, those that the query matches."""
-        by_term = defaultdict(list)
-        for occurrence in occurrences:
-            by_term[occurrence.term].append(occurrence)
+    def among(self, found: Occurrences) -> Iterator[Match]:
+        clauses = array("i", map(self._anywhere.get, found.terms, repeat(_NO_CLAUSE)))
+        continues = bytearray(len(clauses))
+        for number, rows in reversed(self._placed):
+            for row, is_later in rows(found):
+                clauses[row], continues[row] = number, is_later
+        columns = zip(
+            found.starts,
+            found.ends,
+            found.positions,
+            found.terms,
+            clauses,
+            map(bool, continues),
+            strict=True,
+        )
+        return (Match._make(row) for row in columns if row[4] != _NO_CLAUSE)
 
-        def of(terms: set[str]) -> list[Occurrence]:
-            return [found for term in by_term.keys() & terms for found in by_term[term]]
+    def _clauses(self, query: Any) -> Iterator[Any]:
+        """The parts of the query, in this field, that a document is found for having."""
+        if isinstance(query, q.AndNot):
+            yield from self._clauses(query.a)
+        elif isinstance(query, q.Sequence | q.Otherwise | span_queries.SpanQuery) or not operands(
+            query
+        ):
+            if sum(map(self._expand, _leaves(query))):
+                yield query
+        elif not isinstance(query, q.Not):
+            for operand in operands(query):
+                yield from self._clauses(operand)
 
-        matched = set(of(self._anywhere))
-        for slots, slop in self._phrases:
-            matched.update(*_in_phrase(list(map(of, slots)), slop))
-        return matched
+    def _expand(self, leaf: Any) -> bool:
+        """Note a leaf's terms, and say whether it is a search of this field."""
+        if not isinstance(leaf, q.Term | q.Phrase | MultiTerm) and not leaf.has_terms():
+            return False
+        if self._fieldname not in (None, leaf.field()):
+            return False
+        if isinstance(leaf, q.Phrase):
+            words = leaf.words
+        elif isinstance(leaf, q.TermRange) and not all(
+            isinstance(end, str | bytes | None) for end in (leaf.start, leaf.end)
+        ):
+            return False
+        else:
+            pairs = (
+                leaf.expanded_terms(self._reader) if isinstance(leaf, MultiTerm) else leaf.terms()
+            )
+            words = [word for _, word in pairs]
+        self._expanded[id(leaf)] = terms = set(map(_text, words))
+        self.terms |= terms
+        return True
 
-    def _terms(self, clause: Any) -> set[str]:
-        if clause.field() != self._fieldname:
-            return set()
-        if isinstance(clause, MultiTerm):
-            return {self._text(term) for _, term in clause.expanded_terms(self._reader)}
-        return {self._text(term) for _, term in clause.terms()}
+    def _alternatives(self, query: Any) -> set[str] | None:
+        """The terms of a query that matches one word, wherever any of them stands."""
+        if isinstance(query, q.Or | q.DisjunctionMax):
+            choices = list(map(self._alternatives, query.subqueries))
+            return None if None in choices else set().union(*filter(None, choices))
+        if operands(query) or isinstance(query, q.Phrase):
+            return None
+        return self._expanded.get(id(query), set())
 
-    def _text(self, term: Any) -> Any:
-        field = self._reader.schema[self._fieldname]
-        return field.from_bytes(term) if isinstance(term, bytes) else term
+    def _slots(self, query: Any) -> list[set[str]] | None:
+        """For a query that is a row of words, the terms that may stand at each place."""
+        if isinstance(query, q.Phrase):
+            is_wanted = id(query) in self._expanded
+            return [{_text(word)} if is_wanted else set() for word in query.words]
+        if type(query) in (q.Sequence, q.SpanNear, q.SpanNear2) and query.ordered:
+            slots = list(map(self._alternatives, operands(query)))
+            if None not in slots and getattr(query, "mindist", 1) == 1:
+                return [slot or set() for slot in slots]
+        return None
 
 
-def positive_clauses(query: Any) -> Iterator[Any]:
-    """The terms and phrases that a document is found for having, not for lacking."""
-    if isinstance(query, queries.Not):
-        return
-    if isinstance(query, queries.AndNot | spans.SpanNot):
-        children = [query.a]
-    elif isinstance(query, spans.SpanQuery) and hasattr(query, "q"):  # Most have no children().
-        children = [query.q]
-    else:
-        children = list(query.children())
-    is_phrase = type(query) is queries.Sequence and query.ordered
-    if not children or (
-        is_phrase and all(isinstance(c, queries.Term | MultiTerm) for c in children)
-    ):
+def _leaves(query: Any) -> Iterator[Any]:
+    for operand in operands(query):
+        yield from _leaves(operand)
+    if not operands(query):
         yield query
-    else:
-        for child in children:
-            yield from positive_clauses(child)
 
 
-def _in_phrase(slots: list[list[Occurrence]], slop: int) -> list[list[Occurrence]]:
-    """Keep what lies on a whole phrase: each word 1 to `slop` positions after the last."""
-    for n in range(1, len(slots)):
-        slots[n] = _near(slots[n], slots[n - 1], -slop, -1)
-    for n in reversed(range(len(slots) - 1)):
-        slots[n] = _near(slots[n], slots[n + 1], 1, slop)
-    return slots
-
-
-def _near(
-    these: list[Occurrence], those: list[Occurrence], low: int, high: int
-) -> list[Occurrence]:
-    positions = sorted(that.position for that in those)
-    return [
-        this
-        for this in these
-        if (n := bisect_left(positions, this.position + low)) < len(positions)
-        and positions[n] <= this.position + high
-    ]
+def _text(term: object) -> str:
+    """The term of a number or a date is no word of any page, and need not be UTF-8."""
+    if isinstance(term, bytes):
+        return term.decode(errors="surrogateescape")
+    return term if isinstance(term, str) else "\ud800"
 
 
 class Vocabulary:
     """As much of an index reader as it takes to expand a query against one page's words."""
 
-    def __init__(self, schema: Any, terms: Iterable[str]) -> None:
-        self.schema = schema
-        self._terms = sorted({term.encode(errors="replace") for term in terms})
+    def __init__(self, document: Document) -> None:
+        self._document = document
+
+    @cached_property
+    def schema(self) -> defaultdict[str, Any]:
+        return defaultdict(TEXT)
+
+    @cached_property
+    def _terms(self) -> list[str]:
+        return sorted(set(self._document.every_occurrence.terms))
+
+    def _first_from(self, text: str) -> str | None:
+        at = bisect_left(self._terms, text)
+        return self._terms[at] if at < len(self._terms) else None
 
     def terms_from(self, fieldname: str, prefix: bytes) -> Iterator[tuple[str, bytes]]:
-        return ((fieldname, term) for term in self._terms[bisect_left(self._terms, prefix) :])
+        terms = islice(self._terms, bisect_left(self._terms, _text(prefix)), None)
+        return ((fieldname, term.encode(errors="replace")) for term in terms)
+
+    def terms_within(self, fieldname: str, text: str, maxdist: int, prefix: int = 0) -> Any:
+        # As a segment does it. IndexReader's own way counts a swap as one edit, not two.
+        return find_all_matches(
+            levenshtein_automaton(text, maxdist, prefix).to_dfa(), self._first_from
+        )
 
     def __contains__(self, term: tuple[str, bytes]) -> bool:
-        at = bisect_left(self._terms, term[1])
-        return self._terms[at : at + 1] == [term[1]]
+        return self._first_from(_text(term[1])) == _text(term[1])
 
-    _text_to_bytes = IndexReader._text_to_bytes
-    expand_prefix = IndexReader.expand_prefix
-    lexicon = IndexReader.lexicon
-    terms_within = IndexReader.terms_within
+    def expand_prefix(self, fieldname: str, prefix: str | bytes) -> Iterator[bytes]:
+        encoded = _text(prefix).encode(errors="replace")
+        terms = (term for _, term in self.terms_from(fieldname, encoded))
+        return takewhile(lambda term: term.startswith(encoded), terms)
+
+    def lexicon(self, fieldname: str) -> Iterator[bytes]:
+        return self.expand_prefix(fieldname, "")

@@ -1,10 +1,13 @@
 """Where in a page an element can be put around text without changing anything else."""
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from heapq import merge
+from itertools import chain, groupby
+from typing import cast
 
-from ..offsets import MappedText, Span, difference, union
+from ..offsets import MappedText, Span, Stretch, difference, union
 from ..page.matching import select
 from ..page.nesting import NONE
 from ..page.page import Page
@@ -16,24 +19,50 @@ from ..scan.scanner import scan
 UNMARKABLE = ANY_RAW | FOREIGN | names("noframes noscript option select")
 """Inside these, a browser wouldn't take a `<mark>` as one."""
 
-_UNMARKABLE = ", ".join(sorted(UNMARKABLE))
 _TABLES_AND_CELLS = "table, table :is(caption, td, th)"
-_ENDS_ITS_OWN_KIND = names("a nobr")
+_END_THEIR_OWN_KIND = names("a nobr")
 _REFERENCE_SO_FAR = re.compile(r"&#?[a-zA-Z0-9]*\Z")
 _LONGEST_REFERENCE = 40
 
 
-def markable_runs(
-    page: Page, shown: MappedText, spans: Iterable[Span], tag: str = "mark"
-) -> Iterator[Span]:
-    """Cut spans of the source, which come in order, down to runs of text that can take a mark."""
-    trees = [page.tree] if page.source == shown.source else []
-    if not trees or page.tree.markup.is_lenient:  # A browser may see tags where we see text.
-        as_a_browser = page.rules.tables._replace(keep_cdata=False)
-        trees.append(Tree(scan(shown.source, as_a_browser, strictly=True)[1]))
-    closed = union(merge(*(zones for tree in trees for zones in _closed_zones(tree, tag))))
-    runs = (_trimmed(shown, run) for run in difference(union(spans), closed))
-    return union(run for run in runs if run[0] < run[1])
+class Zones:
+    """`shown` leads from the source to the text that can be marked, with any of `elements`."""
+
+    def __init__(self, page: Page, shown: MappedText, elements: Iterable[str]) -> None:
+        self._shown = shown
+        self._closed = ", ".join(
+            sorted(UNMARKABLE | _END_THEIR_OWN_KIND & {*map(str.lower, elements)})
+        )
+        self._trees = [page.tree] if page.source == shown.source else []
+        if not self._trees or page.tree.markup.is_lenient:  # A browser may see tags in our text.
+            as_a_browser = page.rules.tables._replace(keep_cdata=False)
+            self._trees.append(Tree(scan(shown.source, as_a_browser, strictly=True)[1]))
+
+    def runs(self, spans: Iterable[Stretch]) -> Iterator[Stretch]:
+        """Cut spans of the source, which come in order, down to the text that can take a mark."""
+        closed = union(merge(*(zones for tree in self._trees for zones in self._closed_in(tree))))
+        for run in difference(spans, closed):
+            start, end = _trimmed(self._shown, run[:2])
+            if start < end:
+                yield cast(Stretch, (start, end, *run[2:]))
+
+    def texts_around(self, places: Iterable[int]) -> Iterator[Span]:
+        """All of the text from the tag before each place to the tag after it."""
+        markup, length = self._trees[0].markup, len(self._shown.source)
+        following = (bisect_right(markup.starts, place) for place in places)
+        return self.runs(
+            (
+                markup.ends[tag - 1] if tag else 0,
+                markup.starts[tag] if tag < len(markup.starts) else length,
+            )
+            for tag, _ in groupby(following)
+        )
+
+    def _closed_in(self, tree: Tree) -> list[Iterable[Span]]:
+        """Each of these is in order."""
+        tags = zip(tree.markup.starts, tree.markup.ends, strict=True)
+        elements = map(tree.span, tree.outermost(select(tree, self._closed)))
+        return [tags, elements, _between_cells(tree)]
 
 
 def _trimmed(shown: MappedText, run: Span) -> Span:
@@ -58,17 +87,10 @@ def _reference_around(source: str, place: int) -> Span:
     return place, place
 
 
-def _closed_zones(tree: Tree, tag: str) -> list[Iterable[Span]]:
-    """Each of these is in order."""
-    closed = select(tree, f"{_UNMARKABLE}, {tag}" if tag in _ENDS_ITS_OWN_KIND else _UNMARKABLE)
-    tags = zip(tree.markup.starts, tree.markup.ends, strict=True)
-    return [tags, map(tree.span, tree.outermost(closed)), _between_cells(tree)]
-
-
 def _between_cells(tree: Tree) -> Iterator[Span]:
     """A browser moves this text out of its table, and a mark would part it from its spaces."""
     around, position = [NONE], 0
-    for element in [*tree.members(select(tree, _TABLES_AND_CELLS)), NONE]:
+    for element in chain(tree.members(select(tree, _TABLES_AND_CELLS)), [NONE]):
         start = len(tree.markup.source) if element == NONE else tree.span(element)[0]
         while around[-1] != NONE:
             end = tree.span(around[-1])[1]

@@ -7,14 +7,25 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import merge
 from itertools import chain
+from typing import NamedTuple
 
 from ..offsets import MappedText, Span, union
 from ..scan.elements import FOREIGN
 from ..scan.tables import END, FORMS, START, kinds_of
 from .matching import select
+from .outline import TITLES
 from .page import Page
 
 _RAISED_OR_LINK = re.compile(f"[{kinds_of(['sup'], [START, END])}{kinds_of(['a'], [START])}]")
+
+
+class Block(NamedTuple):
+    """The text between two breaks."""
+
+    start: int
+    end: int
+    name: str = ""
+    """That of the element whose start tag opens it, if one does."""
 
 
 class Layout:
@@ -26,18 +37,36 @@ class Layout:
 
     def breaks(self) -> Sequence[int]:
         """Each place in the source where a paragraph, cell, heading or the like starts or ends."""
-        return array("q", self._breaks_among(self._markup.find(self.page.rules.block_tag)))
+        tags = self._markup.find(self.page.rules.block_tag)
+        if self._custom_codes or self._enclosed:
+            tags = filter(self._is_break, tags)
+        return array("q", map(self._markup.starts.__getitem__, tags))
 
-    def block_at(self, place: int) -> Span:
-        """The stretch of text between two breaks that holds this character."""
+    def block_at(self, place: int) -> Block:
+        """The block that holds this character of the text."""
         markup, mapped = self._markup, self.mapped
-        count, block_tags = len(markup.kinds), self.page.rules.block_tag.finditer
+        count, next_tag = len(markup.kinds), self.page.rules.block_tag.search
         split = bisect_right(markup.starts, mapped.source_span(place, place)[0])
-        before = (count - tag.end() for tag in block_tags(self._kinds_backwards, count - split))
-        after = map(re.Match.start, block_tags(markup.kinds, split))
-        start, end = next(self._breaks_among(before), 0), next(self._breaks_among(after), None)
-        end = len(mapped.text) if end is None else mapped.text_span(end, end)[0]
-        return mapped.text_span(start, start)[0], max(end, place + 1)
+        before, after = (
+            next_tag(self._kinds_backwards, count - split),
+            next_tag(markup.kinds, split),
+        )
+        while before and not self._is_break(count - before.end()):
+            before = next_tag(self._kinds_backwards, before.end())
+        while after and not self._is_break(after.start()):
+            after = next_tag(markup.kinds, after.end())
+        start = markup.starts[count - before.end()] if before else 0
+        end = markup.starts[after.start()] if after else len(markup.source)
+        code, form = divmod(ord(before[0]), FORMS) if before else (0, START)
+        start, end = mapped.text_span(start, end)
+        return Block(start, max(end, place + 1), markup.names[code] if form == START else "")
+
+    def title_edges(self) -> Sequence[int]:
+        """Where in the text the document's title starts and ends."""
+        if not self._markup.opens("title"):
+            return ()
+        spans = union(self.mapped.text_span(*span) for span in self.spans_of(TITLES))
+        return array("q", chain.from_iterable(spans))
 
     def seams(self, start: int, end: int) -> Sequence[int]:
         """Where in the text this source's inline tags stood with no white space on either side."""
@@ -56,16 +85,10 @@ class Layout:
         """The source that the matching elements cover, in order and without overlaps."""
         return union(map(self._tree.span, self._tree.outermost(select(self._tree, selector))))
 
-    def _breaks_among(self, tags: Iterable[int]) -> Iterator[int]:
-        markup, custom, enclosed = self._markup, self._custom_codes, self._enclosed
-        if custom:
-            tags = (tag for tag in tags if ord(markup.kinds[tag]) // FORMS not in custom)
-        starts = map(markup.starts.__getitem__, tags)
-        return (
-            (start for start in starts if not bisect_right(enclosed, start) & 1)
-            if enclosed
-            else starts
-        )
+    def _is_break(self, block_tag: int) -> bool:
+        if ord(self._markup.kinds[block_tag]) // FORMS in self._custom_codes:
+            return False
+        return not bisect_right(self._enclosed, self._markup.starts[block_tag]) & 1
 
     def _seams_among(self, tags: Iterable[int]) -> Sequence[int]:
         starts, text, text_span = self._markup.starts, self.mapped.text, self.mapped.text_span

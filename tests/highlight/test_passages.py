@@ -1,0 +1,166 @@
+"""Passages are chosen and cut as an editor would."""
+
+import pytest
+from hypothesis import given
+
+from tests import invariants, strategies
+from tests.support import hit_for
+from whoosh_htmlstrip import HTML, BlockFragmenter, HTMLHighlighter, snippets_html
+
+LONG = "Gulls circle over the harbour while the boats come and go."
+APART = "<p>Between.</p>"
+
+
+def texts(source, query="heron", size=200, **arguments):
+    highlighter = HTMLHighlighter(BlockFragmenter(size))
+    found = snippets_html(source, query, HTML(), highlighter=highlighter, **arguments)
+    return [snippet.html.replace("<mark>", "").replace("</mark>", "") for snippet in found]
+
+
+@pytest.mark.parametrize(
+    ("source", "size", "expected"),
+    [
+        (
+            "One two three four five six. A heron flew far away from here",
+            30,
+            "… A heron flew far away from …",
+        ),
+        (
+            "One two three four! Yes! A heron flew far away from here",
+            30,
+            "… Yes! A heron flew far away …",
+        ),
+        (
+            "One two three. Ask Dr. Grey, e.g. Sir heron flew far away",
+            44,
+            "… Ask Dr. Grey, e.g. Sir heron flew far away",
+        ),
+        (
+            "aa bb cc dd ee ff gg hh ii jj heron kk ll mm nn oo pp",
+            25,
+            "… hh ii jj heron kk ll mm …",
+        ),
+        ("aa bb cc dd ee ff gg hh ii jj kk ll heron", 25, "… gg hh ii jj kk ll heron"),
+        ("The heron flew far away. It came back", 30, "The heron flew far away. …"),
+        ("The heron flew. It came back to the marsh", 30, "The heron flew. It came back …"),
+        ("heron/" + "abcdefg/" * 9, 50, "heron/" + "abcdefg/" * 5 + " …"),
+        ("heron", 3, "her …"),
+    ],
+)
+def test_where_a_passage_is_cut(source, size, expected):
+    assert texts(source, size=size) == [expected]
+
+
+def test_a_cut_parts_no_character_from_its_marks():
+    assert texts("ทะเล" + "ที่" * 20, "ทะเล", size=9) == ["ทะเลที่ …"]
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        ("<li>Egret<li>Heron<li>Crane", "Egret · Heron · Crane"),
+        (
+            f"<p>{LONG * 2}<li>Heron, the grey one by the sea<p>{LONG}",
+            "Heron, the grey one by the sea",
+        ),
+        (f"<li>Heron<p>{LONG} {LONG}", f"Heron · {LONG} {LONG}"),
+        (
+            f"<h2>The grey heron, and how to tell it from an egret</h2><p>{LONG}",
+            f"The grey heron, and how to tell it from an egret · {LONG}",
+        ),
+        ("<p>Before<h2>Heron</h2><h2>After</h2>", "Heron"),
+        ("<title>Birds</title><p>Heron<aside><h3>Note</h3></aside>", "Heron"),
+        ("<aside><h3>Note</h3>Care</aside><p>Heron", "Heron"),
+    ],
+)
+def test_a_short_block_takes_in_its_neighbours_in_the_section(source, expected):
+    assert texts(source) == [expected]
+
+
+def test_padding_is_left_out_but_a_joiner_stays():
+    padding = "\u034f\u200c\xa0" * 3000
+    assert texts(f"<p>{padding}Heron{padding}sale 👩\u200d🔬 a\u200b\u200bb{padding}<p>Now") == [
+        "Heron sale 👩\u200d🔬 ab · Now"
+    ]
+
+
+def test_passages_that_touch_become_one():
+    assert texts(f"<p>A heron. {LONG}<p>Another heron. {LONG}") == [
+        f"A heron. {LONG} · Another heron. {LONG}"
+    ]
+
+
+@pytest.mark.parametrize(("joint", "shown"), [("<p>", " · "), (" ", " "), (APART, " … ")])
+def test_an_ellipsis_stands_only_where_text_was_cut(joint, shown):
+    one, other = f"A heron sat. {LONG}", f"The heron rose. {LONG}"
+    hit = hit_for(one + joint + other, "heron", HTML(), HTMLHighlighter(BlockFragmenter(76)))
+    assert hit.highlights("body") == (one + shown + other).replace("heron", "<mark>heron</mark>")
+
+
+def test_passages_in_two_sections_stay_two():
+    assert texts("<h2>Heron</h2><h2>Grey heron too</h2>") == ["Heron", "Grey heron too"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_a_passage_that_another_contains_is_dropped(order):
+    inner = f"A heron. {LONG}"
+    assert texts(APART.join([f"<p>{inner}", f"<p>Look. {inner}"][::order])) == [f"Look. {inner}"]
+
+
+def test_repeats_do_not_crowd_out_a_new_passage():
+    source = f"<p>A heron. {LONG}{APART}" * 40 + f"<p>One more heron. {LONG}"
+    assert texts(source) == [f"A heron. {LONG}", f"One more heron. {LONG}"]
+
+
+def test_the_title_is_used_only_when_nothing_else_matched():
+    assert texts("<title>Heron egret</title><p>A heron", "heron egret") == ["A heron"]
+    assert texts("<title>Heron</title><p>Birds") == ["Heron"]
+    assert texts("<title>Title</title><p>Birds", fallback=True) == ["Birds"]
+    assert texts("<title>Title</title>", fallback=True) == ["Title"]
+
+
+@pytest.mark.parametrize(
+    ("worse", "better"),
+    [
+        ("<li>Heron heron and other birds of the marsh and the shore", f"<p>A heron. {LONG}"),
+        ("<h1>Heron</h1>", "<h2>The heron</h2>"),
+        ("<li>Heron.", "<p>A heron " + "and so on " * 16),
+        (f"<p>A grey bird, the heron. {LONG}", f"<p>A grey heron. {LONG}"),
+        (f"<p>A heron. {LONG}", f"<p>A heron, a heron. {LONG}"),
+        (f"<p>A grey, grey sky. {LONG}", f"<p>A heron. {LONG}"),
+    ],
+)
+def test_which_passage_wins_a_tie(worse, better):
+    (best,) = texts(f"{worse}<h6>Apart</h6>{better}", "grey heron", top=1)
+    assert [best] == texts(better, "grey heron", top=1)
+
+
+def test_each_word_is_shown_before_any_twice():
+    source = (
+        "".join(f"<p>A heron, no. {n}. {LONG}{APART}" for n in range(40))
+        + "<h6>A</h6>"
+        + "<li>egret" * 50
+    )
+    assert ["egret" in text for text in texts(source, "heron egret", top=2)] == [False, True]
+
+
+def test_a_crowd_of_matches_is_split_at_its_widest_gap():
+    source = "heron aa heron bb cc dd ee ff gg hh heron ii heron"
+    groups = []
+    hit_for(
+        source,
+        "heron",
+        HTML(),
+        HTMLHighlighter(BlockFragmenter(56), lambda f: groups.append(len(f.matches)) or 1),
+    ).highlights("body")
+    assert groups == [2, 2]
+
+
+def test_no_passage_is_asked_for():
+    assert texts("heron", top=0) == texts("heron", minscore=2) == texts("egret") == []
+    assert texts("egret", minscore=0) == ["egret"]
+
+
+@given(strategies.soup, strategies.options)
+def test_any_snippet_is_tidy(source, options):
+    invariants.snippets_are_tidy(source, options)
