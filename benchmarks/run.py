@@ -30,11 +30,20 @@ from whoosh.fields import TEXT, Schema
 from whoosh.highlight import ContextFragmenter, Highlighter
 from whoosh.query import Or, Term
 
-from whoosh_htmlstrip import SCANNER, HTMLHighlighter, HTMLStripAnalyzer, strip_html, twins
+from whoosh_htmlstrip import (
+    HTML,
+    SCANNER,
+    HTMLHighlighter,
+    HTMLStripAnalyzer,
+    Page,
+    strip_html,
+    twins,
+)
 
 EXCLUDE = "nav > ul, .sidebar a, [class*=share], footer :not(p), a.headerlink"
 INCLUDE = "main, [role=main]"
 INDEXED_CHARACTERS = 6_000_000
+SMALL_DOCUMENTS = 1500
 LARGE_PAGE = 50_000_000
 
 
@@ -51,9 +60,9 @@ def race(contenders: dict[str, Callable[[], object]], rounds: int) -> dict[str, 
     for _ in range(rounds):
         for name, run in contenders.items():
             gc.collect()
-            start = time.perf_counter()
+            start = time.process_time()
             run()
-            times[name].append(time.perf_counter() - start)
+            times[name].append(time.process_time() - start)
     return times
 
 
@@ -127,23 +136,32 @@ def sample(pages: list[str]) -> list[str]:
     return pages[:: max(1, round(sum(map(len, pages)) / INDEXED_CHARACTERS))]
 
 
-def build_index(folder: str, values: list[str], **field: Any) -> index.Index:
-    ix = index.create_in(tempfile.mkdtemp(dir=folder), Schema(body=TEXT(**field)))
+def build_index(folder: str, values: list[str], field: TEXT) -> index.Index:
+    ix = index.create_in(tempfile.mkdtemp(dir=folder), Schema(body=field))
     with ix.writer() as writer:
         for value in values:
             writer.add_document(body=value)
     return ix
 
 
+def small_documents(pages: list[str]) -> list[str]:
+    """Sections of about 2 KB."""
+    sections = (section.html for page in pages for section in Page(page).sections())
+    return [html for html in sections if 1000 <= len(html) <= 3000][:SMALL_DOCUMENTS]
+
+
 def indexing(pages: list[str], rounds: int) -> None:
-    pages = sample(pages)
-    texts = [strip_html(page).text for page in pages]
-    for chars in (False, True):
+    every_word = TEXT(StandardAnalyzer(r"\w+", stoplist=None), chars=True)
+    for name, sources, ours, plain in (
+        ("HTML()", sample(pages), HTML(stored=False), every_word),
+        ("HTML(), small documents", small_documents(pages), HTML(stored=False), every_word),
+        ("HTMLStripAnalyzer", sample(pages), TEXT(HTMLStripAnalyzer()), TEXT()),
+    ):
+        texts = [strip_html(source).text for source in sources]
         with tempfile.TemporaryDirectory() as folder:
-            build = partial(build_index, folder, chars=chars)
-            html = partial(build, pages, analyzer=HTMLStripAnalyzer())
-            times = race({"html": html, "text": partial(build, texts)}, rounds)
-        print(f"  chars={chars}: {times['html'] / times['text']:.2f}x the time of stripped text")
+            html = partial(build_index, folder, sources, ours)
+            times = race({"html": html, "text": partial(build_index, folder, texts, plain)}, rounds)
+        print(f"  {name}: {times['html'] / times['text']:.2f}x the time of stripped text")
 
 
 def snippets(pages: list[str], rounds: int) -> None:
@@ -166,11 +184,10 @@ def snippets(pages: list[str], rounds: int) -> None:
         return each(lambda hit: hit.highlights("body"), hits)
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as searchers:
-        build = partial(build_index, folder, stored=True)
         stock = Highlighter(ContextFragmenter(charlimit=None))
-        contenders = {"stock": highlight_all(build(texts), stock)}
+        contenders = {"stock": highlight_all(build_index(folder, texts, TEXT(stored=True)), stock)}
         for chars in (True, False):
-            ix = build(pages, analyzer=HTMLStripAnalyzer(), chars=chars)
+            ix = build_index(folder, pages, HTML(chars=chars))
             contenders[f"chars={chars}"] = highlight_all(ix, HTMLHighlighter())
         times = race(contenders, rounds)
     for name in ("chars=True", "chars=False"):

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests import strategies
 from whoosh_htmlstrip import MappedText, PatternReplaceCharFilter, strip_html
-from whoosh_htmlstrip.offsets import difference, running_source_span, union
+from whoosh_htmlstrip.offsets import copied_stretches, difference, union
 
 
 @pytest.mark.parametrize(
@@ -65,17 +65,19 @@ def test_edits_out_of_order_or_range_are_refused(edits):
         MappedText.from_edits("abcd", edits)
 
 
-@given(
-    strategies.soup,
-    strategies.options,
-    st.lists(st.tuples(st.integers(-1, 40), st.integers(-1, 4))),
-)
-def test_the_running_lookup_gives_what_the_plain_one_does(source, options, spans):
+@given(strategies.soup, strategies.options)
+def test_copied_stretches_agree_with_the_lookup(source, options):
     page = strip_html(source, **options)
     page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
-    running = running_source_span(page)
-    for start, length in spans + sorted(spans):
-        assert running(start, start + length) == page.source_span(start, start + length)
+    *stretches, last = copied_stretches(page)
+    assert last[0] > len(page.text)
+    shifts = {at: shift for low, high, shift in stretches for at in range(low, high)}
+    assert list(shifts) == sorted(shifts)
+    for at, character in enumerate(page.text):
+        if at in shifts:
+            assert page.source_span(at, at + 1) == (at + shifts[at], at + shifts[at] + 1)
+        else:
+            assert character in " xyz" or "&" in source
 
 
 spans = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 5)).map(lambda s: (s[0], sum(s))))

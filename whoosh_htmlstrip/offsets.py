@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import sys
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from io import StringIO
-from itertools import repeat
-from operator import add
+from itertools import chain, repeat
+from operator import add, sub
 from typing import Any, NamedTuple, TypeVar, cast
 
 Span = tuple[int, int]
@@ -147,44 +148,37 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
     return MappedText(mapped.source, text.getvalue(), (Cuts(source_cuts, text_cuts),))
 
 
-def copied_stretch(mapped: MappedText) -> Callable[[int], tuple[int, int, int]]:
-    """A function from a place in the text to the span around it that no edit touches.
+def copied_stretches(mapped: MappedText) -> Iterator[tuple[int, int, int]]:
+    """Each span of the text that no edit touches, and what to add for its place in the source.
 
-    It also gives what to add to a place in that span for its place in the source.
+    A stream of words is mapped faster along these than by a search for each. The last is empty,
+    and lies beyond any text.
     """
-    passes, length = mapped._passes[::-1], len(mapped.text)
-
-    def stretch_at(place: int) -> tuple[int, int, int]:
-        low, high, shift = 0, length, 0
-        for source, text in passes:
-            cut = bisect_right(text, place + shift)
-            if cut & 1:
-                return 0, 0, 0
-            if cut < len(text) and (next_edit := text[cut] - shift) < high:
-                high = next_edit
-            if cut:
-                if (last_edit := text[cut - 1] - shift) > low:
-                    low = last_edit
-                shift = source[cut - 1] - last_edit
-        return low, high, shift
-
-    return stretch_at
+    stretches: Iterator[tuple[int, int, int]] = iter([(0, len(mapped.source), 0)])
+    length = len(mapped.source)
+    for number, (source, text) in enumerate(mapped._passes):
+        length += text[-1] - source[-1] if source else 0
+        lows, highs = chain([0], text[1::2]), chain(text[::2], [length])
+        shifts = chain([0], map(sub, source[1::2], text[1::2]))
+        later = zip(lows, highs, shifts, strict=True)
+        stretches = _within(later, stretches) if number else later
+    return chain(stretches, [(sys.maxsize, sys.maxsize, 0)])
 
 
-def running_source_span(mapped: MappedText) -> Callable[[int, int], Span]:
-    """`mapped.source_span`, faster for a stream of words: most lie between the same two edits."""
-    stretch_at = copied_stretch(mapped)
-    low = high = shift = 0
-
-    def source_span(start: int, end: int) -> Span:
-        nonlocal low, high, shift
-        if not low <= start < end <= high:
-            low, high, shift = stretch_at(start)
-            if not low <= start < end <= high:
-                return mapped.source_span(start, end)
-        return start + shift, end + shift
-
-    return source_span
+def _within(
+    later: Iterable[tuple[int, int, int]], earlier: Iterator[tuple[int, int, int]]
+) -> Iterator[tuple[int, int, int]]:
+    """The stretches that two passes both copy."""
+    first = last = first_shift = 0
+    for low, high, shift in later:
+        while low < high:
+            if last - shift <= low:
+                first, last, first_shift = next(earlier, (sys.maxsize, sys.maxsize, 0))
+                continue
+            start = first - shift if first - shift > low else low
+            low = last - shift if last - shift < high else high
+            if start < low:
+                yield start, low, shift + first_shift
 
 
 def _clamp(start: int, end: int, length: int) -> Span:

@@ -44,6 +44,11 @@ def texts(source, query="heron", size=200, **arguments):
         ("The heron flew far away. It came back", 30, "The heron flew far away. …"),
         ("The heron flew. It came back to the marsh", 30, "The heron flew. It came back …"),
         ("heron/" + "abcdefg/" * 9, 50, "heron/" + "abcdefg/" * 5 + " …"),
+        (
+            "Aaa. One two three heron heron heron heron five six",
+            30,
+            "… One two three heron heron …",
+        ),
         ("heron", 3, "her …"),
     ],
 )
@@ -123,7 +128,9 @@ def test_the_title_is_used_only_when_nothing_else_matched():
     ("worse", "better"),
     [
         ("<li>Heron heron and other birds of the marsh and the shore", f"<p>A heron. {LONG}"),
-        ("<h1>Heron</h1>", "<h2>The heron</h2>"),
+        ("<h1>Heron</h1><p>x", "<h2>The heron</h2><p>x"),
+        ("<h2>Heron</h2>", "<h2>The heron</h2><p>x"),
+        (f"<pre>A heron. {LONG}</pre>", f"<p>The heron. {LONG}"),
         ("<li>Heron.", "<p>A heron " + "and so on " * 16),
         (f"<p>A grey bird, the heron. {LONG}", f"<p>A grey heron. {LONG}"),
         (f"<p>A heron. {LONG}", f"<p>A heron, a heron. {LONG}"),

@@ -168,7 +168,7 @@ def test_our_fragmenter_serves_whooshs_highlighter():
     stock = highlight.Highlighter(BlockFragmenter(20), formatter=highlight.UppercaseFormatter("|"))
     text = "aaa bbb heron ccc ddd eee fff heron ggg"
     assert (
-        snippet_of(text, "heron", TEXT(stored=True), stock) == "aaa bbb HERON ccc|ddd eee fff HERON"
+        snippet_of(text, "heron", TEXT(stored=True), stock) == "aaa bbb HERON ccc|eee fff HERON ggg"
     )
     (fragment,) = BlockFragmenter(9).fragment_matches(" aaa bbb ccc", [])
     assert (fragment.startchar, fragment.endchar) == (1, 8)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from functools import partial
 from typing import Any, NoReturn, Self, overload
 
 from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
@@ -14,7 +15,8 @@ from ..page.options import require_text
 from ..page.page import Page
 from .reading import Reading
 from .structure import Structure, placed
-from .tokens import tokenize
+from .tokens import AS_INDEXED, Placed, Word, indexed_words, tokenize, tokens_of, words_of
+from .words import UnicodeAnalyzer, find_words
 
 
 # Whoosh lets a Tokenizer stand only first in a chain. Being one makes the wrong order fail at once.
@@ -118,30 +120,45 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         if _is_query(arguments):
             char_filters = tuple(f for f in char_filters if f.applies_to_queries)
         shift = arguments.pop("start_char", 0)
-        tokens = self.tokens_of(Reading(require_text(value)).through(char_filters), arguments)
-        return _shifted(tokens, shift) if shift and arguments.get("chars") else tokens
+        reading = Reading(require_text(value)).through(char_filters)
+        if not (arguments.get("chars") or self._has_structure(reading, arguments)):
+            return tokenize(self.analyzer, reading.mapped.text, arguments)
 
-    def tokens_of(self, reading: Reading, arguments: dict[str, Any]) -> Iterator[Token]:
-        """The tokens of a value that has been through the char filters."""
-        layout, text = reading.layout, reading.mapped.text
-        gap = self.block_gap if arguments.get("positions") else 0
+        def analyze(text: str) -> Iterator[Word]:
+            return words_of(tokenize(self.analyzer, text, arguments | {"chars": True}), text)
+
+        return tokens_of(self._placed(reading, analyze, arguments), shift)
+
+    def indexed_words(self, reading: Reading) -> Iterator[Placed]:
+        """What indexing finds in a value that has been through the char filters."""
+        if type(self.analyzer) is UnicodeAnalyzer:
+            return self._placed(reading, find_words, AS_INDEXED)
+        return self._placed(reading, partial(indexed_words, self.analyzer), AS_INDEXED)
+
+    def _has_structure(self, reading: Reading, arguments: Mapping[str, Any]) -> bool:
+        layout, gap = reading.layout, arguments.get("positions") and self.block_gap
+        options = self.split_inline or self.boosts or gap
+        return bool(layout and (options or layout.footnote_seams(0, len(layout.page.source))))
+
+    def _placed(
+        self,
+        reading: Reading,
+        analyze: Callable[[str], Iterator[Word]],
+        arguments: Mapping[str, Any],
+    ) -> Iterator[Placed]:
         # Offsets move last, since filters such as NgramFilter count from a token's startchar.
-        if not layout or not (
-            self.split_inline
-            or gap
-            or self.boosts
-            or layout.footnote_seams(0, len(layout.page.source))
-        ):
-            tokens = tokenize(self.analyzer, text, arguments)
-            return placed(tokens, reading.mapped) if arguments.get("chars") else tokens
-
-        def analyze(part: str) -> Iterator[Token]:
-            return tokenize(self.analyzer, part, arguments | {"chars": True})
-
+        layout, words = reading.layout, analyze(reading.mapped.text)
+        if not (layout and self._has_structure(reading, arguments)):
+            return placed(words, reading.mapped)
+        gap = self.block_gap if arguments.get("positions") else 0
         structure = Structure(layout, analyze, self.boosts or {}, gap, self.split_inline)
-        tokens = placed(analyze(text), layout.mapped, structure)
+        in_page = placed(words, layout.mapped, structure)
+        if layout.page.source is reading.mapped.source:
+            return in_page
+        to_source = layout.before.source_span
         return (
-            tokens if layout.page.source is reading.mapped.source else placed(tokens, layout.before)
+            (term, at, *to_source(start, end), boost, token)
+            for term, at, start, end, boost, token in in_page
         )
 
     def __or__(self, other: object) -> Self:
@@ -163,13 +180,6 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         options = dict(vars(self))
         parts = " | ".join(map(repr, [*options.pop("char_filters"), options.pop("analyzer")]))
         return call_repr(self, parts, **options)
-
-
-def _shifted(tokens: Iterator[Token], shift: int) -> Iterator[Token]:
-    for token in tokens:
-        token.startchar += shift
-        token.endchar += shift
-        yield token
 
 
 def _is_query(arguments: Mapping[str, Any]) -> bool:

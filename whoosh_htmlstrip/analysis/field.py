@@ -1,14 +1,17 @@
 """The field type that puts the library's parts together."""
 
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Unpack
 
 from whoosh.analysis import StemFilter
 from whoosh.fields import TEXT
+from whoosh.formats import Characters
 from whoosh.lang import has_stemmer
 
-from ..page.options import check_known
+from ..page.options import check_known, require_text
 from .htmlstrip import AnalyzerOptions, HTMLStripAnalyzer
+from .reading import Reading
 from .words import UnicodeAnalyzer
 
 _DEFAULTS: dict[str, Any] = {
@@ -70,9 +73,25 @@ class HTML(TEXT):  # type: ignore[misc]
         arguments["field_boost"] = float(options.get("field_boost", 1))
         super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)
 
-    # Whoosh takes a list for words that are analyzed already, and would index their tags.
     def index(self, value: Any, **arguments: Any) -> Any:
-        return super().index(as_one_page(value), **arguments)
+        # Whoosh takes a list for words that are analyzed already, and would index their tags.
+        value = as_one_page(value)
+        if arguments or type(self.format) is not Characters:
+            return super().index(value, **arguments)
+        return self._postings(require_text(value))
+
+    def _postings(self, source: str) -> Iterator[tuple[bytes, int, float, bytes]]:
+        """What the format makes of the analyzer's tokens, without the cost of making those."""
+        places, extra_weights = defaultdict(list), defaultdict[str, float](float)
+        reading = Reading(source).through(self.analyzer.char_filters)
+        for term, position, start, end, boost, token in self.analyzer.indexed_words(reading):
+            places[term].append((position, start, end))
+            if boost != 1.0 or token:
+                extra_weights[term] += boost * (token.boost if token else 1) - 1
+        encode, field_boost = self.format.encode, self.format.field_boost
+        for term, found in places.items():
+            weight = (len(found) + extra_weights.get(term, 0)) * field_boost
+            yield term.encode(), len(found), weight, encode(found)
 
     def spellable_words(self, value: Any) -> Any:
         return super().spellable_words(as_one_page(value))

@@ -7,6 +7,7 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from functools import lru_cache
+from itertools import chain
 
 from ..offsets import Edit, MappedText
 
@@ -27,10 +28,11 @@ _PLAIN_LATIN = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{
 _INVISIBLE_MARK = ("VARIATION SELECTOR", "GRAPHEME JOINER")
 _STRETCHER = unicodedata.lookup("ARABIC TATWEEL")
 
-_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
+# `re` skips ahead quickly only if a pattern starts with a plain set, so these two avoid "+".
+_NOT_ASCII = re.compile(r"[^\0-\x7f][^\0-\x7f]*")
+_UNFOLDED = re.compile(f"[{MARK}{JAMO}{INVISIBLE}{FOLDS}][{MARK}{JAMO}{INVISIBLE}{FOLDS}]*")
 _CLUSTER = re.compile(
-    rf"(?=[{MARK}{JAMO}{INVISIBLE}{FOLDS}])"
-    rf"(?:{FOLDS}?(?>{INVISIBLE}*+[{MARK}{JAMO}])++|{FOLDS}|(?P<unseen>{INVISIBLE}++))"
+    f"{FOLDS}?(?>{INVISIBLE}*+[{MARK}{JAMO}])++|{FOLDS}|(?P<unseen>{INVISIBLE}++)"
 )
 _MOST_REMEMBERED = 65_536
 _MOST_MARKS = 32  # Normalizing a longer pile of marks takes quadratic time, and no word has one.
@@ -57,7 +59,8 @@ def _shape_in_pieces(text: str) -> Iterator[str]:
 
 
 def _edits(text: str, shape: str) -> Iterator[Edit]:
-    for cluster in _CLUSTER.finditer(shape):
+    runs = map(re.Match.span, _UNFOLDED.finditer(shape))
+    for cluster in chain.from_iterable(_CLUSTER.finditer(shape, *run) for run in runs):
         start, end = cluster.span()
         if cluster["unseen"]:
             yield start, end, ""

@@ -1,13 +1,24 @@
 """Safe handling of the tokens that any Whoosh tokenizer or filter may give."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 from traceback import walk_tb
 from typing import Any
 
-from whoosh.analysis import Token
+from whoosh.analysis import Token, unstopped
 
 from ..offsets import Span
+
+AS_INDEXED = {"positions": True, "chars": True, "boosts": True, "mode": "index"}
+
+Word = tuple[str, int, int, int, bool, Token | None]
+"""A term, its position and span, whether it is a variant of the word before it, and its token.
+
+A Token costs more than finding its word does, so our own tokenizer's words have none.
+"""
+
+Placed = tuple[str, int, int, int, float, Token | None]
+"""A word with its final position and span, and in fifth place its element's boost."""
 
 
 def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[Token]:
@@ -41,3 +52,28 @@ def _copy_dict(token: Token) -> Token:
 # Filters yield one object again and again, and read it back, so we change only copies.
 # Token.copy() is several times slower than this, but whoosh-ng's Token has no __dict__.
 copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
+
+
+def words_of(tokens: Iterable[Token], text: str) -> Iterator[Word]:
+    for token in tokens:
+        start, end = span_of(token, text)
+        yield (
+            token.text,
+            getattr(token, "pos", 0),
+            start,
+            end,
+            getattr(token, "is_variant", False),
+            token,
+        )
+
+
+def indexed_words(analyzer: Any, text: str) -> Iterator[Word]:
+    return words_of(unstopped(tokenize(analyzer, text, AS_INDEXED)), text)
+
+
+def tokens_of(words: Iterable[Placed], shift: int) -> Iterator[Token]:
+    for _, position, start, end, boost, original in words:
+        token = copy_token(original)
+        token.pos, token.startchar, token.endchar = position, start + shift, end + shift
+        token.boost *= boost
+        yield token

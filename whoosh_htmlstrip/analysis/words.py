@@ -2,34 +2,34 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
+from collections.abc import Generator, Iterator
 from typing import Any
 
 from whoosh.analysis import Token, Tokenizer
 
-from ..offsets import running_source_span
+from ..offsets import MappedText, copied_stretches
 from ..page.options import require_text
 from .folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
+from .tokens import Word
 
 # These patterns read a text's shape, not the text.
 _LETTER = f"a-zA-Z0-9{RAISED}"
 _WORD = re.compile(
-    rf"""[a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | \.[_{_LETTER}] )
-    | [a-zA-Z] (?: \+\+ | \# ) (?! [a-zA-Z] )
-    | ( {UNSPACED} {MARK}*+ ) (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? )
-    | ( [{HANGUL}{JAMO}] {MARK}*+ ) (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? )
-    | ( [_{_LETTER}] [_{_LETTER}{MARK}]*+ (?> \.[_{_LETTER}] [_{_LETTER}{MARK}]*+ )*+ )""",
+    rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
+      ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | \.[_{_LETTER}] )
+      | [a-zA-Z] (?: \+\+ | \# ) (?! [a-zA-Z] ) )
+    | ( [_{_LETTER}] [_{_LETTER}{MARK}]*+ (?> \.[_{_LETTER}] [_{_LETTER}{MARK}]*+ )*+ )
+    | ( {UNSPACED} {MARK}*+ (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? ) )
+    | ( [{HANGUL}{JAMO}] {MARK}*+ (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? ) )
+    | \Z )""",
     re.VERBOSE | re.ASCII,
 )
-_NAME = 5
+_PLAIN, _NAME = 1, 2  # The other groups are a character, and the one after it.
 _PART = re.compile(f"[{_LETTER}][{_LETTER}{MARK}]*+")
 _RAISED_OR_NOT = re.compile(f"{RAISED}++|[^{RAISED}]++")
 
-_Found = tuple[str, int, int, bool]
-"""A word, its span in the folded text, and whether it is another reading of the word before it."""
 
-
-class _Word(Token):  # type: ignore[misc]
+class _Token(Token):  # type: ignore[misc]
     is_variant = False
 
 
@@ -58,18 +58,16 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         mode: str = "",
         **arguments: Any,
     ) -> Iterator[Token]:
-        folded, shape = fold(require_text(value))
-        text = folded.text.lower()
+        value = require_text(value)
         if tokenize:
-            words = _words(text, shape, for_query=mode == "query")
+            words = find_words(value, for_query=mode == "query")
         else:  # A prefix, a wildcard or the end of a range.
-            words = iter([(_lowered(text.strip()), 0, len(text), False)])
-        source_span = running_source_span(folded) if folded.text != value else None
-        token, position = _Word(positions, chars, removestops, mode, **arguments), start_pos - 1
-        for token.text, start, end, token.is_variant in words:
-            token.pos = position = position + (not token.is_variant)
-            if source_span:
-                start, end = source_span(start, end)
+            words = iter(
+                [(_lowered(fold(value)[0].text.lower().strip()), 0, 0, len(value), False, None)]
+            )
+        token = _Token(positions, chars, removestops, mode, **arguments)
+        for token.text, position, start, end, token.is_variant, _ in words:
+            token.pos = position + start_pos
             token.startchar, token.endchar = start + start_char, end + start_char
             token.boost, token.stopped = 1.0, False
             if keeporiginal:
@@ -80,39 +78,69 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         return f"{type(self).__name__}()"
 
 
-def _words(text: str, shape: str, for_query: bool) -> Iterator[_Found]:
+def find_words(text: str, for_query: bool = False) -> Iterator[Word]:
+    folded, shape = fold(text)
+    words = _words(folded.text.lower(), shape, for_query)
+    return words if folded.text == text else _unfolded(words, folded)
+
+
+def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
+    next_stretch = copied_stretches(folded).__next__
+    low = high = shift = 0
+    for term, position, start, end, is_variant, _ in words:
+        while start >= high:
+            low, high, shift = next_stretch()
+        if low <= start and end <= high:
+            yield term, position, start + shift, end + shift, is_variant, None
+        else:
+            yield term, position, *folded.source_span(start, end), is_variant, None
+
+
+def _words(text: str, shape: str, for_query: bool) -> Iterator[Word]:
+    position = -1
     for match in _WORD.finditer(shape):
-        start, end = match.span()
-        group = match.lastindex
-        if not group:
-            yield text[start:end], start, end, False
+        if not (group := match.lastindex):
+            return
+        start, end = match.span(group)
+        position += 1
+        if group == _PLAIN:
+            yield text[start:end], position, start, end, False, None
         elif group == _NAME:
-            yield from _in_name(text, shape, start, end, for_query)
+            position = yield from _in_name(text, shape, position, start, end, for_query)
         else:
             # Pairs find a word in running text. A line break may fall inside it.
-            next_start, next_end = match.span(group)
+            next_start, next_end = match.span(group + 1)
             has_pair = next_start == end if for_query else next_start >= end
             if not (for_query and has_pair):
-                yield text[start:end], start, end, False
+                yield text[start:end], position, start, end, False, None
             if has_pair:
-                yield text[start:end] + text[next_start:next_end], start, next_end, not for_query
+                pair = text[start:end] + text[next_start:next_end]
+                yield pair, position, start, next_end, not for_query, None
 
 
-def _in_name(text: str, shape: str, start: int, end: int, for_query: bool) -> Iterator[_Found]:
-    """The parts of `snake_case` or `dotted.name`, and a word with marks or raised digits."""
-    is_first = True
-    for part in _PART.finditer(shape, start, end):
+def _in_name(
+    text: str, shape: str, first_position: int, start: int, end: int, for_query: bool
+) -> Generator[Word, None, int]:
+    """The parts of `snake_case` or `dotted.name`, or a word with marks or raised digits."""
+    position = first_position - 1
+    for position, part in enumerate(_PART.finditer(shape, start, end), first_position):
         first, last = part.span()
-        has_raised = RAISED in part[0]
-        yield _lowered(text[first:last]) if has_raised else text[first:last], first, last, False
-        if has_raised and not for_query and part[0].strip(RAISED):
-            for piece in _RAISED_OR_NOT.finditer(shape, first, last):
-                yield _lowered(text[piece.start() : piece.end()]), *piece.span(), True
-        if is_first and not for_query and last - first < end - start:
-            yield text[start:end], start, end, True
-        is_first = False
-    if is_first:
-        yield text[start:end], start, end, False
+        if RAISED not in part[0]:
+            yield text[first:last], position, first, last, False, None
+        else:
+            yield _lowered(text[first:last]), position, first, last, False, None
+            pieces = (
+                ()
+                if for_query or not part[0].strip(RAISED)
+                else _RAISED_OR_NOT.finditer(shape, first, last)
+            )
+            for low, high in map(re.Match.span, pieces):
+                yield _lowered(text[low:high]), position, low, high, True, None
+        if position == first_position and not for_query and last - first < end - start:
+            yield text[start:end], position, start, end, True, None
+    if position < first_position:
+        yield text[start:end], first_position, start, end, False, None
+    return max(position, first_position)
 
 
 def _lowered(word: str) -> str:

@@ -1,6 +1,7 @@
 """Where an editor would cut text: at a sentence, else at a pause, else at the edge of a word."""
 
 import re
+from typing import NamedTuple
 
 from ..analysis.folding import FOLDS, HANGUL, INVISIBLE, JAMO, MARK, RAISED, UNSPACED, shape_of
 from ..offsets import Span
@@ -26,35 +27,40 @@ _WORTH_GIVING_UP = 30
 """How many characters a cut gives up to fall at a pause rather than at any edge of a word."""
 
 
-def best_extent(text: str, start: int, end: int, size: int) -> Span:
-    """Up to `size` characters of tidy text around `start:end`."""
-    if end - start >= size:
+class Core(NamedTuple):
+    """The matches that a passage is built around."""
+
+    start: int
+    enough: int
+    """Where each of their terms has been seen once."""
+    end: int
+
+
+def best_extent(text: str, core: Core, size: int, starts_block: bool) -> Span:
+    """Up to `size` characters of tidy text around the core."""
+    start, enough, end = core
+    if enough - start >= size:
         return start, _cut(text, start + 1, start + size)
-    room = size - (end - start)
-    sentences = [
-        0,
-        *(
-            edge.end()
-            for edge in _SENTENCE_EDGE.finditer(text)
-            if not text[edge.end() : edge.end() + 1].islower()
-        ),
-    ]
+    edges = map(re.Match.end, _SENTENCE_EDGE.finditer(text))
+    sentences = [0] * starts_block + [at for at in edges if not text[at : at + 1].islower()]
 
     # The sentence that holds the match is worth most of the room; those before it, only a little.
-    spare = room - (len(text) - end)
-    earliest = start - max(room // 3, spare)
-    first = next((place for place in sentences if earliest <= place <= start), None)
-    if first is None:
-        first = max(place for place in sentences if place <= start)
-        if start - first > room - room // 5:
-            first = _cut(text, start, start - max(room // 2, spare))
+    room, spare = max(size - (end - start), 0), size - (len(text) - start)
+    earliest = start - max((size - (enough - start)) * 4 // 5, spare)
+    before = [place for place in sentences if earliest <= place <= start]
+    near = [place for place in before if place >= start - max(room // 3, spare)]
+    if before:
+        first = near[0] if near else before[-1]
+    else:
+        first = max(start - max(room // 2, spare), 0)
+        first = first and _cut(text, start, first)
 
     farthest = first + size
     if farthest >= len(text):
         return first, len(text)
     nearest = max(end, farthest - size // 4)
     last = max((place for place in sentences if nearest <= place <= farthest), default=None)
-    return first, _cut(text, end, farthest) if last is None else last
+    return first, _cut(text, enough, farthest) if last is None else last
 
 
 def _cut(text: str, origin: int, farthest: int) -> int:

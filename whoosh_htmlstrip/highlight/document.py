@@ -7,15 +7,12 @@ from itertools import islice
 from operator import le
 from typing import Any
 
-from whoosh.analysis import Token
-
 from ..analysis.chain import CharFilterAnalyzer
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.reading import Reading
-from ..analysis.tokens import span_of, tokenize
+from ..analysis.tokens import Placed, indexed_words, tokenize
 from ..page.options import require_text
 
-_AS_INDEXED = {"positions": True, "chars": True, "mode": "index"}
 _AS_TYPED = {"mode": "query"}
 
 
@@ -77,15 +74,14 @@ class Document:
         return any(token.text == term for token in tokenize(self._analyzer, word, _AS_TYPED))
 
     def _rows(self, terms: Container[str] | None) -> Iterator[tuple[int, int, int, str]]:
-        for token in self._tokens():
-            if (terms is None or token.text in terms) and not token.stopped:
-                yield *span_of(token, self.source), getattr(token, "pos", 0), token.text
+        for term, position, start, end, _, _ in self._words():
+            if terms is None or term in terms:
+                yield start, end, position, term
 
-    def _tokens(self) -> Iterator[Token]:
+    def _words(self) -> Iterator[Placed]:
         analyzer, done = self._analyzer, len(self._strippers)
-        if (
-            isinstance(analyzer, CharFilterAnalyzer)
-            and analyzer.char_filters[:done] == self._strippers
-        ):
-            return analyzer.tokens_of(self.shown.through(analyzer.char_filters[done:]), _AS_INDEXED)
-        return tokenize(analyzer, self.source, _AS_INDEXED)
+        if not isinstance(analyzer, CharFilterAnalyzer):
+            return indexed_words(analyzer, self.source)
+        if analyzer.char_filters[:done] == self._strippers:
+            return analyzer.indexed_words(self.shown.through(analyzer.char_filters[done:]))
+        return analyzer.indexed_words(Reading(self.source).through(analyzer.char_filters))

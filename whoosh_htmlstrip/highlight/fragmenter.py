@@ -13,7 +13,7 @@ from whoosh.highlight import Fragment, Fragmenter
 from ..offsets import Span
 from ..page.layout import Block
 from ..scan.elements import HEADINGS
-from .cutting import best_extent
+from .cutting import Core, best_extent
 from .view import View
 
 _SHORT_BLOCK = 40
@@ -111,7 +111,7 @@ def opening(view: View, size: int) -> Span:
     end = len(view.text)
     start = view.titles[1] if view.titles and not view.trimmed(0, view.titles[0]) else 0
     start, _ = view.trimmed(start, end) or view.trimmed(0, end) or (0, 0)
-    return _best_within(view, (start, start), (start, end), size)
+    return _best_within(view, Core(start, start, start), (start, end), size)
 
 
 class Group(Fragment):  # type: ignore[misc]
@@ -140,24 +140,31 @@ class Group(Fragment):  # type: ignore[misc]
     @property
     def reads_well(self) -> bool:
         """Whether this is prose, or heads some. A menu or a table of contents does neither."""
-        start, end, name = self.block
-        if name in _HEADS_TEXT or end - start < _SHORT_BLOCK:
-            return name in _HEADS_TEXT and name != "h1"  # That mostly repeats the title.
+        (start, end, name), view = self.block, self._view
+        if name in _HEADS_TEXT:  # An h1 mostly repeats the title.
+            following = view.next_visible(end)
+            return (
+                name != "h1" and following >= 0 and view.block_at(following).name not in _HEADS_TEXT
+            )
+        if name == "pre" or end - start < _SHORT_BLOCK:
+            return False
         words = self.text[max(start, end - 2 * _LONG_BLOCK) : end].strip()
-        return len(words) >= _LONG_BLOCK or (
-            len(words) >= _SHORT_BLOCK and words.endswith(_SENTENCE_ENDS)
-        )
+        return len(words) >= (_SHORT_BLOCK if words.endswith(_SENTENCE_ENDS) else _LONG_BLOCK)
 
     def extent(self, low: int, high: int) -> Span:
         """The matches with their context, within these bounds."""
-        core = max(self.matches[0].startchar, low), min(self.matches[-1].endchar, high)
+        inside = [match for match in self.matches if low < match.endchar and match.startchar < high]
+        firsts = {match.text: min(match.endchar, high) for match in reversed(inside)}
+        core = Core(
+            max(inside[0].startchar, low), max(firsts.values()), min(inside[-1].endchar, high)
+        )
         return _best_within(self._view, core, self._surroundings(core, low, high), self._size)
 
-    def _surroundings(self, core: Span, low: int, high: int) -> Span:
+    def _surroundings(self, core: Core, low: int, high: int) -> Span:
         """The block, and its neighbours in the section if it says too little."""
         view = self._view
-        start, end = max(self.block.start, low), min(max(self.block.end, core[1]), high)
-        low, high = view.reach(core[0], low, self._size), view.reach(core[1], high, self._size)
+        start, end = max(self.block.start, low), min(max(self.block.end, core.end), high)
+        low, high = view.reach(core.start, low, self._size), view.reach(core.end, high, self._size)
         start, end = max(start, low), min(end, high)
         runs_on = self.block.name in _HEADS_TEXT
         while (width := view.width(start, end)) < _SHORT_BLOCK or runs_on:
@@ -184,11 +191,12 @@ class Group(Fragment):  # type: ignore[misc]
         return view.block_at(place) if is_near else None
 
 
-def _best_within(view: View, core: Span, bounds: Span, size: int) -> Span:
-    low = view.reach(core[0], bounds[0], size)
-    high = view.reach(min(core[1], view.reach(core[0], core[1], size)), bounds[1], size)
-    if high - low <= size // 2:  # Then it fits, even with a dot between each two characters.
-        return view.trimmed(low, high) or core
-    tidy = view.tidy(low, high)
-    start, end = tidy.source_span(*best_extent(tidy.text, *tidy.text_span(*core), size))
-    return view.trimmed(start, end) or core
+def _best_within(view: View, core: Core, bounds: Span, size: int) -> Span:
+    low, high = (view.reach(core.start, bound, size) for bound in bounds)
+    if high - low > size // 2:  # Otherwise it fits, even with a dot between each two characters.
+        tidy = view.tidy(low, high)
+        start, enough = tidy.text_span(core.start, core.enough)
+        core = Core(start, enough, tidy.text_span(core.start, core.end)[1])
+        extent = best_extent(tidy.text, core, size, starts_block=not view.cuts_block(low))
+        low, high = tidy.source_span(*extent)
+    return view.trimmed(low, high) or (low, low)

@@ -35,8 +35,7 @@ class Passage(Fragment):  # type: ignore[misc]
         )
         matches = [replace(match, startchar=a, endchar=b) for match, a, b in moved if a < b]
         super().__init__(self.tidy.text, matches)
-        self.cut_before = bool(view.trimmed(view.block_at(start).start, start))
-        self.cut_after = bool(view.trimmed(end, view.block_at(end - 1).end))
+        self.cut_before, self.cut_after = view.cuts_block(start), view.cuts_block(end)
 
     def joint(self, later: "Passage") -> str | None:
         """What stands between the two, if no text does."""
@@ -54,7 +53,9 @@ def distinct_terms_score(fragment: Any) -> float:
     score = 0.4 * (isinstance(fragment, Group) and fragment.reads_well)
     if len(matches) == 1:
         return len(matches[0].terms) + score + 0.2 * float(matches[0].rarity)
-    has_phrase = any(b.pos == a.pos + 1 and a.text != b.text for a, b in pairwise(matches))
+    has_phrase = any(
+        b.startchar <= a.endchar + 1 and a.text != b.text for a, b in pairwise(matches)
+    )
     score += (
         0.3 * has_phrase
         + 0.2 * max(match.rarity for match in matches)

@@ -55,6 +55,16 @@ class View:
         last = first and _UP_TO_LAST_VISIBLE.match(self.text, first.start(), end)
         return (first.start(), last.end()) if first and last else None
 
+    def next_visible(self, place: int) -> int:
+        """-1 if there is none."""
+        visible = _VISIBLE.search(self.text, place)
+        return visible.start() if visible else -1
+
+    def cuts_block(self, place: int) -> bool:
+        """Whether one block has text on both sides of this place."""
+        after = self.next_visible(place)
+        return after >= 0 and self.next_visible(self.block_at(after).start) < place
+
     def width(self, start: int, end: int) -> int:
         return (
             end

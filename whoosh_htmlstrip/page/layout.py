@@ -35,30 +35,24 @@ class Layout:
         self.page, self.mapped, self.before = page, mapped, before
         self._tree, self._markup = page.tree, page.tree.markup
 
-    def breaks(self) -> Sequence[int]:
-        """Each place in the source where a paragraph, cell, heading or the like starts or ends."""
-        tags = self._markup.find(self.page.rules.block_tag)
-        if self._custom_codes or self._enclosed:
-            tags = filter(self._is_break, tags)
-        return array("q", map(self._markup.starts.__getitem__, tags))
+    def next_break(self, place: int) -> int:
+        """Where in the source the paragraph, cell, heading or the like around this place ends."""
+        markup, next_tag = self._markup, self.page.rules.block_tag.search
+        tag = next_tag(markup.kinds, bisect_right(markup.starts, place))
+        while tag and not self._is_break(tag.start()):
+            tag = next_tag(markup.kinds, tag.end())
+        return markup.starts[tag.start()] if tag else len(markup.source) + 1
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
-        markup, mapped = self._markup, self.mapped
-        count, next_tag = len(markup.kinds), self.page.rules.block_tag.search
-        split = bisect_right(markup.starts, mapped.source_span(place, place)[0])
-        before, after = (
-            next_tag(self._kinds_backwards, count - split),
-            next_tag(markup.kinds, split),
-        )
-        while before and not self._is_break(count - before.end()):
-            before = next_tag(self._kinds_backwards, before.end())
-        while after and not self._is_break(after.start()):
-            after = next_tag(markup.kinds, after.end())
-        start = markup.starts[count - before.end()] if before else 0
-        end = markup.starts[after.start()] if after else len(markup.source)
-        code, form = divmod(ord(before[0]), FORMS) if before else (0, START)
-        start, end = mapped.text_span(start, end)
+        markup, next_tag = self._markup, self.page.rules.block_tag.search
+        count, (in_source, _) = len(markup.kinds), self.mapped.source_span(place, place)
+        tag = next_tag(self._kinds_backwards, count - bisect_right(markup.starts, in_source))
+        while tag and not self._is_break(count - tag.end()):
+            tag = next_tag(self._kinds_backwards, tag.end())
+        start = markup.starts[count - tag.end()] if tag else 0
+        start, end = self.mapped.text_span(start, self.next_break(in_source))
+        code, form = divmod(ord(tag[0]), FORMS) if tag else (0, START)
         return Block(start, max(end, place + 1), markup.names[code] if form == START else "")
 
     def title_edges(self) -> Sequence[int]:
