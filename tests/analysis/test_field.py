@@ -1,12 +1,20 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from whoosh.analysis import StemFilter, StemmingAnalyzer
-from whoosh.fields import Schema
+from whoosh.analysis import FancyAnalyzer, Filter, StemFilter, StemmingAnalyzer
+from whoosh.fields import TEXT, Schema
 from whoosh.query import Term
 
+from tests import strategies
 from tests.support import finds, hit_for, index_of, marked_words, search, text_of
 from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, UnicodeAnalyzer, mark_hit
+
+
+class Heavy(Filter):
+    def __call__(self, tokens):
+        for token in tokens:
+            token.boost, token.stopped = 2.0, token.text == "pool"
+            yield token
 
 
 def test_the_defaults():
@@ -60,7 +68,6 @@ def test_lang_stems_and_drops_nothing():
         ("brulle~", ["brûlée"]),
         ("ber*", ["BERTH"]),
         ("max_ber*", ["MAX_BERTH"]),
-        ("os.pa*", ["os.path"]),
         ("設定*", ["設定"]),
         ("[Ş TO sz]", ["Straße"]),
     ],
@@ -89,8 +96,14 @@ def test_process_text_reads_a_query_unless_told():
 
 
 def test_a_tag_inside_a_pair_or_a_name_adds_no_terms():
-    tokens = HTML().analyzer("灯<b>台</b> os<b>.path</b>", positions=True)
-    assert [token.text for token in tokens] == ["灯", "灯台", "台", "os", "os.path", "path"]
+    tokens = HTML().analyzer("灯<b>台</b> is<b>_dir</b>", positions=True)
+    assert [token.text for token in tokens] == ["灯", "灯台", "台", "is", "is_dir", "dir"]
+
+
+@given(strategies.soup, st.sampled_from([None, StemmingAnalyzer(), FancyAnalyzer() | Heavy()]))
+def test_the_fields_postings_are_those_of_its_format(source, analyzer):
+    field = HTML(analyzer, field_boost=2, boosts={"h1, b": 4, "p": 0.5})
+    assert list(field.index(source)) == list(TEXT.index(field, source))
 
 
 def test_a_pair_is_no_phrase_across_blocks():

@@ -84,7 +84,7 @@ def test_a_mark_that_makes_another_letter_stays(one, other):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("os.path x", [("os", 0), ("os.path", 0), ("path", 1), ("x", 2)]),
+        ("os.is_dir x", [("os", 0), ("is", 1), ("is_dir", 1), ("dir", 2), ("x", 3)]),
         ("_id", [("id", 0), ("_id", 0)]),
         ("灯\n台、上", [("灯", 0), ("灯台", 0), ("台", 1), ("上", 2)]),
         ("물 길", [("물", 0), ("길", 1)]),
@@ -93,6 +93,14 @@ def test_a_mark_that_makes_another_letter_stays(one, other):
 )
 def test_a_document_has_variants_too(text, expected):
     assert [(token.text, token.pos) for token in ANALYZER(text, positions=True)] == expected
+
+
+def test_dotted_names_can_be_indexed_whole():
+    analyzer = UnicodeAnalyzer(dotted_names=True)
+    tokens = analyzer("os.path. x", positions=True)
+    assert [(t.text, t.pos) for t in tokens] == [("os", 0), ("os.path", 0), ("path", 1), ("x", 2)]
+    assert analyzer != ANALYZER
+    assert repr(analyzer) == "UnicodeAnalyzer(dotted_names=True)"
 
 
 def test_a_wildcard_is_folded_whole():

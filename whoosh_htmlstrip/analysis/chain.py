@@ -16,7 +16,7 @@ from ..page.page import Page
 from .reading import Reading
 from .structure import Structure, placed
 from .tokens import AS_INDEXED, Placed, Word, indexed_words, tokenize, tokens_of, words_of
-from .words import UnicodeAnalyzer, find_words
+from .words import UnicodeAnalyzer
 
 
 # Whoosh lets a Tokenizer stand only first in a chain. Being one makes the wrong order fail at once.
@@ -132,7 +132,7 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
     def indexed_words(self, reading: Reading) -> Iterator[Placed]:
         """What indexing finds in a value that has been through the char filters."""
         if type(self.analyzer) is UnicodeAnalyzer:
-            return self._placed(reading, find_words, AS_INDEXED)
+            return self._placed(reading, self.analyzer.find_words, AS_INDEXED)
         return self._placed(reading, partial(indexed_words, self.analyzer), AS_INDEXED)
 
     def _has_structure(self, reading: Reading, arguments: Mapping[str, Any]) -> bool:

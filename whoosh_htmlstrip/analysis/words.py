@@ -3,30 +3,37 @@
 import re
 import unicodedata
 from collections.abc import Generator, Iterator
+from functools import cache
 from typing import Any
 
 from whoosh.analysis import Token, Tokenizer
 
 from ..offsets import MappedText, copied_stretches
-from ..page.options import require_text
+from ..page.options import check_flag, require_text
 from .folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
 from .tokens import Word
 
 # These patterns read a text's shape, not the text.
 _LETTER = f"a-zA-Z0-9{RAISED}"
-_WORD = re.compile(
-    rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
-      ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | \.[_{_LETTER}] )
-      | [a-zA-Z] (?: \+\+ | \# ) (?! [a-zA-Z] ) )
-    | ( [_{_LETTER}] [_{_LETTER}{MARK}]*+ (?> \.[_{_LETTER}] [_{_LETTER}{MARK}]*+ )*+ )
-    | ( {UNSPACED} {MARK}*+ (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? ) )
-    | ( [{HANGUL}{JAMO}] {MARK}*+ (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? ) )
-    | \Z )""",
-    re.VERBOSE | re.ASCII,
-)
+_NAME_PIECE = f"[_{_LETTER}][_{_LETTER}{MARK}]*+"
 _PLAIN, _NAME = 1, 2  # The other groups are a character, and the one after it.
 _PART = re.compile(f"[{_LETTER}][{_LETTER}{MARK}]*+")
 _RAISED_OR_NOT = re.compile(f"{RAISED}++|[^{RAISED}]++")
+
+
+@cache
+def _word_pattern(dotted_names: bool) -> re.Pattern[str]:
+    dot = r"\." if dotted_names else "(?!)"
+    return re.compile(
+        rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
+          ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | {dot} [_{_LETTER}] )
+          | [a-zA-Z] (?: \+\+ | \# ) (?! [a-zA-Z] ) )
+        | ( {_NAME_PIECE} (?> {dot} {_NAME_PIECE} )*+ )
+        | ( {UNSPACED} {MARK}*+ (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? ) )
+        | ( [{HANGUL}{JAMO}] {MARK}*+ (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? ) )
+        | \Z )""",
+        re.VERBOSE | re.ASCII,
+    )
 
 
 class _Token(Token):  # type: ignore[misc]
@@ -39,11 +46,19 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     >>> [token.text for token in UnicodeAnalyzer()("Straße, CAFÉ; C++ os.path", mode="query")]
     ['strasse', 'cafe', 'c++', 'os', 'path']
 
-    A document also gets variants, which share a position: each name whole, and each pair of
-    characters in a script without spaces. A query's tokens are always among a document's.
+    A document also gets variants, which share a position: each `snake_case` name whole, and each
+    pair of characters in a script without spaces. A query's tokens are always among a document's.
+
+    :param dotted_names: also index `os.path` whole, so that `os.pa*` finds it. It costs time.
     """
 
     __module__ = "whoosh_htmlstrip"
+
+    dotted_names = False
+
+    def __init__(self, *, dotted_names: bool = False) -> None:
+        if check_flag("dotted_names", dotted_names):
+            self.dotted_names = True
 
     def __call__(
         self,
@@ -60,7 +75,7 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     ) -> Iterator[Token]:
         value = require_text(value)
         if tokenize:
-            words = find_words(value, for_query=mode == "query")
+            words = self.find_words(value, for_query=mode == "query")
         else:  # A prefix, a wildcard or the end of a range.
             words = iter(
                 [(_lowered(fold(value)[0].text.lower().strip()), 0, 0, len(value), False, None)]
@@ -74,14 +89,17 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
                 token.original = value[start:end]
             yield token
 
+    def find_words(self, text: str, for_query: bool = False) -> Iterator[Word]:
+        folded, shape = fold(text)
+        matches = _word_pattern(self.dotted_names).finditer(shape)
+        words = _words(matches, folded.text.lower(), shape, for_query)
+        return words if folded.text == text else _unfolded(words, folded)
+
+    def __eq__(self, other: object) -> bool:
+        return type(other) is type(self) and vars(other) == vars(self)
+
     def __repr__(self) -> str:
-        return f"{type(self).__name__}()"
-
-
-def find_words(text: str, for_query: bool = False) -> Iterator[Word]:
-    folded, shape = fold(text)
-    words = _words(folded.text.lower(), shape, for_query)
-    return words if folded.text == text else _unfolded(words, folded)
+        return f"{type(self).__name__}({'dotted_names=True' * self.dotted_names})"
 
 
 def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
@@ -96,9 +114,11 @@ def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
             yield term, position, *folded.source_span(start, end), is_variant, None
 
 
-def _words(text: str, shape: str, for_query: bool) -> Iterator[Word]:
+def _words(
+    matches: Iterator[re.Match[str]], text: str, shape: str, for_query: bool
+) -> Iterator[Word]:
     position = -1
-    for match in _WORD.finditer(shape):
+    for match in matches:
         if not (group := match.lastindex):
             return
         start, end = match.span(group)
