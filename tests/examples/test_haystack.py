@@ -1,4 +1,5 @@
 import pickle
+import re
 import zipfile
 from pathlib import Path
 
@@ -9,6 +10,8 @@ from examples import django_haystack  # noqa: F401  # It sets Django up.
 # isort: split
 from django.core.exceptions import ImproperlyConfigured
 from django.db import models
+from django.template import Context, Engine
+from django.test import override_settings
 from haystack import connections, indexes
 from haystack.models import SearchResult
 from haystack.query import SearchQuerySet
@@ -18,10 +21,10 @@ from whoosh.support.charset import accent_map
 
 from tests.support import ROOT, marked_words, run_python
 from tests.test_docs import blocks
-from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLStripAnalyzer
+from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLStripAnalyzer, strip_html
 from whoosh_htmlstrip.contrib.haystack import HTMLWhooshSearchBackend
 
-ENGINE = "whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"
+CONTRIB = "whoosh_htmlstrip.contrib.haystack"
 PAGE = '<nav>menu</nav><p class="teaser"><span>Theories</span> of the <i>light</i>house caf&eacute;'
 
 
@@ -57,7 +60,11 @@ def project(tmp_path, monkeypatch):
     """Register these search indexes, and index these objects."""
 
     def start(search_indexes, *objects):
-        settings = {"ENGINE": ENGINE, "PATH": str(tmp_path), "INCLUDE_SPELLING": True}
+        settings = {
+            "ENGINE": f"{CONTRIB}.HTMLWhooshEngine",
+            "PATH": str(tmp_path),
+            "INCLUDE_SPELLING": True,
+        }
         monkeypatch.setitem(connections.connections_info, "default", settings)
         connection = connections.reload("default")
         connection.get_unified_index().build(search_indexes)
@@ -74,6 +81,12 @@ def found(query):
 
 def completes(typed):
     return bool(SearchQuerySet().autocomplete(auto=typed))
+
+
+@override_settings(HAYSTACK_CUSTOM_HIGHLIGHTER=f"{CONTRIB}.HTMLTagHighlighter")
+def render(template, **context):
+    engine = Engine(builtins=["haystack.templatetags.highlight"])
+    return engine.from_string(template).render(Context(context))
 
 
 def highlighted(results, **options):
@@ -183,6 +196,53 @@ def test_a_match_in_another_field_shows_the_start_of_the_text(project):
         Post(2, title="Menu", body=None),
     )
     assert sorted(highlighted(SearchQuerySet().filter(title="menu"))) == ["", "Fish &amp; chips"]
+
+
+def test_a_completion_is_marked(project):
+    auto = indexes.EdgeNgramField(model_attr="body", analyzer=html())
+    project([index_for(Post, html(), auto=auto)], Post(1, body="<p>Tide " * 99 + "<p>Old light"))
+    (snippet,) = highlighted(SearchQuerySet().autocomplete(auto="lig"))
+    assert snippet.endswith("Old <mark>lig</mark>ht")
+
+
+@pytest.mark.parametrize("options", [{}, {"pre_tags": ["<mark>"], "post_tags": ["</mark>"]}])
+def test_a_template_escapes_a_snippet_once(project, options):
+    title = indexes.CharField(model_attr="title")
+    project([index_for(Post, html(), title=title)], Post(1, title="menu", body="<p>Fish &lt;3"))
+    for query, page in [("fish", "<mark>Fish</mark> &lt;3"), ("title:menu", "Fish &lt;3")]:
+        (result,) = SearchQuerySet().raw_search(query).highlight(**options)
+        assert render("{{ result.highlighted.text.0 }}", result=result) == page
+        assert render("{{ result.highlighted.text.0|safe }}", result=result) == page
+
+
+@pytest.mark.parametrize("analyzer", [html(), None])
+@pytest.mark.parametrize(
+    ("source", "query", "page"),
+    [
+        ("<p>Our caf&eacute;s<script>café()</script>", "CAFÉ", "Our <b>cafés</b>"),
+        ("<p>&lt;script&gt; &amp; soup", "<script> amp", "&lt;<b>script</b>&gt; &amp; soup"),
+        ("<p>low sun, <i>low</i> tide", '"low tide"', "low sun, <b>low</b> <b>tide</b>"),
+        ("<p>gull, wi-fi", "-gull wi-fi crab", "gull, <b>wi</b>-<b>fi</b>"),
+        ("<p>gull tern crab", 'title:gull NOT (tern cr* "', "<b>gull</b> <b>tern</b> crab"),
+        ("<p>Fish &amp; chips", "the", "Fish &amp; chips"),
+        ("<p>Fish &amp; chips", "", "Fish &amp; chips"),
+        (None, "none", ""),
+    ],
+)
+def test_the_highlight_tag(project, analyzer, source, query, page):
+    project([index_for(Post, analyzer)])
+    template = '{% highlight source with query html_tag "b" css_class "" %}'
+    assert render(template, source=source, query=query) == page
+
+
+def test_the_highlight_tag_takes_its_options_and_the_projects_analyzer(project):
+    project([index_for(Post, HTML(exclude="nav").analyzer)])
+    source = "<nav>café</nav><p>" + "tide " * 50 + "café " + "tide " * 50
+    page = render('{% highlight source with "cafe" max_length 30 %}', source=source)
+    assert re.fullmatch(r'… (tide )+<span class="highlighted">café</span>( tide)+ …', page)
+    assert len(strip_html(page).text.strip("… ")) <= 30
+    page = render('{% highlight "x" with "x" css_class name %}', name='"><i>')
+    assert page == '<span class="&quot;&gt;&lt;i&gt;">x</span>'
 
 
 def test_a_result_class_gets_what_haystack_gives_it(project):

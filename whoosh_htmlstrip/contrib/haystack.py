@@ -12,16 +12,17 @@ from types import SimpleNamespace
 from typing import Any
 
 from django.apps import apps  # type: ignore[import-untyped]
-from django.utils.safestring import mark_safe  # type: ignore[import-untyped]
 from haystack import connections
 from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend
 from haystack.constants import DJANGO_CT, DJANGO_ID
 from haystack.models import SearchResult
 from whoosh.fields import KEYWORD, NGRAM
 
-from .. import HTMLHighlighter, snippets
+from .. import HTMLHighlighter, SafeHTML, snippets
 from .haystack_analyzers import html_analyzers, strips_html, with_char_filters, with_ngrams
-from .haystack_highlighting import requested_tags, with_tags
+from .haystack_highlighting import HTMLTagHighlighter, requested_tags, with_tags
+
+__all__ = ["HTMLTagHighlighter", "HTMLWhooshEngine", "HTMLWhooshSearchBackend"]
 
 _END_TAG_OR_REFERENCE = re.compile(r"</[a-zA-Z]|&#?\w+;")
 
@@ -92,14 +93,16 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
         return result
 
     def _snippet(self, hit: Any) -> Any:
-        name = self.content_field_name
-        if not (source := hit.fields().get(name)):
-            return ""
+        name, stored = self.content_field_name, hit.fields()
+        source = stored.get(name, "")
+        # An autocomplete field often holds the same page.
+        copies = [other for other, value in stored.items() if other != name and value == source]
         if name in self._borrowing_html(self._search_indexes()[apps.get_model(hit[DJANGO_CT])]):
             source = _as_html(source)
-        return hit.highlights(name, source) or mark_safe(
-            "".join(start.html for start in snippets(hit, name, source, top=1, fallback=True))
-        )
+        if snippet := hit.highlights(name, source):
+            return snippet
+        best = snippets(hit, name, source, top=1, fallback=True, matched_fields=copies)
+        return SafeHTML("".join(snippet.html for snippet in best))
 
     def _borrowing_html(self, index: Any) -> set[str]:
         """The fields for which this index names no analyzer, and another one that strips HTML."""
