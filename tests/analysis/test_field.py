@@ -100,9 +100,13 @@ def test_a_tag_inside_a_pair_or_a_name_adds_no_terms():
     assert [token.text for token in tokens] == ["灯", "灯台", "台", "is", "is_dir", "dir"]
 
 
-@given(strategies.soup, st.sampled_from([None, StemmingAnalyzer(), FancyAnalyzer() | Heavy()]))
-def test_the_fields_postings_are_those_of_its_format(source, analyzer):
-    field = HTML(analyzer, field_boost=2, boosts={"h1, b": 4, "p": 0.5})
+@given(
+    strategies.soup,
+    st.sampled_from([None, StemmingAnalyzer(), FancyAnalyzer() | Heavy()]),
+    st.booleans(),
+)
+def test_the_fields_postings_are_those_of_its_format(source, analyzer, chars):
+    field = HTML(analyzer, chars=chars, field_boost=2, boosts={"h1, b": 4, "p": 0.5})
     assert list(field.index(source)) == list(TEXT.index(field, source))
 
 

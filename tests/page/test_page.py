@@ -112,7 +112,7 @@ def passes(monkeypatch):
 
 
 def test_plain_stripping_does_not_walk(passes):
-    strip_html(SOURCE + "<title>a</title><svg></svg>")
+    strip_html(SOURCE + "<title>a</title><svg></svg>", exclude="footer, aside p", include="main")
     assert passes == ["scan"]
 
 

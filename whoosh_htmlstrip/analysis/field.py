@@ -6,7 +6,7 @@ from typing import Any, Unpack
 
 from whoosh.analysis import StemFilter
 from whoosh.fields import TEXT
-from whoosh.formats import Characters
+from whoosh.formats import Characters, Positions
 from whoosh.lang import has_stemmer
 
 from ..page.options import check_known, require_text
@@ -76,16 +76,17 @@ class HTML(TEXT):  # type: ignore[misc]
     def index(self, value: Any, **arguments: Any) -> Any:
         # Whoosh takes a list for words that are analyzed already, and would index their tags.
         value = as_one_page(value)
-        if arguments or type(self.format) is not Characters:
+        if arguments or type(self.format) not in (Characters, Positions):
             return super().index(value, **arguments)
         return self._postings(require_text(value))
 
     def _postings(self, source: str) -> Iterator[tuple[bytes, int, float, bytes]]:
         """What the format makes of the analyzer's tokens, without the cost of making those."""
         places, extra_weights = defaultdict(list), defaultdict[str, float](float)
+        has_offsets = isinstance(self.format, Characters)
         reading = Reading(source).through(self.analyzer.char_filters)
         for term, position, start, end, boost, token in self.analyzer.indexed_words(reading):
-            places[term].append((position, start, end))
+            places[term].append((position, start, end) if has_offsets else position)
             if boost != 1.0 or token:
                 extra_weights[term] += boost * (token.boost if token else 1) - 1
         encode, field_boost = self.format.encode, self.format.field_boost

@@ -26,10 +26,13 @@ class View:
         self, text: str, layout: Layout | None = None, block_at: Callable[[int], Span] | None = None
     ) -> None:
         self.text, self.layout = text, layout
-        if layout:
-            self.block_at: Callable[[int], Block] = layout.block_at
-        else:
-            self.block_at = lambda place: Block(*(block_at(place) if block_at else (0, len(text))))
+        self._find_block = layout.block_at if layout else block_at or (lambda _: (0, len(text)))
+        self._last_block = Block(0, 0)
+
+    def block_at(self, place: int) -> Block:
+        if not self._last_block.start <= place < self._last_block.end:
+            self._last_block = Block(*self._find_block(place))
+        return self._last_block
 
     @cached_property
     def outline(self) -> Outline | None:

@@ -46,6 +46,9 @@ SELECT = 512
 NO_FORMATTING = 1024  # Formatting is not reopened directly inside this.
 OPTIONAL_END = 2048
 
+IMPLIED = names("body br colgroup head html p tbody tr")
+"""These can be in a page that has no start tag for them."""
+
 NOT_IN_A_TABLE = sum(1 << group for group in (ANY, IN_HTML, HOLDS_HTML, CELL))
 """The groups left to a part of a table that stands outside one, as in a fragment or in XML."""
 

@@ -32,6 +32,8 @@ def select(tree: Tree, selector: str) -> ElementSet:
 
 
 def descendants(tree: Tree, elements: ElementSet) -> ElementSet:
+    if not elements:
+        return 0
     flags, afters = bytearray(len(tree)), tree.columns.afters
     for element in tree.outermost(elements):
         flags[element + 1 : afters[element]] = b"\1" * (afters[element] - element - 1)
@@ -46,19 +48,20 @@ def _any_of(tree: Tree, selector: Selector) -> ElementSet:
 
 
 def _chain(tree: Tree, compounds: tuple[Compound, ...]) -> ElementSet:
-    found = tree.everything
+    found = -1  # Every bit is set, and the page need not be walked to say so.
     for combinator, tests in compounds:
         if combinator and found:
             found = _COMBINATORS[combinator](tree, found)
         for test in tests:
             found = found and found & _passing(tree, test)
+        found = tree.everything if found < 0 else found
     return found
 
 
 def _passing(tree: Tree, test: Test) -> ElementSet:
     match test:
-        case Named(name):
-            return tree.named(name)
+        case Named(names):
+            return tree.named(*names)
         case Attribute():
             return tree.set_of(chain.from_iterable(_groups_passing(tree, test)))
         case Either(selector, is_negated):

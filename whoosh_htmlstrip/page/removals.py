@@ -55,8 +55,8 @@ class Removals:
     def _unseen(self) -> ElementSet:
         """A page without such tags is not walked at all."""
         tree, opens, unseen = self._tree, self._tree.markup.opens, 0
-        for name in filter(opens, self._rules.readings):
-            unseen |= tree.named(name)
+        if any(map(opens, self._rules.readings)):
+            unseen |= tree.named(*self._rules.readings)
         if opens("template"):
             unseen |= select(tree, INERT_TEMPLATE)
         for root, names in UNSEEN_WITHIN.items():

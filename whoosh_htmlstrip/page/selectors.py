@@ -15,7 +15,7 @@ from ..scan.elements import fold_case, names
 
 
 class Named(NamedTuple):
-    name: str
+    names: tuple[str, ...]
 
 
 class Attribute(NamedTuple):
@@ -120,7 +120,7 @@ class _Parser:
             chains.append(self.chain(depth))
         if depth and not self.take(_CLOSE):
             self.refuse()
-        return tuple(chains)
+        return _with_names_gathered(chains)
 
     def chain(self, depth: int) -> tuple[Compound, ...]:
         compounds = [Compound("", self.tests(depth))]
@@ -132,7 +132,7 @@ class _Parser:
         start, element_type = self.position, self.take(_TYPE)
         tests: list[Test] = []
         if element_type and element_type[1]:
-            tests.append(Named(fold_case(_unescape(element_type[1]))))
+            tests.append(Named((fold_case(_unescape(element_type[1])),)))
         while more := self.qualifier(depth):
             tests += more
         if self.position == start:
@@ -159,6 +159,19 @@ class _Parser:
                 Nth(*_step_and_offset(match), bool(match["last"]), bool(match["of_type"]), among)
             ]
         return []
+
+
+def _with_names_gathered(chains: list[tuple[Compound, ...]]) -> Selector:
+    """`h1, h2, h3` is one test, and so one pass."""
+    names: list[str] = []
+    others = []
+    for chain in chains:
+        match chain:
+            case [Compound(tests=[Named(more)])]:
+                names += more
+            case _:
+                others.append(chain)
+    return (*[(Compound("", (Named(tuple(names)),)),)] * bool(names), *others)
 
 
 def _step_and_offset(nth: re.Match[str]) -> tuple[int, int]:

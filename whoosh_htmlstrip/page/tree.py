@@ -2,15 +2,17 @@
 
 import re
 import sys
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 
 from ..offsets import MappedText, Span
 from ..scan.references import value_edits
 from ..scan.scanner import Markup
+from ..scan.tables import EMPTY
 from ..twins import array_code, twin_of
 from . import nesting
-from .grammar import FLAT_ROWS
+from .grammar import FLAT_ROWS, IMPLIED
 from .nesting import NONE, Columns
 
 ElementSet = int
@@ -78,33 +80,42 @@ class Tree:
         return elements.to_bytes(len(self), "little")
 
     def members(self, elements: ElementSet) -> Iterator[int]:
-        return map(re.Match.start, _MEMBER.finditer(self.flags(elements)))
+        return map(re.Match.start, _MEMBER.finditer(self.flags(elements) if elements else b""))
 
     def outermost(self, elements: ElementSet) -> Iterator[int]:
-        flags, afters, element = self.flags(elements), self.columns.afters, 0
+        flags, element = self.flags(elements) if elements else b"", 0
         while (element := flags.find(1, element)) >= 0:
             yield element
-            element = afters[element]
+            element = self.columns.afters[element]
 
     @cached_property
     def everything(self) -> ElementSet:
         return from_flags(b"\1" * len(self))
 
-    def named(self, name: str) -> ElementSet:
-        code = self.markup.code(name)
-        found = self.everything if code else 0
-        for plane in self._code_planes:
-            code, byte = divmod(code, 256)
-            found &= from_flags(plane.translate(bytes(byte) + b"\1" + bytes(255 - byte)))
+    def named(self, *names: str) -> ElementSet:
+        """If no tag has any of these names, the page is not even walked."""
+        markup, found = self.markup, 0
+        tables: defaultdict[int, bytearray] = defaultdict(lambda: bytearray(256))
+        for name in names:
+            if name in IMPLIED or markup.opens(name) or markup.opens(name, form=EMPTY):
+                high, low = divmod(markup.code(name), 256)
+                tables[high][low] = 1
+        for high, table in tables.items():
+            lows, *planes = self._code_planes
+            matching = from_flags(lows.translate(table))
+            for plane in planes:
+                high, byte = divmod(high, 256)
+                matching &= from_flags(plane.translate(bytes(byte) + b"\1" + bytes(255 - byte)))
+            found |= matching
         return found
 
     @cached_property
     def _code_planes(self) -> list[bytes]:
         """The lowest byte of each element's code, then the next, as far as they are in use."""
         codes, width = self.columns.codes.tobytes(), self.columns.codes.itemsize
-        places = range(width) if sys.byteorder == "little" else reversed(range(width))
+        places = range(width) if sys.byteorder == "little" else range(width)[::-1]
         in_use = (len(self.markup.names).bit_length() + 7) // 8
-        return [codes[place::width] for place in list(places)[:in_use]]
+        return [codes[place::width] for place in places[:in_use]]
 
     def values(self, attribute: str) -> dict[str, list[int]]:
         """Each value of an attribute, and the elements that have it."""

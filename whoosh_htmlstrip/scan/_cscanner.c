@@ -20,7 +20,7 @@ enum { LONGEST_NAME = 32, LONGEST_BARE_NAME = 6, BEYOND_UNICODE = 0x110000 };
 
 /* Output gathers in these, and is flushed to the lists and arrays of a Scan. */
 typedef struct { PyObject *list; Index used; Py_UCS4 items[CHARS_SIZE]; } Chars;
-typedef struct { PyObject *array; Index used; int items[NUMBERS_SIZE]; } Numbers;
+typedef struct { PyObject *arrays[2]; Index used; int items[2][NUMBERS_SIZE]; } Pairs;
 
 /* Passed by value to inlined functions, so that each of the three widths gets its own code. */
 typedef struct { int width; const void *data; Index length; } Page;
@@ -35,7 +35,7 @@ typedef struct {
     PyObject *unclosed; /* The entries of raw elements that have no more end tags. */
 
     Chars text, kinds;
-    Numbers source_cuts, text_cuts, starts, ends;
+    Pairs cuts, spans; /* In the source and in the text; a tag's start and end. */
 } Scanner;
 
 /* ---- Reading ---- */
@@ -132,12 +132,16 @@ static PyObject *checked(Scanner *s, PyObject *result) {
 }
 
 static void flush_chars(Scanner *s, Chars *out) {
-    s->failed = s->failed || !append_chars(out->list, out->items, out->used);
+    if (out->used && !s->failed) {
+        PyObject *piece = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, out->items, out->used);
+        s->failed = !piece || PyList_Append(out->list, piece) < 0;
+        Py_XDECREF(piece);
+    }
     out->used = 0;
 }
 
-static void flush_numbers(Scanner *s, Numbers *out) {
-    s->failed = s->failed || !append_numbers(out->array, out->items, out->used);
+static void flush_pairs(Scanner *s, Pairs *out) {
+    for (int n = 0; n < 2; n++) s->failed = s->failed || !append_numbers(out->arrays[n], out->items[n], out->used);
     out->used = 0;
 }
 
@@ -146,10 +150,10 @@ INLINE void put_char(Scanner *s, Chars *out, Py_UCS4 c) {
     out->items[out->used++] = c;
 }
 
-/* The number last put is always still in the buffer. */
-INLINE void put_number(Scanner *s, Numbers *out, Index number) {
-    if (out->used == NUMBERS_SIZE) flush_numbers(s, out);
-    out->items[out->used++] = (int)number;
+/* Room for more pairs, whose place this gives. The pair last put is always still in the buffer. */
+INLINE Index claim(Scanner *s, Pairs *out, Index count) {
+    if (out->used == NUMBERS_SIZE) flush_pairs(s, out);
+    return (out->used += count) - count;
 }
 
 INLINE void copy_until(Scanner *s, Page p, Index end) {
@@ -176,17 +180,16 @@ INLINE void copy_until(Scanner *s, Page p, Index end) {
 /* The replacement is up to two characters; 0 stands for none. */
 INLINE void replace(Scanner *s, Page p, Index start, Index end, Py_UCS4 first, Py_UCS4 second) {
     if (s->just_deleted && start == s->copied && !first) {
-        s->source_cuts.items[s->source_cuts.used - 1] = (int)end;
+        s->cuts.items[0][s->cuts.used - 1] = (int)end;
         s->copied = end;
         return;
     }
     copy_until(s, p, start);
-    put_number(s, &s->source_cuts, start);
-    put_number(s, &s->source_cuts, end);
-    put_number(s, &s->text_cuts, s->length);
+    Index cut = claim(s, &s->cuts, 2);
+    s->cuts.items[0][cut] = (int)start, s->cuts.items[1][cut] = (int)s->length;
     if (first) put_char(s, &s->text, first), s->length++;
     if (second) put_char(s, &s->text, second), s->length++;
-    put_number(s, &s->text_cuts, s->length);
+    s->cuts.items[0][cut + 1] = (int)end, s->cuts.items[1][cut + 1] = (int)s->length;
     s->copied = end;
     s->just_deleted = !first;
 }
@@ -195,8 +198,8 @@ INLINE void delete(Scanner *s, Page p, Index start, Index end) { replace(s, p, s
 
 INLINE void report(Scanner *s, Py_UCS4 kind, Index start, Index end) {
     put_char(s, &s->kinds, kind);
-    put_number(s, &s->starts, start);
-    put_number(s, &s->ends, end);
+    Index tag = claim(s, &s->spans, 1);
+    s->spans.items[0][tag] = (int)start, s->spans.items[1][tag] = (int)end;
 }
 
 /* ---- Tables ---- */
@@ -238,13 +241,19 @@ static long rare_entry(Scanner *s, Index start, Index end) {
 
 INLINE size_t slot_for(uint64_t key) { return key * UINT64_C(0x9E3779B97F4A7C15) >> (64 - CACHE_BITS); }
 
-/* A name of up to nine ASCII characters fits an integer, and is looked up once per page. */
-INLINE long tag_entry(Scanner *s, Page p, Index start, Index end) {
-    uint64_t name = 0;
-    for (Index i = start; i < end; i++) {
-        if (at(p, i) > 127 || i - start == 9) return rare_entry(s, start, end);
-        name = name << 7 | at(p, i);
-    }
+/* The end of a tag's name. Up to nine ASCII characters fit `packed`; otherwise it is 0. */
+INLINE Index read_name(Page p, Index start, uint64_t *packed) {
+    Index i = start;
+    Py_UCS4 used_bits = 0;
+    for (Py_UCS4 c; i < p.length && !is_in(c = at(p, i), NAME_END | BIT('<')); i++)
+        *packed = *packed << 7 | c, used_bits |= c;
+    if (used_bits > 127 || i - start > 9) *packed = 0;
+    return i;
+}
+
+/* A name that is packed is looked up once per page. */
+INLINE long tag_entry(Scanner *s, uint64_t name, Index start, Index end) {
+    if (!name) return rare_entry(s, start, end);
     size_t slot = slot_for(name);
     if (s->cache[slot].name != name) {
         s->cache[slot].name = name;
@@ -339,9 +348,9 @@ INLINE Index tag_end(Scanner *s, Page p, Index name_end, bool *self_closing) {
             return plain_end(p, name_end);
         }
         i = skip_until(p, i + 1, NAME_END | BIT('=') | stop);
-        Index equals = skip_while(p, i, SPACE);
+        Index equals = peek(p, i) == '=' ? i : skip_while(p, i, SPACE);
         if (peek(p, equals) != '=') continue;
-        i = skip_while(p, equals + 1, SPACE);
+        i = peek(p, equals + 1) == '"' ? equals + 1 : skip_while(p, equals + 1, SPACE);
         if (!is_quote(peek(p, i))) {
             i = skip_until(p, i, SPACE | stop);
             continue;
@@ -353,6 +362,7 @@ INLINE Index tag_end(Scanner *s, Page p, Index name_end, bool *self_closing) {
         }
         if (gap == name_end) stop = BIT('>');
         i = close + 1;
+        if (peek(p, i) == '>') return i + 1;
     }
 }
 
@@ -503,14 +513,15 @@ INLINE void run(Scanner *s, Page p) {
             i = read_other(s, p, start);
             continue;
         }
-        Index name_end = skip_until(p, name + 1, NAME_END | BIT('<'));
+        uint64_t packed = 0;
+        Index name_end = read_name(p, name, &packed);
         Index end = i = tag_end(s, p, name_end, &self_closing);
         if (end < 0) {
             i = read_stray(s, start);
             continue;
         }
 
-        long entry = tag_entry(s, p, name, name_end);
+        long entry = tag_entry(s, packed, name, name_end);
         int form = closing ? END : self_closing ? EMPTY : START;
         if (!(entry & ESCAPED))
             replace(s, p, start, end, entry & SILENT || start == dropped_until ? 0 : ' ', 0);
@@ -593,16 +604,14 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     Scanner *s = PyMem_Malloc(sizeof *s);
     if (!s) return PyErr_NoMemory();
     memset(s, 0, offsetof(Scanner, text)); /* Clearing the buffers would cost more than a snippet. */
-    Numbers *numbers[] = {&s->source_cuts, &s->text_cuts, &s->starts, &s->ends};
-    s->text.used = s->kinds.used = 0;
-    for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) numbers[n]->used = 0;
+    s->text.used = s->kinds.used = s->cuts.used = s->spans.used = 0;
 
     s->failed = !PyArg_ParseTuple(
         args, "U(O!ppO!O!)(O!OOO!OOO!):scan", &s->source,
         &PyDict_Type, &s->tags, &s->keep_cdata, &s->bare_entities,
         &PyDict_Type, &s->named_references, &PyDict_Type, &s->remapped_numbers,
-        &PyList_Type, &s->text.list, &s->source_cuts.array, &s->text_cuts.array,
-        &PyList_Type, &s->kinds.list, &s->starts.array, &s->ends.array, &PyDict_Type, &s->more_tags)
+        &PyList_Type, &s->text.list, s->cuts.arrays, s->cuts.arrays + 1,
+        &PyList_Type, &s->kinds.list, s->spans.arrays, s->spans.arrays + 1, &PyDict_Type, &s->more_tags)
         || !(s->unclosed = PySet_New(NULL));
     if (!s->failed) {
         switch (PyUnicode_KIND(s->source)) {
@@ -613,7 +622,8 @@ static PyObject *scan(PyObject *Py_UNUSED(module), PyObject *args) {
     }
     flush_chars(s, &s->text);
     flush_chars(s, &s->kinds);
-    for (size_t n = 0; n < sizeof numbers / sizeof *numbers; n++) flush_numbers(s, numbers[n]);
+    flush_pairs(s, &s->cuts);
+    flush_pairs(s, &s->spans);
 
     PyObject *is_lenient = s->failed ? NULL : PyBool_FromLong(s->is_lenient);
     Py_XDECREF(s->unclosed);

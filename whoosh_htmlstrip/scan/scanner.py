@@ -10,7 +10,7 @@ from ..offsets import Cuts, MappedText, Span
 from ..twins import array_code, twin_of
 from . import pyscanner, syntax
 from .elements import fold_case
-from .tables import FLAG_BITS, FORMS, HTML, Scan, Tables
+from .tables import FLAG_BITS, FORMS, HTML, START, Scan, Tables
 
 
 class Markup:
@@ -50,9 +50,10 @@ class Markup:
         first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
         return map(re.Match.start, kinds.finditer(self.kinds, first, after))
 
-    def opens(self, name: str, position: int = 0) -> int:
-        """The index after this known element's next start tag, or 0 if it has none."""
-        return self.kinds.find(chr(self.code(name) * FORMS), position) + 1
+    def opens(self, name: str, position: int = 0, form: int = START) -> int:
+        """The index after this element's next start tag, or 0 if it has none."""
+        code = self.code(name)
+        return code and self.kinds.find(chr(code * FORMS + form), position) + 1
 
     def value_spans(self, index: int) -> dict[str, Span]:
         """Where the value of each attribute lies. Of two with one name, the first counts."""

@@ -18,7 +18,7 @@ typedef struct { const int *items; Index length; } Ints; /* The content of an ar
 
 static inline Ints ints_of(Py_buffer *view) { return (Ints){view->buf, view->len / (Index)sizeof(int)}; }
 
-/* These three return false after a Python error. */
+/* These two return false after a Python error. */
 
 static inline bool are_spans_in(PyObject *source, Ints starts, Ints ends) {
     unsigned length = (unsigned)PyUnicode_GET_LENGTH(source), is_wrong = starts.length != ends.length;
@@ -26,14 +26,6 @@ static inline bool are_spans_in(PyObject *source, Ints starts, Ints ends) {
         is_wrong |= ((unsigned)starts.items[i] > (unsigned)ends.items[i]) | ((unsigned)ends.items[i] > length);
     if (is_wrong) PyErr_SetString(PyExc_ValueError, "the tags are not this page's");
     return !is_wrong;
-}
-
-static inline bool append_chars(PyObject *list, const Py_UCS4 *items, Index count) {
-    if (!count) return true;
-    PyObject *piece = PyUnicode_FromKindAndData(PyUnicode_4BYTE_KIND, items, count);
-    bool is_added = piece && PyList_Append(list, piece) == 0;
-    Py_XDECREF(piece);
-    return is_added;
 }
 
 static inline bool append_numbers(PyObject *array, int *items, Index count) {
