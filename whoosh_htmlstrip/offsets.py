@@ -6,7 +6,6 @@ import sys
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from io import StringIO
 from itertools import chain, repeat
 from operator import add, sub
 from typing import Any, NamedTuple, TypeVar, cast
@@ -32,6 +31,27 @@ class Cuts(NamedTuple):
     text: Sequence[int]
 
 
+class TextBuilder:
+    """Joins pieces as it goes, since short strings are mostly overhead. StringIO keeps 100,000."""
+
+    __slots__ = ("_joined", "_pieces", "length")
+
+    def __init__(self) -> None:
+        self._joined: list[str] = []
+        self._pieces: list[str] = []
+        self.length = 0
+
+    def write(self, piece: str) -> None:
+        self.length += len(piece)
+        self._pieces.append(piece)
+        if len(self._pieces) == 512:
+            self._joined.append("".join(self._pieces))
+            self._pieces.clear()
+
+    def text(self) -> str:
+        return "".join(self._joined + self._pieces)
+
+
 class MappedText:
     """A `text` made from a `source`, which can translate spans between the two.
 
@@ -55,24 +75,21 @@ class MappedText:
     @staticmethod
     def from_edits(source: str, edits: Iterable[Edit] = ()) -> MappedText:
         """Apply `(start, end, replacement)` edits, which come in order and don't overlap."""
-        source_cuts, text_cuts, text = array("q"), array("q"), StringIO(newline="")
-        copied = length = 0
+        source_cuts, text_cuts, text = array("q"), array("q"), TextBuilder()
+        copied = 0
         for start, end, replacement in edits:
             if not copied <= start <= end <= len(source):
                 raise ValueError(
                     f"the edit at {start}:{end} is out of order or out of range: "
                     f"it must lie within {copied}:{len(source)}"
                 )
-            text.write(source[copied:start])
-            text.write(replacement)
-            length += start - copied
+            text.write(source[copied:start] + replacement)
             source_cuts.extend((start, end))
-            text_cuts.extend((length, length + len(replacement)))
-            length += len(replacement)
+            text_cuts.extend((text.length - len(replacement), text.length))
             copied = end
         text.write(source[copied:])
         passes = (Cuts(source_cuts, text_cuts),) if source_cuts else ()
-        return MappedText(source, text.getvalue(), passes)
+        return MappedText(source, text.text(), passes)
 
     def then(self, *later: MappedText) -> MappedText:
         """Compose with steps that each start from the text of the one before."""
@@ -121,7 +138,7 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
     Each patch lies within one of the pass's edits, and takes the place of that edit's text.
     """
     ((old_source, old_text),) = mapped._passes
-    source_cuts, text_cuts, text = array("q"), array("q"), StringIO(newline="")
+    source_cuts, text_cuts, text = array("q"), array("q"), TextBuilder()
     cut = copied = growth = 0
 
     def take(cuts: Cuts, source_shift: int, text_shift: int) -> None:
@@ -134,18 +151,19 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
         text.write(mapped.text[copied : old_text[edit]])
         cut, copied = edit + 2, old_text[edit + 1]
         # What is left of the edit on either side of the patch is a deletion.
-        place, edit_end = text.tell(), source_cuts[-1]
+        place, edit_end = text.length, source_cuts[-1]
         source_cuts[-1], text_cuts[-1] = start, place
         if source_cuts[-2] == start:
             del source_cuts[-2:], text_cuts[-2:]
         take(patch._passes[0], start, place)
-        place += text.write(patch.text)
+        text.write(patch.text)
+        place = text.length
         if (end := start + len(patch.source)) < edit_end:
             take(Cuts((end, edit_end), (place, place)), 0, 0)
         growth = place - copied
     take(Cuts(old_source[cut:], old_text[cut:]), 0, growth)
     text.write(mapped.text[copied:])
-    return MappedText(mapped.source, text.getvalue(), (Cuts(source_cuts, text_cuts),))
+    return MappedText(mapped.source, text.text(), (Cuts(source_cuts, text_cuts),))
 
 
 def copied_stretches(mapped: MappedText) -> Iterator[tuple[int, int, int]]:

@@ -127,7 +127,7 @@ def test_origins_lead_back_to_the_page():
     source = " <div>a<h2>B</h2><nav>no</nav><p>c<p>d</div>"
     section = Page(source, exclude="nav").sections()[1]
     assert section.html == "<div><h2>B</h2> <p>c</p><p>d</p></div>"
-    assert section.origins == ((5, 7), (16, 30), (24, 34), (32, 38))
+    assert section.origins == ((5, 7), (16, 30), (24, 34))
 
 
 def assert_stands_alone(section, **options):

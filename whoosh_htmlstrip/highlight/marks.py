@@ -6,14 +6,14 @@ from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from heapq import merge
-from io import StringIO
 from operator import itemgetter
 from typing import Any, Unpack
 
-from ..offsets import MappedText, Span, union
+from ..offsets import MappedText, Span, TextBuilder, union
 from ..page.options import StripOptions, check_flag
 from ..page.page import Page
 from ..scan.elements import ENDS_PARAGRAPH, SPECIAL, VOID, names
+from ..twins import array_code
 from .matches import Matches, matches_in_hit, matches_in_html
 from .rendering import escape
 from .zones import UNMARKABLE, Zones
@@ -145,7 +145,7 @@ class _Marker:
         touching = not self._numbered
         runs = union((span for span in marked if span[0] < span[1]), touching)
         zones = page and Zones(page, shown, self._elements)
-        starts, ends, numbers, clauses = array("q"), array("q"), array("q"), array("q")
+        starts, ends, numbers, clauses = (array(array_code(len(shown.source))) for _ in range(4))
         for start, end, (number, clause) in union(zones.runs(runs), touching) if zones else runs:
             starts.append(start)
             ends.append(end)
@@ -156,19 +156,19 @@ class _Marker:
         if zones and self._wrap:
             tags = merge(self._wrappers(zones.texts_around(starts)), tags)
         render: Callable[[str], str] = str if page else escape
-        out, position = StringIO(newline=""), 0
+        out, position = TextBuilder(), 0
         for place, _, tag in tags:
             out.write(render(shown.source[position:place]) + tag)
             position = place
         out.write(render(shown.source[position:]))
-        return out.getvalue()
+        return out.text()
 
     def _marks(self, *columns: "array[int]") -> Iterator[tuple[int, int, str]]:
         """Each tag's place, its rank among the tags there, and its text."""
         _, ends, numbers, _ = columns
         with_id = bisect_right(ends, self._id_from) % (len(ends) or 1)
         # A match that could not be marked leaves no hole in the numbers.
-        shown_as, count = array("q", [-1]) * (max(numbers, default=0) + 1), 0
+        shown_as, count = array(numbers.typecode, [-1]) * (max(numbers, default=0) + 1), 0
         plain = _start_tag(self._tag, self._attrs)
         for run, (start, end, number, clause) in enumerate(zip(*columns, strict=True)):
             more: dict[str, object] = {}

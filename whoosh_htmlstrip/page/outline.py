@@ -41,9 +41,7 @@ _PROSE = names("blockquote dl ol p pre table ul")
 def collapsed(text: str) -> str:
     # split() is quicker, but holds every word at once.
     return (
-        " ".join(text.split())
-        if len(text) < 50_000
-        else re.sub(r"\s{2,}|[^\S ]", " ", text).strip()
+        " ".join(text.split()) if len(text) < 5000 else re.sub(r"\s{2,}|[^\S ]", " ", text).strip()
     )
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
@@ -32,7 +33,7 @@ class Section:
     """Balanced, and without what the selectors drop. It is **not sanitized**."""
     source_span: Span
     origins: tuple[tuple[int, int], ...] = field(default=(), repr=False)
-    """For each stretch of `html` that is copied from the source, where it starts in the two."""
+    """For each stretch of `html` with text, copied from the source, where it starts in the two."""
 
 
 def sections_of(page: Page, at: str) -> Iterator[Section]:
@@ -41,22 +42,28 @@ def sections_of(page: Page, at: str) -> Iterator[Section]:
     titles = select(tree, TITLES)
     slicer = Slicer(page, titles)
     title_spans = [page.text_span(*tree.span(title)) for title in tree.outermost(titles)][::-1]
-    trails: dict[int, tuple[int, ...]] = {NONE: ()}
-    names: dict[int, tuple[str, str | None]] = {}
+    # For each heading, its first section and the ranks along that one's path.
+    firsts: dict[int, Section] = {NONE: Section(None, (), None, "", "", (0, 0))}
+    ranks = {NONE: b""}
 
     for (start, heading), (end, _) in pairwise(_cuts(outline, len(page.source))):
-        if heading not in trails:
-            rank, above = outline.rank(heading), trails[outline.above(heading)]
-            trails[heading] = (*(h for h in above if outline.rank(h) < rank), heading)
-            names[heading] = outline.text(heading), outline.anchor(heading)
         span, holes = page.text_span(start, end), []
         while title_spans and title_spans[-1][0] < span[1]:
             holes.append(title_spans.pop())
-        if text := collapsed(" ".join(page.text[a:b] for a, b in difference([span], holes))):
-            name, anchor = names.get(heading, (None, None))
-            path = tuple(names[above][0] for above in trails[heading])
-            html, origins = slicer.html(start, end)
-            yield Section(name, path, anchor, text, html, (start, end), origins)
+        text = collapsed(" ".join(page.text[a:b] for a, b in difference([span], holes)))
+        if first := firsts.get(heading):
+            name, path, anchor = first.heading, first.path, first.anchor
+        else:
+            above, rank = outline.above(heading), outline.rank(heading)
+            depth = bisect_left(ranks[above], rank)
+            ranks[heading] = ranks[above][:depth] + bytes([rank])
+            name, anchor = outline.text(heading), outline.anchor(heading)
+            path = *firsts[above].path[:depth], name
+        html, origins = slicer.html(start, end) if text else ("", ())
+        section = Section(name, path, anchor, text, html, (start, end), origins)
+        firsts.setdefault(heading, section)
+        if text:
+            yield section
 
 
 def _cuts(outline: Outline, length: int) -> Iterator[tuple[int, int]]:

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import html
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from heapq import merge
-from io import StringIO
-from itertools import chain
+from itertools import chain, takewhile
 from typing import TYPE_CHECKING
 
-from ..offsets import Edit
+from ..offsets import Edit, TextBuilder
 from ..scan.elements import FOREIGN, TABLE_SECTIONS, VOID, names
 from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
 from .nesting import NONE
@@ -53,40 +53,32 @@ class Slicer:
         self._begun = self._place = 0
 
     def html(self, start: int, end: int) -> tuple[str, tuple[tuple[int, int], ...]]:
-        """The slice, and where each copied stretch starts in it and in the source."""
+        """The slice, and where each copied stretch with text starts in it and in the source."""
         self._advance(start)
-        around, body = len(self._open), StringIO(newline="")
+        around, body, origins = len(self._open), TextBuilder(), array("q")
         reopened: list[int] = []
-        origins: list[tuple[int, int]] = []
-
-        def note(ended: list[int]) -> None:
-            reopened.extend(e for e in ended if self._tree.columns.starts[e] < start)
-
         while self._place < end:
             while self._gap and self._gap[1] <= self._place:
                 self._gap = next(self._gaps, None)
             gap_start, gap_end, filler = self._gap or (end, end, "")
             if self._place < gap_start:
-                origins += self._copy(min(gap_start, end), body)
-                note(self._advance(min(gap_start, end))[0])
-                continue
-            ended, begun = self._advance(min(gap_end, end))
-            note(ended)
-            body.writelines([*map(self._end_tag, ended), filler, *map(self._start_tag, begun)])
+                origins.extend(self._copy(min(gap_start, end), body))
+                ended, _ = self._advance(min(gap_start, end))
+            else:
+                ended, begun = self._advance(min(gap_end, end))
+                body.write(self._end_tags(ended) + filler + self._start_tags(begun))
+            reopened += (element for element in ended if self._tree.columns.starts[element] < start)
 
         around -= len(reopened)
-        context = []
-        for element in reversed(self._open[max(around - _MOST_CONTEXT, 0) : around]):
-            if self._tree.name(element) not in _CONTEXT:
-                break
-            context.append(element)
-        opening = "".join(f"<{self._tree.name(element)}>" for element in reversed(context))
-        opening += "".join(map(self._start_tag, reversed(reopened)))
-        body.writelines(map(self._end_tag, [*reversed(self._open[around:]), *context]))
-        whole = opening + body.getvalue()
+        parents = self._open[max(around - _MOST_CONTEXT, 0) : around][::-1]
+        context = list(takewhile(lambda element: self._tree.name(element) in _CONTEXT, parents))
+        opening = "".join(f"<{self._tree.name(element)}>" for element in context[::-1])
+        opening += self._start_tags(reopened[::-1])
+        whole = opening + body.text() + self._end_tags([*self._open[around:][::-1], *context])
         shift = len(opening) - (len(whole) - len(whole.lstrip()))
+        pairs = zip(origins[::2], origins[1::2], strict=True)
         return whole.strip(), tuple(
-            (max(at + shift, 0), place - min(at + shift, 0)) for at, place in origins
+            (max(at + shift, 0), place - min(at + shift, 0)) for at, place in pairs
         )
 
     def _advance(self, place: int) -> tuple[list[int], list[int]]:
@@ -105,12 +97,13 @@ class Slicer:
         self._place = place
         return ended, begun
 
-    def _copy(self, end: int, out: StringIO) -> Iterator[tuple[int, int]]:
+    def _copy(self, end: int, out: TextBuilder) -> Iterator[int]:
         """Write the source from here to `end`, with the end tags that it leaves out."""
         source, start = self._page.source, self._place
         for place, end_tag in chain(self._missing_end_tags(end), [(end, "")]):
             if start < place:
-                yield out.tell(), start
+                if VISIBLE.search(self._page.text, *self._page.text_span(start, place)):
+                    yield from (out.length, start)
                 out.write(source[start:place])
                 # What comes next must not change how a last "<" or reference is read.
                 if _UNFINISHED.search(source, max(start, place - _LONGEST_REFERENCE), place):
@@ -121,15 +114,18 @@ class Slicer:
     def _missing_end_tags(self, end: int) -> Iterator[tuple[int, str]]:
         while (element := self._next_unclosed) != NONE and self._tree.nested_end(element) <= end:
             if (place := self._tree.nested_end(element)) > self._place:
-                yield place, self._end_tag(element)
+                yield place, self._end_tags([element])
             self._next_unclosed = next(self._unclosed, NONE)
 
-    def _start_tag(self, element: int) -> str:
-        return self._page.source[slice(*self._markup.span(self._tree.columns.start_tags[element]))]
+    def _start_tags(self, elements: list[int]) -> str:
+        spans = (self._markup.span(self._tree.columns.start_tags[element]) for element in elements)
+        return "".join(self._page.source[start:end] for start, end in spans)
 
-    def _end_tag(self, element: int) -> str:
-        name = self._tree.name(element)
-        return "" if name in self._page.rules.options.escaped_tags else f"</{name}>"
+    def _end_tags(self, elements: list[int]) -> str:
+        escaped = self._page.rules.options.escaped_tags
+        return "".join(
+            f"</{name}>" for name in map(self._tree.name, elements) if name not in escaped
+        )
 
     def _without_end_tags(self) -> Iterator[int]:
         """In the order in which they end."""

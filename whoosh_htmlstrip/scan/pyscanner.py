@@ -7,6 +7,7 @@ import re
 from collections.abc import Sequence
 from functools import cache
 
+from ..offsets import TextBuilder
 from .elements import fold_case
 from .references import read_reference
 from .syntax import CDATA_CLOSE, CDATA_OPEN, SPACE, TAG_NAME, TAG_OPEN, Syntax, attributes
@@ -38,7 +39,6 @@ _TIDY_TAG = rf"""(/?)({TAG_NAME})(?>[{SPACE}]++[\w:-]++(?>="[^"<>]*+")?+)*+[{SPA
 _MARKUP_STOP = re.compile(f"[<&{INVISIBLE}](?:(?<=<){_TIDY_TAG}|)")
 _REFERENCE_STOP = re.compile(f"[&{INVISIBLE}]")
 _INVISIBLE_STOP = re.compile(f"[{INVISIBLE}]")
-_PIECES_PER_JOIN = 4096
 
 
 def scan(source: str, tables: Tables, out: Scan, syntax: type[Syntax] = Syntax) -> bool:
@@ -67,9 +67,8 @@ class _Scanner:
         self.tables = tables
         self.out = out
         self.source_cuts, self.text_cuts = out.source_cuts, out.text_cuts
-        self.pieces: list[str] = []
+        self.text = TextBuilder()
         self.copied = 0  # How much of the source is dealt with.
-        self.length = 0  # How much text that gave.
         self.just_deleted = False
 
     def run(self) -> None:
@@ -105,7 +104,7 @@ class _Scanner:
             add_kind(_character((entry >> FLAG_BITS) * FORMS + form))  # As report() does.
             add_start(start)
             add_end(end)
-        out.text.extend((*self.pieces, source[self.copied :]))
+        out.text.extend((self.text.text(), source[self.copied :]))
 
     def rare_entry(self, name: str) -> int:
         tags, more_tags = self.tables.tags, self.out.more_tags
@@ -120,18 +119,9 @@ class _Scanner:
         if self.just_deleted and start == self.copied and not replacement:
             self.source_cuts[-1] = self.copied = end
             return
-        pieces = self.pieces
-        pieces.append(self.source[self.copied : start] + replacement)
-        if len(pieces) == _PIECES_PER_JOIN:  # Short strings are mostly overhead.
-            self.out.text.append("".join(pieces))
-            pieces.clear()
-        text_start = self.length + start - self.copied
-        self.length = text_end = text_start + len(replacement)
-        source_cuts, text_cuts = self.source_cuts, self.text_cuts
-        source_cuts.append(start)
-        source_cuts.append(end)
-        text_cuts.append(text_start)
-        text_cuts.append(text_end)
+        self.text.write(self.source[self.copied : start] + replacement)
+        self.source_cuts.extend((start, end))
+        self.text_cuts.extend((self.text.length - len(replacement), self.text.length))
         self.copied, self.just_deleted = end, not replacement
 
     def report(self, kind: int, start: int, end: int) -> None:
