@@ -6,12 +6,12 @@ from pathlib import Path
 from uuid import uuid4
 
 from w3lib.encoding import html_to_unicode
-from whoosh.analysis import StemmingAnalyzer
+from whoosh.analysis import StemFilter, StemmingAnalyzer
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
-from whoosh.qparser import QueryParser
+from whoosh.query import NullQuery
 
-from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer, mark_hit
+from whoosh_htmlstrip import HTML, HTMLSearcher, UnicodeAnalyzer, mark_hit
 
 TEMPLATE = """<!DOCTYPE html>
 <html lang="en">
@@ -32,46 +32,48 @@ TEMPLATE = """<!DOCTYPE html>
 <div>
 <h2>1. Stock Whoosh</h2>
 <p id="stock">{stock}</p>
-<h2>2. With <code>HTMLHighlighter</code></h2>
+<h2>2. With <code>HTMLSearcher</code></h2>
 <p id="snippets">{snippets}</p>
 </div>
 <div>
 <h2>3. The page, from <code>mark_hit</code></h2>
-<iframe sandbox title="The marked page" srcdoc="{marked}"></iframe>
+<iframe sandbox="allow-same-origin" title="The marked page" srcdoc="{marked}"></iframe>
 </div>
 </main>
 """
 
 
-def main(page: Path, query: str, output: Path) -> None:
+def compare(page: Path, source: str, query: str) -> str:
     schema = Schema(
         stock=TEXT(analyzer=StemmingAnalyzer(), stored=True),
-        ours=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer(), exclude="nav"), stored=True),
+        ours=HTML(UnicodeAnalyzer() | StemFilter(), exclude="nav"),
     )
-    _, source = html_to_unicode(None, page.read_bytes())
     # In-memory indexes of one name share a scratch folder, even across processes.
     index = RamStorage().create_index(schema, indexname=uuid4().hex)
     with index.writer() as writer:
         writer.add_document(stock=source, ours=source)
 
-    with index.searcher() as searcher:
-        stock, ours = (
-            searcher.search(QueryParser(field, schema).parse(query)) for field in ("stock", "ours")
-        )
-        ours.highlighter = HTMLHighlighter()
-        demo = TEMPLATE.format(
+    with index.searcher() as plain, HTMLSearcher(index) as searcher:
+        try:
+            stock, ours = plain.find("stock", query), searcher.find("ours", query)
+        except Exception as error:  # Whoosh has no one error for a query that it can't run.
+            raise ValueError(f"can't search for {query!r}: {error}") from None
+        if ours.q is NullQuery:
+            raise ValueError(f"the query {query!r} has no words")
+        # Without `wrap`, a mark in a flex parent would lose the spaces beside it.
+        marked = mark_hit(ours[0], "ours", wrap="span") if ours else source
+        return TEMPLATE.format(
             name=escape(page.name),
             query=escape(query),
             stock=stock[0].highlights("stock") if stock else "No match.",
             snippets=ours[0].highlights("ours") if ours else "No match.",
-            # mark_hit() sanitizes nothing, so its page goes in a sandboxed frame.
-            marked=escape(mark_hit(ours[0], "ours") if ours else source),
+            # mark_hit() sanitizes nothing, so its page goes in a frame that runs no scripts.
+            # The base lets the page find its styles and images.
+            marked=escape(f'<base href="{page.resolve().as_uri()}">{marked}'),
         )
-    output.write_text(demo, encoding="utf-8")
-    print(f"Open {output.resolve().as_uri()}")
 
 
-if __name__ == "__main__":
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
         "page", nargs="?", type=Path, default=Path(__file__).parent / "pages/birds/heron.html"
@@ -79,6 +81,21 @@ if __name__ == "__main__":
     parser.add_argument("query", nargs="?", default="tide OR café OR eels")
     parser.add_argument("--output", type=Path, default=Path("highlighting.html"))
     arguments = parser.parse_args()
-    if not arguments.page.is_file():
-        parser.error(f"{arguments.page} is not a file")
-    main(**vars(arguments))
+    page, output = arguments.page, arguments.output
+    try:
+        _, source = html_to_unicode(None, page.read_bytes())
+    except OSError as error:
+        parser.error(f"can't read {page}: {error.strerror}")
+    try:
+        if output.exists() and output.samefile(page):
+            parser.error(f"{output} is the page itself; give another --output")
+        output.write_text(compare(page, source, arguments.query), "utf-8", errors="replace")
+    except ValueError as error:
+        parser.error(str(error))
+    except OSError as error:
+        parser.error(f"can't write {output}: {error.strerror}")
+    print(f"Open {output.resolve().as_uri()}")
+
+
+if __name__ == "__main__":
+    main()
