@@ -1,31 +1,23 @@
 """Bringing an index up to date with a folder, in one commit."""
 
-import multiprocessing
 import os
-import shutil
-import signal
 import sys
-import tempfile
-import threading
-from collections.abc import Iterator
-from concurrent.futures import ProcessPoolExecutor
+from collections import Counter
 from contextlib import closing
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import NamedTuple
 
 import click
-from whoosh import index
-from whoosh.writing import IndexWriter
+from whoosh.codec.base import Segment
 
-from whoosh_htmlstrip import element_text
+from . import storage, upgrade, workers
+from .documents import NOINDEX, REDIRECT
+from .files import LARGEST_PAGE_MB, find_pages, version_of
+from .reader import SiteReader
+from .schema import Site
 
-from .files import Unreadable, find_pages, read_page, version_of
-from .schema import Site, make_schema
-
-PAGES_PER_BATCH = 20
-
-Skipped = dict[str, str]
-"""Why each file was left out, by its path."""
+BYTES_WORTH_A_PROCESS = 2**20
 
 
 @dataclass
@@ -33,109 +25,107 @@ class Report:
     indexed: int = 0
     unchanged: int = 0
     removed: int = 0
-    skipped: Skipped = field(default_factory=dict)
+    skipped: dict[str, str] = field(default_factory=dict)
+    """Why each file could not be read, by its path."""
+    unlisted: Counter[str] = field(default_factory=Counter)
+    """How many pages are redirects, and how many ask not to be indexed."""
+
+
+class _Entry(NamedTuple):
+    """A page of the last commit."""
+
+    path: str
+    site: Site
+    version: object
+    segment: Segment | None = None
+    documents: range = range(0)
 
 
 def site_for(location: Path, folder: Path, **selectors: str | None) -> Site:
     """A selector that isn't given stays as it was when this folder was last indexed."""
     site = Site(str(folder))
-    if index.exists_in(str(location)):
-        with index.open_dir(str(location)).reader() as reader:
-            if (last := Site.of(reader)) and last.folder == site.folder:
-                site = last
+    for last in _entries(location)[:1]:
+        if last.site.folder == site.folder:
+            site = last.site
     return site._replace(**{name: value for name, value in selectors.items() if value is not None})
 
 
-def update(location: Path, site: Site, processes: int = 1) -> Report:
+def update(location: Path, site: Site, processes: int | None = None) -> Report:
     """Until the commit at the end, readers see the last index whole, even if we are killed."""
-    schema = make_schema(site)
-    location.mkdir(parents=True, exist_ok=True)
-    if not index.exists_in(str(location)):
-        index.create_in(str(location), schema)
-
     report = Report()
     folder = Path(site.folder)
-    paths = set(find_pages(folder, lambda e: report.skipped.update({e.filename: e.strerror})))
-    with index.open_dir(str(location), schema=schema).writer() as writer:
-        with writer.reader() as reader:
-            for number, page in reader.iter_docs():
-                path = page["path"]
-                is_current = (page["site"], page["version"]) == (site, version_of(folder / path))
-                if path in paths and is_current:
-                    paths.remove(path)
-                    report.unchanged += 1
-                else:
-                    writer.delete_document(number)
-                    report.removed += path not in paths
+    with storage.writing(location) as scratch:
+        found = find_pages(folder, lambda e: report.skipped.update({e.filename: e.strerror}))
+        versions = {path: version_of(folder / path) for path in found}
+        current = {}
+        for entry in _entries(location):
+            if entry.version and (entry.site, entry.version) == (site, versions.get(entry.path)):
+                current[entry.path] = entry.segment
+                continue
+            report.removed += entry.path not in versions
+            for number in entry.documents:
+                entry.segment.delete_document(number)
 
-        if processes > 1:
-            steps = _add_in_parallel(writer, site, sorted(paths), processes, location)
-        else:
-            steps = ((1, _add(writer, site, [path])) for path in sorted(paths))
+        kept = _worth_keeping(current, len(versions) - len(current))
+        sizes = {
+            path: version[1] if version and version[1] <= LARGEST_PAGE_MB * 2**20 else 0
+            for path, version in versions.items()
+            if current.get(path) not in kept
+        }
         bar = click.progressbar(
-            length=len(paths), label="Indexing", show_pos=True, file=sys.stderr, hidden=not paths
+            length=len(sizes), label="Indexing", show_pos=True, file=sys.stderr, hidden=not sizes
         )
-        with bar, closing(steps):
-            for count, skipped in steps:
-                report.indexed += count - len(skipped)
-                report.skipped |= skipped
-                bar.update(count)
+        with bar, closing(workers.build(scratch, site, _share(sizes, processes))) as outcomes:
+            for path, reason in outcomes:
+                if reason in (REDIRECT, NOINDEX):
+                    report.unlisted[reason] += 1
+                elif reason:
+                    report.skipped[path] = reason
+                else:
+                    report.indexed += path not in current
+                bar.update(1)
+        report.unchanged = len(current.keys() - report.skipped.keys())
+        storage.commit(location, scratch, kept)
     return report
 
 
-def _add(writer: IndexWriter, site: Site, paths: list[str]) -> Skipped:
-    folder, skipped = Path(site.folder), {}
-    for path in paths:
-        version = version_of(folder / path)  # First, so that an edit during the read isn't missed.
-        try:
-            source = read_page(folder, path)
-        except Unreadable as error:
-            skipped[path] = str(error)
-            continue
-        title = element_text(source, "title") or element_text(source, "h1") or path
-        writer.add_document(
-            path=path, site=tuple(site), version=version, title=title[:200], body=source
-        )
-    return skipped
+def _entries(location: Path) -> list[_Entry]:
+    if not storage.exists(location):
+        return []
+    with storage.reading(location) as searcher:
+        if storage.is_from_1_0(searcher):
+            return [_Entry(path, site, None) for path, site, _ in upgrade.pages(location, searcher)]
+        storage.check(location, searcher)
+        reader = SiteReader(searcher)
+        return [
+            _Entry(
+                stored["path"], Site(*stored["site"]), stored.get("version"), *reader.place_of(page)
+            )
+            for page in reader.pages
+            for stored in [searcher.stored_fields(page)]
+        ]
 
 
-def _add_in_parallel(
-    writer: IndexWriter, site: Site, paths: list[str], processes: int, location: Path
-) -> Iterator[tuple[int, Skipped]]:
-    """Workers each build a small index, and we merge those.
-
-    Whoosh 2.7.4's own `writer(procs=n)` loses the commit when a worker gets only empty documents,
-    and commits without a worker's documents when that worker dies.
-    """
-    scratch = Path(tempfile.mkdtemp(prefix="batches-", dir=location))
-    batches = {
-        scratch / str(start): paths[start : start + PAGES_PER_BATCH]
-        for start in range(0, len(paths), PAGES_PER_BATCH)
-    }
-    # A forked worker would inherit the index's lock.
-    pool = ProcessPoolExecutor(processes, multiprocessing.get_context("spawn"), _die_with_parent)
-    try:
-        jobs = {place: pool.submit(_build, place, site, batch) for place, batch in batches.items()}
-        for place, job in jobs.items():
-            skipped = job.result()
-            with index.open_dir(str(place)).reader() as reader:
-                writer.add_reader(reader)
-            yield len(batches[place]), skipped
-    finally:
-        pool.shutdown(cancel_futures=True)
-        shutil.rmtree(scratch, ignore_errors=True)
+def _worth_keeping(segment_of: dict[str, Segment], new_pages: int) -> list[Segment]:
+    """Each segment slows a search, so we read the pages of small and depleted ones again."""
+    kept = []
+    for segment, pages in reversed(Counter(segment_of.values()).most_common()):
+        if pages > new_pages and segment.doc_count() > segment.deleted_count():
+            kept.append(segment)
+        else:
+            new_pages += pages
+    return kept
 
 
-def _build(location: Path, site: Site, paths: list[str]) -> Skipped:
-    location.mkdir(parents=True, exist_ok=True)
-    with index.create_in(str(location), make_schema(site)).writer() as writer:
-        return _add(writer, site, paths)
-
-
-def _die_with_parent() -> None:
-    def watch() -> None:
-        multiprocessing.parent_process().join()
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_DFL)
-    threading.Thread(target=watch, daemon=True).start()
+def _share(sizes: dict[str, int], processes: int | None) -> list[list[str]]:
+    """Deal the pages out so that each process gets about as many bytes."""
+    if processes is None:
+        cores = len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+        processes = min(cores, sum(sizes.values()) // BYTES_WORTH_A_PROCESS + 1)
+    shares: list[list[str]] = [[] for _ in range(min(processes, len(sizes)))]
+    loads = [0] * len(shares)
+    for path in sorted(sizes, key=lambda path: (-sizes[path], path)):
+        lightest = loads.index(min(loads))
+        shares[lightest].append(path)
+        loads[lightest] += sizes[path] + 1
+    return shares

@@ -1,17 +1,42 @@
-"""How pages are analyzed and stored."""
+"""What the index holds: for each page a document, followed by one for each of its sections."""
 
 from typing import NamedTuple
 
-from whoosh.analysis import CharsetFilter, StemmingAnalyzer
-from whoosh.fields import ID, STORED, TEXT, Schema
-from whoosh.reading import IndexReader
-from whoosh.support.charset import accent_map
+from whoosh.columns import CompressedBytesColumn
+from whoosh.fields import COLUMN, ID, KEYWORD, STORED, TEXT, Schema
 
-from whoosh_htmlstrip import HTMLStripAnalyzer
+from whoosh_htmlstrip import HTML, UnicodeAnalyzer
 
-# Chinese and Japanese have no spaces, so each character is a token and a word is a phrase of them.
-_CJK = "\u3005\u3041-\u30ff\u3400-\u9fff"
-_TOKEN = rf"[{_CJK}]|[^\W{_CJK}]+"
+AUTO = "auto"
+MAIN_CONTENT = "main, [role=main]"
+
+# Words are not stemmed here, but gathered by stem when a query asks: see vocabulary.py.
+WORDS = UnicodeAnalyzer()
+# A link's words tell of another page, so a table of contents ranks low.
+BODY_BOOSTS = {"a[href]": 0.3}
+
+SCHEMA = Schema(
+    # Pages.
+    path=ID(stored=True),
+    stemmer=ID,
+    title=TEXT(analyzer=WORDS, stored=True),
+    lang=STORED,
+    site=STORED,
+    selectors=STORED,
+    version=STORED,
+    source=COLUMN(CompressedBytesColumn()),
+    # Sections.
+    body=HTML(chars=False, boosts=BODY_BOOSTS),
+    heading=TEXT(analyzer=WORDS, stored=True),
+    anchor=TEXT(analyzer=WORDS, stored=True),
+    terms=KEYWORD,
+    symbols=KEYWORD,
+    origins=STORED,
+)
+
+
+def words_of(text: str) -> list[str]:
+    return [token.text for token in WORDS(text, mode="query")]
 
 
 class Site(NamedTuple):
@@ -19,28 +44,9 @@ class Site(NamedTuple):
 
     folder: str
     exclude: str = ""
-    include: str = ""
+    include: str = AUTO
 
-    @classmethod
-    def of(cls, reader: IndexReader) -> "Site | None":
-        return next((cls(*page["site"]) for page in reader.all_stored_fields()), None)
-
-
-def make_schema(site: Site) -> Schema:
-    words = StemmingAnalyzer(_TOKEN, minsize=1) | CharsetFilter(accent_map)
-    page = HTMLStripAnalyzer(
-        words,
-        # The title has a field of its own.
-        exclude=f"title, {site.exclude}" if site.exclude else "title",
-        include=site.include or None,
-        boosts={"h1, h2, h3": 3},
-        block_gap=100,
-        split_inline=True,
-    )
-    return Schema(
-        path=ID(stored=True, unique=True),
-        site=STORED,
-        version=STORED,
-        title=TEXT(analyzer=words, stored=True, field_boost=4, multitoken_query="phrase"),
-        body=TEXT(analyzer=page, stored=True, chars=True, multitoken_query="phrase"),
-    )
+    @property
+    def selectors(self) -> dict[str, str | None]:
+        include = MAIN_CONTENT if self.include == AUTO else self.include
+        return {"exclude": self.exclude or None, "include": include or None}

@@ -1,36 +1,38 @@
 """From what a person typed to a page of results."""
 
-from dataclasses import dataclass
+from bisect import bisect_right
+from dataclasses import dataclass, replace
+from math import ceil, inf
+from typing import Any
 
-from whoosh import qparser
-from whoosh.fields import Schema
-from whoosh.highlight import SCORE
-from whoosh.query import NullQuery, Query
-from whoosh.searching import Searcher
+from whoosh_htmlstrip import Snippet, Span
 
-from whoosh_htmlstrip import HTMLHighlighter, Snippet, snippets
+from . import vocabulary
+from .marking import Marker
+from .matching import Matcher
+from .ranking import rank
+from .reader import SiteReader
+from .schema import WORDS
 
-LONGEST_QUERY = 200
 RESULTS_PER_PAGE = 10
+SNIPPETS_PER_RESULT = 2
+MOST_CORRECTIONS = 3
 
-# People type : [ ' and ? as punctuation.
-_SURPRISING_SYNTAX = (
-    qparser.FieldsPlugin,
-    qparser.RangePlugin,
-    qparser.SingleQuotePlugin,
-    qparser.WildcardPlugin,
-)
-
-
-class BadQuery(Exception):
-    """The message is for the person who typed it."""
+_SNIPPET_KEYS = ("text", "matches", "source_span", "heading", "anchor", "cut_before", "cut_after")
 
 
 @dataclass
 class Result:
     path: str
     title: str
+    title_matches: list[Span]
+    lang: str | None
     snippets: list[Snippet]
+    """The best first, with spans in the page's source."""
+
+    @property
+    def title_html(self) -> str:
+        return Snippet(self.title, tuple(self.title_matches), (0, 0)).html
 
 
 @dataclass
@@ -39,35 +41,71 @@ class ResultsPage:
     number: int
     last_number: int
     results: list[Result]
+    did_you_mean: str | None
+
+    def as_json(self) -> dict[str, Any]:
+        results = [
+            vars(result)
+            | {
+                "snippets": [
+                    {key: getattr(s, key) for key in _SNIPPET_KEYS} for s in result.snippets
+                ]
+            }
+            for result in self.results
+        ]
+        return vars(self) | {"results": results}
 
 
-def parse(text: str, schema: Schema) -> Query:
-    if not text.strip():
-        raise BadQuery("Type a word or two to search for.")
-    if len(text) > LONGEST_QUERY:
-        raise BadQuery(f"That query is too long. The limit is {LONGEST_QUERY} characters.")
-    if text.count('"') % 2 or text.count("(") != text.count(")"):
-        raise BadQuery("That query has a quote or a bracket without its partner.")
-    parser = qparser.MultifieldParser(["title", "body"], schema)
-    for syntax in _SURPRISING_SYNTAX:
-        parser.remove_plugin_class(syntax)
-    parser.add_plugin(qparser.PrefixPlugin())
-    try:
-        query = parser.parse(text)
-    except Exception:  # Whoosh's parser has no one error for misplaced operators.
-        raise BadQuery("That query has AND, OR or NOT in the wrong place.") from None
-    if query is NullQuery:
-        raise BadQuery("That query has no words to search for. Very common ones don't count.")
-    return query
+def search(reader: SiteReader, text: str, number: int = 1) -> ResultsPage:
+    matcher = Matcher(reader, text)
+    ranked = rank(matcher)
+    last_number = ceil(len(ranked) / RESULTS_PER_PAGE)
+    number = min(max(number, 1), last_number)
+    shown = ranked[(number - 1) * RESULTS_PER_PAGE : number * RESULTS_PER_PAGE]
+    marker = Marker(matcher.match)
+    results = [_result(reader, page, sections, marker) for page, sections in shown]
+    corrected = _corrected(reader, text, matcher.match.unknown)
+    return ResultsPage(len(ranked), number, last_number, results, corrected)
 
 
-def search(searcher: Searcher, text: str, number: int = 1) -> ResultsPage:
-    query = parse(text, searcher.schema)
-    number = min(max(number, 1), searcher.doc_count() // RESULTS_PER_PAGE + 1)
-    hits = searcher.search_page(query, number, RESULTS_PER_PAGE)
-    hits.results.highlighter = HTMLHighlighter(order=SCORE)
-    results = [
-        Result(hit["path"], hit["title"], snippets(hit, "body", top=2, fallback=True))
-        for hit in (hits if hits.total else ())
+def _result(reader: SiteReader, page: int, sections: list[int], marker: Marker) -> Result:
+    # Where only the title matched, the page's opening stands in.
+    shown = sections[:SNIPPETS_PER_RESULT] or reader.sections_of(page)[:1]
+    snippets = [
+        _in_page(snippet, section)
+        for number, section in enumerate(map(reader.stored, shown))
+        for snippet in marker.snippets(
+            section["body"], SNIPPETS_PER_RESULT // len(shown), fallback=number == 0
+        )
     ]
-    return ResultsPage(hits.total, hits.pagenum, hits.pagecount, results)
+    stored = reader.stored(page)
+    title = stored["title"]
+    return Result(stored["path"], title, marker.spans_in(title), stored.get("lang"), snippets)
+
+
+def _in_page(snippet: Snippet, section: dict[str, Any]) -> Snippet:
+    """A snippet of a section's HTML, as one of its page."""
+
+    def in_source(offset: int) -> int:
+        origins = section["origins"]
+        in_html, in_page = origins[max(bisect_right(origins, (offset, inf)) - 1, 0)]
+        return in_page + offset - in_html
+
+    start, end = snippet.source_span
+    return replace(
+        snippet,
+        source_span=(in_source(start), in_source(end - 1) + 1),
+        heading=section.get("heading"),
+        anchor=section.get("anchor"),
+    )
+
+
+def _corrected(reader: SiteReader, text: str, unknown: list[str]) -> str | None:
+    words = list(dict.fromkeys(unknown))[:MOST_CORRECTIONS]
+    better = {word: vocabulary.correction(reader, word) for word in words}
+    corrected = text
+    spans = [(t.startchar, t.endchar, t.text) for t in WORDS(text, chars=True, mode="query")]
+    for start, end, word in reversed(spans):
+        if better.get(word):
+            corrected = corrected[:start] + better[word] + corrected[end:]
+    return corrected if corrected != text else None

@@ -1,101 +1,82 @@
-"""The search page, the analysis page, and the indexed site itself in a sandbox."""
+"""The server: the search page, the analysis page, and what the site's files may do."""
 
-from contextlib import suppress
+from collections.abc import Callable
+from functools import wraps
 from pathlib import Path
+from typing import Any
 
-from flask import Flask, Response, abort, g, redirect, render_template, request, send_file, url_for
-from whoosh import index
-from whoosh.query import And, Term
+from flask import Flask, Response, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
 
-from whoosh_htmlstrip import mark_hit
+from . import analysis, storage, viewer
+from .matching import BadQuery
+from .reader import SiteReader
+from .searching import search
+from .upgrade import open_site
 
-from .files import is_file_inside
-from .schema import Site
-from .searching import BadQuery, parse, search
-
-LONGEST_SAMPLE = 20_000
-SAMPLE = "<h1>The caf&eacute;</h1>\n<p>An <i>old light</i>house<!-- shut --> &amp; its keepers</p>"
-
-MARK_ID = "search-match"
-MARK_STYLE = "background: #ffe066; color: #000; scroll-margin-top: 30vh"
-
-OUR_POLICY = "default-src 'none'; style-src 'self'; form-action 'self'"
-# Indexed files are untrusted: no scripts, forms or redirects, and an origin of their own.
-SANDBOX_POLICY = "sandbox; script-src 'none'; object-src 'none'"
+OUR_POLICY = "default-src 'none'; style-src 'self'; form-action 'self'; frame-ancestors 'self'"
+TRUSTED_POLICY = "frame-ancestors 'self'"
+# No scripts, forms or redirects. With no script to use it, a page can safely keep our origin. Its
+# fonts need that, or else a CORS header, which would let any web site read the folder.
+SANDBOX_POLICY = (
+    "sandbox allow-same-origin allow-downloads allow-popups allow-popups-to-escape-sandbox; "
+    f"script-src 'none'; {TRUSTED_POLICY}"
+)
 
 
-def create_app(location: Path) -> Flask:
+def create_app(location: Path, *, trust: bool = False) -> Flask:
     # The site is served from the root, so that links such as /style.css work. We keep to /-/.
     app = Flask(__name__, static_url_path="/-/static")
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
-    app.add_url_rule("/", view_func=results_page)
-    app.add_url_rule("/-/analysis", view_func=analysis_page, methods=["GET", "POST"])
-    app.add_url_rule("/<path:path>", view_func=site_file)
-    app.after_request(add_policy)
 
-    @app.before_request
-    def open_searcher() -> None:
-        g.searcher = index.open_dir(str(location)).searcher()  # Each request sees the last commit.
+    def route(rule: str, view: Callable[..., ResponseReturnValue], **options: Any) -> None:
+        @wraps(view)
+        def with_reader(**arguments: str) -> ResponseReturnValue:
+            with open_site(location) as reader:  # Each request sees the last commit.
+                return view(reader, **arguments)
 
-    @app.teardown_request
-    def close_searcher(_: BaseException | None) -> None:
-        if "searcher" in g:
-            g.searcher.close()
+        app.add_url_rule(rule, view_func=with_reader, **options)
+
+    route("/", results_page)
+    route("/-/analysis", analysis.analysis_page, methods=["GET", "POST"])
+    route("/<path:path>", viewer.site_file)
+
+    @app.errorhandler(storage.IndexProblem)
+    def explain(problem: storage.IndexProblem) -> ResponseReturnValue:
+        return render_template("base.html", message=f"Can't search: {problem}."), 503
+
+    @app.after_request
+    def add_policy(response: Response) -> Response:
+        policy = OUR_POLICY
+        if request.endpoint == "results_page":  # Not 'self', which takes in the site's scripts.
+            policy += f"; script-src {request.host_url}-/static/"
+        if request.endpoint == "site_file":
+            policy = TRUSTED_POLICY if trust else SANDBOX_POLICY
+        response.headers["Content-Security-Policy"] = policy
+        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        return response
 
     return app
 
 
-def add_policy(response: Response) -> Response:
-    is_ours = request.endpoint in ("results_page", "analysis_page")
-    response.headers["Content-Security-Policy"] = OUR_POLICY if is_ours else SANDBOX_POLICY
-    response.headers["X-Content-Type-Options"] = "nosniff"
-    response.headers["Referrer-Policy"] = "no-referrer"
-    return response
-
-
-def results_page() -> str:
+def results_page(reader: SiteReader) -> ResponseReturnValue:
+    if (
+        "q" not in request.args
+        and _comes_from_the_site()
+        and (home := viewer.front_page(reader, ""))
+    ):
+        return redirect(url_for("site_file", path=home))
     query = request.args.get("q", "")
     try:
-        page = search(g.searcher, query, request.args.get("page", 1, type=int))
+        page = search(reader, query, request.args.get("page", 1, type=int))
     except BadQuery as error:
         return render_template("results.html", query=query, message=error)
-    return render_template("results.html", query=query, page=page, mark_id=MARK_ID)
+    return render_template("results.html", query=query, page=page, mark_id=viewer.MARK_ID)
 
 
-def analysis_page() -> str:
-    source = request.form.get("html", SAMPLE).replace("\r\n", "\n")
-    if len(source) > LONGEST_SAMPLE:
-        message = f"That is too long. The limit is {LONGEST_SAMPLE:,} characters."
-        return render_template("analysis.html", source=source, message=message)
-    analyzer = g.searcher.schema["body"].analyzer
-    return render_template(
-        "analysis.html",
-        source=source,
-        text=analyzer.char_filters[0].apply(source).text,
-        tokens=list(analyzer(source, positions=True, chars=True, mode="index")),
-    )
-
-
-def site_file(path: str) -> Response:
-    if path.endswith("/"):
-        path += "index.html"
-    if page := g.searcher.document(path=path):
-        # The stored text was decoded already. This header overrides any charset that it names.
-        kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
-        return Response(_marked(path) or page["body"], content_type=f"{kind}; charset=utf-8")
-    if g.searcher.document_number(path=f"{path}/index.html") is not None:
-        return redirect(url_for("site_file", path=f"{path}/"))
-    site = Site.of(g.searcher.reader())
-    is_hidden = any(part.startswith(".") for part in Path(path).parts)
-    if is_hidden or not site or not is_file_inside(Path(site.folder), path):
-        abort(404)
-    return send_file(Path(site.folder, path))
-
-
-def _marked(path: str) -> str | None:
-    with suppress(BadQuery):
-        query = parse(request.args.get("q", ""), g.searcher.schema)
-        for hit in g.searcher.search(And([query, Term("path", path)])):
-            at = request.args.get("at", 0, type=int)
-            return mark_hit(hit, "body", attrs={"style": MARK_STYLE}, first_id=MARK_ID, id_from=at)
-    return None
+def _comes_from_the_site() -> bool:
+    """A page's link to / means the site's front page, not ours."""
+    origin, _, path = (request.referrer or "").partition("?")[0].partition(request.host_url)
+    return not origin and path != "" and not path.startswith("-/")

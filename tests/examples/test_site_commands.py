@@ -1,27 +1,14 @@
 import json
 import os
-import signal
-import subprocess
-import sys
-import time
+import re
 from pathlib import Path
 
 import click
 import pytest
 
 from examples.site_search.files import LARGEST_PAGE_MB
-from tests.support import ROOT
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
-
-
-@pytest.fixture
-def found(command):
-    def paths(query):
-        results = json.loads(command("search", query, "--json").stdout)["results"]
-        return sorted(result["path"] for result in results)
-
-    return paths
 
 
 def test_html_files_in_any_case_are_indexed(site, command, found):
@@ -47,20 +34,15 @@ def test_a_second_run_updates_only_what_changed(site, command, found, processes)
 
 def test_new_selectors_apply_to_unchanged_files(site, command, found):
     (site / "a.html").write_text("egret<main>heron<nav>curlew</nav></main>")
-    command("index", site)
+    command("index", site, "--include", "")
     assert found("egret heron curlew") == ["a.html"]
     command("index", site, "--include", "main", "--exclude", "nav")
     assert (found("heron"), found("egret OR curlew")) == (["a.html"], [])
     assert command("index", site).stdout.startswith("0 indexed, 1 unchanged")
     command("index", site, "--include", "")
     assert (found("egret"), found("curlew")) == (["a.html"], [])
-
-
-@pytest.mark.parametrize("query", ["where is the heron?", "her*", "note: heron's", "birds heron"])
-def test_queries_as_people_type_them(site, command, found, query):
-    (site / "a.html").write_text("<title>Birds</title>Note where the heron's nest is")
-    command("index", site)
-    assert found(query) == ["a.html"]
+    command("index", site, "--include", "auto")
+    assert (found("egret"), found("heron")) == ([], ["a.html"])
 
 
 def test_workers_that_get_only_empty_pages_lose_nothing(site, command, found):
@@ -125,32 +107,6 @@ def test_a_file_as_people_save_it_gives_the_same_result(site, command, word, dec
     assert clean == saved
 
 
-@posix_only
-@pytest.mark.parametrize("processes", [1, 2])
-@pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
-def test_an_interrupted_run_leaves_the_last_index(site, location, command, found, how, processes):
-    (site / "old.html").write_text("heron")
-    command("index", site)
-    (site / "old.html").unlink()
-    for number in range(100):
-        (site / f"{number}.html").write_text("<p>egret wades" * 20_000)
-
-    arguments = ["index", site, "--index", location, "--processes", str(processes)]
-    program = [sys.executable, "-m", "examples.site_search", *arguments]
-    with subprocess.Popen(program, cwd=ROOT, stderr=subprocess.PIPE, process_group=0) as run:
-        sign_of_work = "*.tmp/*" if processes == 1 else "batches-*/*/*.tmp/*"
-        while run.poll() is None and not any(location.glob(sign_of_work)):
-            time.sleep(0.01)
-        send = os.killpg if how == "SIGINT" else os.kill  # Ctrl-C reaches the workers too.
-        send(run.pid, getattr(signal, how))
-        run.stderr.read()  # This ends when the workers have ended too.
-    assert (found("heron"), found("egret")) == (["old.html"], [])
-
-    for path in site.iterdir():
-        path.write_text("curlew")
-    assert command("index", site).stdout.startswith("100 indexed, 0 unchanged, 1 removed")
-
-
 def test_terminal_snippets_are_coloured_and_hold_no_control_characters(site, command):
     (site / "a.html").write_text("<title>Birds&#27;[2J</title><main>A &lt;heron&#27;[2J</main>")
     command("index", site, "--include", "main")
@@ -163,17 +119,90 @@ def test_mistakes_get_a_message(site, command):
     assert "there is no index" in command("search", "heron").stderr
     assert "there is no index" in command("serve").stderr
     assert "does not exist" in command("index", site / "nowhere").stderr
-    assert (
-        "--exclude: unsupported selector 'a >'" in command("index", site, "--exclude", "a >").stderr
-    )
+    assert re.search("--exclude: .*:hover", command("index", site, "--exclude", "a:hover").stderr)
     command("index", site)
     assert "Type a word" in command("search").stderr
     assert command("search", "heron").stdout == "0 found\n"
 
 
-def test_a_folder_of_the_users_beside_the_index_is_left_alone(site, location, command):
-    (site / "a.html").write_text("heron")
-    (location / "batches").mkdir(parents=True)
-    (location / "batches/notes.txt").write_text("mine")
-    command("index", site, "--processes", 2)
-    assert (location / "batches/notes.txt").read_text() == "mine"
+@pytest.mark.parametrize("main", ["<main>heron</main>", "<div role=main>heron</div>"])
+def test_only_the_main_content_is_indexed_where_a_page_marks_it(publish, found, main):
+    publish(marked=f"<title>Birds</title><div>egret</div>{main}", plain="<div>egret</div>heron")
+    assert found("heron") == ["marked.html", "plain.html"]
+    assert (found("egret"), found("birds")) == (["plain.html"], ["marked.html"])
+
+
+@pytest.mark.parametrize("sign", ["¶", "&para;", "#", " § ", "<span>🔗</span>"])
+def test_permalink_signs_are_dropped(publish, answer, sign):
+    publish(a=f"<h1 id=c>Herons in C#<a href=#c>{sign}</a></h1><p>They wade.")
+    (result,) = answer("herons")["results"]
+    assert result["title"] == result["snippets"][0]["heading"] == "Herons in C#"
+    assert not re.search("[¶§🔗]|# ?#", result["snippets"][0]["text"])
+
+
+def test_redirect_stubs_and_noindex_pages_are_counted_and_left_out(publish, found):
+    essay = "The heron waits. " * 10
+    result = publish(
+        stub='<meta http-equiv="Refresh" content="0; URL=a.html"><p>The heron has moved.',
+        wordy=f"<meta http-equiv=refresh content='5;url=a.html'>{essay}<a href=a.html>Go</a>",
+        private='<meta name="ROBOTS" content="nofollow,NoIndex">heron',
+        live="<meta http-equiv=refresh content=60>heron",
+        fallback="<noscript><meta http-equiv=refresh content='0;url=a.html'></noscript>heron",
+        photos="<meta name=robots content='noimageindex, max-image-preview:none'>heron",
+        essay=f"<meta http-equiv=refresh content='600;url=a.html'>{essay}",
+    )
+    assert result.stdout == "4 indexed, 0 unchanged, 0 removed, 3 skipped (1 noindex, 2 redirect)\n"
+    assert found("heron") == ["essay.html", "fallback.html", "live.html", "photos.html"]
+    publish(live="<meta name=robots content=none>heron")
+    assert "live.html" not in found("heron")
+
+
+def test_many_small_updates_leave_few_segments(publish, location, found):
+    for number in range(20):
+        result = publish(**{f"p{number}": f"<h1>Heron</h1>w{number}"})
+        assert result.stdout == f"1 indexed, {number} unchanged, 0 removed, 0 skipped\n"
+        assert len(list(location.glob("*.seg"))) <= 4
+    assert [found(f"w{number}") for number in range(20)] == [[f"p{n}.html"] for n in range(20)]
+
+
+def test_pages_around_a_deleted_one_keep_their_own_sections(site, publish, answer):
+    publish(**{name: f"<title>Birds</title><h2>One {name}</h2><h2>Two</h2>" for name in "abcde"})
+    (site / "b.html").unlink()
+    publish(e="<title>Birds</title>")
+    results = answer("birds")["results"]
+    assert sorted((r["path"], [s["text"] for s in r["snippets"]]) for r in results) == [
+        ("a.html", ["One a"]),
+        ("c.html", ["One c"]),
+        ("d.html", ["One d"]),
+        ("e.html", []),
+    ]
+
+
+def test_json_has_spans_in_the_pages_source(publish, answer):
+    passage = "A caf&eacute; for <b>heron</b> watchers"
+    source = (
+        f"<nav>x</nav><main><div><h2 id=a>A</h2>b<h2 id=eat>Food</h2><p class=ad>Buy<p>{passage}"
+    )
+    publish("--exclude", ".ad", a=f"<html lang=en-GB><title>Herons</title>{source}")
+    page = answer("heron")
+    assert {key: page[key] for key in ("total", "number", "last_number", "did_you_mean")} == {
+        "total": 1,
+        "number": 1,
+        "last_number": 1,
+        "did_you_mean": None,
+    }
+    (result,) = page["results"]
+    assert (result["title"], result["title_matches"], result["lang"]) == (
+        "Herons",
+        [[0, 6]],
+        "en-GB",
+    )
+    (snippet,) = result["snippets"]
+    assert (snippet["heading"], snippet["anchor"]) == ("Food", "eat")
+    assert snippet["text"] == "Food · A café for heron watchers"
+    assert snippet["matches"] == [[18, 23]]
+    start, end = snippet["source_span"]
+    assert (
+        f"<html lang=en-GB><title>Herons</title>{source}"[start:end]
+        == f"Food</h2><p class=ad>Buy<p>{passage}"
+    )

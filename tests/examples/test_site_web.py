@@ -36,10 +36,8 @@ def test_paging(client):
     [
         (" ", "Type a word"),
         ("x" * 201, "too long"),
-        ('"low tide', "without its partner"),
-        ("(heron", "without its partner"),
-        ("NOT AND heron", "wrong place"),
-        ("the ...", "no words"),
+        ("(...)", "no words"),
+        ("herno", 'Did you mean <a href="/?q=heron">heron</a>?'),
         ("curlew", "No pages match"),
     ],
 )
@@ -47,11 +45,29 @@ def test_a_query_without_results_gets_a_plain_message(client, query, message):
     assert message in client.get("/", query_string={"q": query}).text
 
 
-_SYNTAX = [*"\"()*?^~:[]\\'\0 ", '""', "()", "^2", "~2", " AND ", " OR ", " NOT ", " ANDNOT "]
+_SYNTAX = [
+    *"\"()*?^~:[]\\'\0 ",
+    '""',
+    "()",
+    "^2",
+    "^0",
+    "~2",
+    "“",
+    "‘",
+    "’",
+    " AND ",
+    " OR ",
+    " NOT ",
+    " ANDNOT ",
+]
 
 
 @settings(max_examples=150, suppress_health_check=list(HealthCheck))
-@given(query=st.lists(st.sampled_from([*_SYNTAX, "heron", "the", "灯台"]), max_size=7).map("".join))
+@given(
+    query=st.lists(st.sampled_from([*_SYNTAX, "heron", "h", "the", "灯台"]), max_size=7).map(
+        "".join
+    )
+)
 def test_no_query_is_a_server_error(client, query):
     for path in "/", "/1.html":
         assert client.get(path, query_string={"q": query}).status_code == 200
@@ -70,7 +86,10 @@ def test_a_page_is_served_marked_and_as_utf8(client):
 def test_every_file_of_the_site_is_sandboxed(client, path):
     with client.get(path) as response:
         assert response.status_code == 200
-        assert response.headers["Content-Security-Policy"].startswith("sandbox;")
+        policy = response.headers["Content-Security-Policy"]
+        assert policy.startswith("sandbox ")
+        assert not re.search("allow-(scripts|forms)", policy)
+        assert "Access-Control-Allow-Origin" not in response.headers
 
 
 @pytest.mark.parametrize(
@@ -93,6 +112,39 @@ def test_other_host_names_are_refused(client):
     assert client.get("/1.html", headers={"Host": "other.invalid"}).status_code == 400
 
 
+def test_a_folder_opens_at_its_index_htm(client, site):
+    (site / "old").mkdir()
+    (site / "old/index.htm").write_text("curlew")
+    assert client.get("/old", follow_redirects=True).text == "curlew"
+
+
+def test_a_page_that_is_not_indexed_is_decoded_too(client, site):
+    (site / "new.html").write_text("<meta charset=windows-1252>crème", "cp1252")
+    assert client.get("/new.html?q=creme").text == "<meta charset=windows-1252>crème"
+
+
+def test_a_page_is_shown_as_it_is_now(client, site):
+    (site / "1.html").write_text("<p>Now one heron")
+    page = client.get("/1.html?q=heron&at=25").text
+    assert re.search("Now one <mark [^>]*>heron</mark>", page)
+    assert 'id="search-match"' in page
+    assert "indexed copy" not in page
+
+
+def test_a_page_that_is_gone_says_so(client, site):
+    (site / "1.html").unlink()
+    page = client.get("/1.html?q=indexed OR heron").text
+    assert re.findall("<mark [^>]*>(.*?)</mark>", page) == ["heron"]
+    assert "You are reading the indexed copy." in page
+
+
+def test_the_analysis_page_takes_a_real_page(client):
+    source = "<title>Herons</title>" + "<p class=note>Crème brûlée</p>" * 30_000
+    page = client.post("/-/analysis", data={"html": source}).text
+    assert re.search(r"<td>herons\s+<td>.*\s+<td>title", page)
+    assert "the first 5,000 tokens" in page
+
+
 def test_an_overlong_sample_gets_a_message(client):
-    for length in 20_001, 2_000_000:
+    for length in 5 * 2**20 + 1, 21 * 2**20:
         assert "too long" in client.post("/-/analysis", data={"html": "x" * length}).text

@@ -1,0 +1,105 @@
+"""The order of the matching pages, and of the sections in each.
+
+A section scores by BM25 over its fields. A page scores by its best sections, its title and its text
+as a whole. Then the leading sections are read, and gain if the query is what they are called.
+"""
+
+import heapq
+import re
+from collections import defaultdict
+from math import log
+
+from .documents import name_in
+from .matching import Counts, Matcher, Phrase
+from .schema import words_of
+from .vocabulary import Form
+
+# By field: its weight, how soon repeats stop counting (BM25's k1), and how much length does (b).
+FIELDS = {
+    "body": (1, 0.4, 0.3),
+    "heading": (1, 1.2, 0.75),
+    "anchor": (0.5, 1.2, 1),
+    "terms": (1, 1.2, 0),
+    "title": (1.3, 1.2, 0.5),
+}
+# Beside a word that is asked for, which weighs 1.
+COMMON_WORD, NEIGHBOURS, SPELLING, SYMBOL = 0.3, 0.3, 0.5, 1
+SECOND_SECTION, WHOLE_PAGE = 0.12, 0.75
+# These are shares of the weight of all that is asked for.
+SAME_HEADING, SAME_ANCHOR, SAME_FULL_NAME, LONG_PAGE = 0.5, 0.8, 4, -0.15
+SECTIONS_READ = 30
+
+_GLOSS = re.compile(r" \(| [—–] ")  # "csv — Reading and writing"
+
+
+def rank(matcher: Matcher) -> list[tuple[int, list[int]]]:
+    """Each page with its matching sections, both from the best down."""
+    reader, match = matcher.reader, matcher.match
+    if not match.pages:
+        return []
+    scores, asked = _word_scores(matcher)
+    sections = scores.keys() - reader.stemmer_of.keys()
+    for section in heapq.nlargest(SECTIONS_READ, sorted(sections), key=scores.__getitem__):
+        scores[section] += asked * _name_bonus(matcher, section)
+
+    sections_in: dict[int, list[int]] = defaultdict(list)
+    for section in sorted(sections, key=lambda section: (-scores[section], section)):
+        sections_in[reader.page_of[section]].append(section)
+
+    def page_score(page: int) -> float:
+        best, second, *_ = [*(scores[section] for section in sections_in[page][:2]), 0, 0]
+        # A change log, or a whole manual on one page, has every word somewhere.
+        length = asked * LONG_PAGE * log(1 + len(reader.sections_of(page)))
+        return scores[page] + best + SECOND_SECTION * second + length
+
+    pages = sorted(sorted(match.pages), key=page_score, reverse=True)
+    return [(page, sections_in[page]) for page in pages]
+
+
+def _word_scores(matcher: Matcher) -> tuple[Counts, float]:
+    """A score for each page and section, and the weight of all that is asked for."""
+    reader, match = matcher.reader, matcher.match
+    signals = [
+        *(("body", phrase, boost) for phrase, boost in match.wanted.items()),
+        *(("body", phrase, COMMON_WORD) for phrase in match.common),
+        *(("body", phrase, NEIGHBOURS) for phrase in match.pairs),
+        *(("body", phrase, SPELLING) for phrase in match.spellings),
+        *(("symbols", Phrase(((Form(symbol),),)), SYMBOL) for symbol in match.symbols),
+    ]
+    scores: Counts = defaultdict(float)
+    asked = 0.0
+    for number, (text_field, phrase, boost) in enumerate(signals):
+        by_page: Counts = defaultdict(float)
+        for section, count in matcher.counts(text_field, phrase).items():
+            by_page[reader.page_of[section]] += count
+        weight = boost * log(1 + (len(reader.pages) - len(by_page) + 0.5) / (len(by_page) + 0.5))
+        asked += weight * (number < len(match.wanted))
+        for page, count in by_page.items():
+            scores[page] += weight * WHOLE_PAGE * count / (count + 3)
+        for field in FIELDS if text_field == "body" else [text_field]:
+            field_weight, k1, b = FIELDS.get(field, FIELDS["terms"])
+            for document, count in matcher.counts(field, phrase).items():
+                if reader.page_of[document] not in match.pages:
+                    continue
+                count = count if field == "body" else min(count, 1)
+                norm = 1 - b + b * reader.relative_length(document, field) if b else 1
+                scores[document] += weight * field_weight * count * (k1 + 1) / (count + k1 * norm)
+    return scores, asked
+
+
+def _name_bonus(matcher: Matcher, section: int) -> float:
+    stored, match = matcher.reader.stored(section), matcher.match
+    query = [
+        {form.word: form.weight for form in forms}
+        for phrase in match.wanted
+        for forms in phrase.words
+    ]
+    bonus = 0.0
+    if heading := words_of(_GLOSS.split(name_in(stored.get("heading", "")))[0]):
+        explained = sum(max(forms.get(word, 0) for forms in query) ** 0.5 for word in heading)
+        present = sum(not forms.keys().isdisjoint(heading) for forms in query)
+        bonus += SAME_HEADING * (explained / len(heading) * present / len(query)) ** 3
+    ending = words_of(stored.get("anchor", ""))[-len(query) :]
+    if [forms.get(word) for forms, word in zip(query, ending, strict=False)] == [1] * len(query):
+        bonus += SAME_FULL_NAME if match.has_name else SAME_ANCHOR
+    return bonus
