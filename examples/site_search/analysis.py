@@ -7,7 +7,7 @@ from typing import NamedTuple
 from flask import render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
-from whoosh_htmlstrip import HTML
+from whoosh_htmlstrip import HTML, Page
 
 from . import documents
 from .reader import SiteReader
@@ -52,11 +52,11 @@ def analysis_page(reader: SiteReader) -> str:
 
 
 def _rows(source: str, selectors: dict[str, str | None]) -> Iterator[Row]:
-    page = documents.read(source, selectors)
+    page = Page(source)
     analyzers = {}
-    if titles := [title for title in page.select("title") if title.parent.name == "head"]:
-        start, end = titles[0].source_span
-        analyzers["title"] = HTML().analyzer, source[start:end], start
+    for title in page.select("title:not(svg *)")[:1]:
+        start, end = title.source_span
+        analyzers["title"] = HTML(boosts={}).analyzer, source[start:end], start
     exclude = ", ".join(filter(None, ["title", selectors["exclude"]]))
     body = HTML(boosts=BODY_BOOSTS, include=selectors["include"], exclude=exclude)
     analyzers["body"] = body.analyzer, source, 0

@@ -1,9 +1,12 @@
 """From a page's source to the documents that stand for it in the index."""
 
+import posixpath
 import re
+import zlib
 from collections import deque
 from collections.abc import Iterator
 from typing import Any
+from urllib.parse import unquote
 
 from whoosh_htmlstrip import Page
 
@@ -41,6 +44,12 @@ def name_in(heading: str) -> str:
     return re.sub(r"^(?:\w+ )?[A-Z\d]+(?:\.\d+)*\.\s|(?<=\w)\(.*", "", heading)
 
 
+def address(path: str, anchor: str) -> str:
+    """One spelling for all links to a section."""
+    file = re.sub(r"(^|/)index\.html?$", "", path)
+    return f"{posixpath.normpath('/' + file.lstrip('/'))}#{anchor}".replace(" ", "+")
+
+
 def why_unlisted(page: Page) -> str | None:
     if {"noindex", "none"} & set(re.findall(r"[\w:-]+", (page.meta("robots") or "").lower())):
         return NOINDEX
@@ -58,8 +67,9 @@ def documents_for(path: str, source: str, page: Page, **stored: object) -> Itera
         "path": path,
         "stemmer": stemmer_name(page.lang),
         "title": title_of(page) or path,
+        "links": " ".join(_links_to_sections(path, page)),
         "lang": page.lang,
-        "source": source.encode(),
+        "source": zlib.compress(source.encode(), 1),
     }
     terms = deque(_defined_terms(page))
     for section in page.sections():
@@ -75,6 +85,13 @@ def documents_for(path: str, source: str, page: Page, **stored: object) -> Itera
             "symbols": " ".join(SYMBOL.findall(section.text)) or None,
             "origins": section.origins,
         }
+
+
+def _links_to_sections(path: str, page: Page) -> Iterator[str]:
+    for href in {link.attrs["href"] for link in page.select('a[href*="#"]:not([href^="#"])')}:
+        file, _, anchor = unquote(href).partition("#")
+        if ":" not in file:
+            yield address(posixpath.join("/", posixpath.dirname(path), file), anchor)
 
 
 def _defined_terms(page: Page) -> Iterator[tuple[int, str]]:

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from dataclasses import replace
 from html import escape, unescape
 from itertools import accumulate
 from typing import Any
@@ -14,25 +15,39 @@ from whoosh_htmlstrip import HTML, Snippet, Span, mark_html, snippets_html
 from .matching import Match, Phrase
 from .schema import WORDS
 from .syntax import SYMBOL
+from .vocabulary import common_start
 
+_ENOUGH_FOR_AN_OPENING = 10_000
+# Beyond ASCII and the commonest punctuation, only the analyzer can tell what a word folds to.
+_MAY_FOLD = re.compile(r"[^\0-\x7f\xa0–—‘’“”]")
 _CHUNK = re.compile(r"\S*")
 
 
 class Marker:
     def __init__(self, match: Match) -> None:
-        phrases = [*match.wanted, *match.pairs]
+        # A common word is marked only beside another: the "from" of "yield from".
+        common = {phrase.words[0] for phrase in match.common}
+        phrases = [*match.wanted, *(pair for pair in match.pairs if common & set(pair.words))]
         self._query = query.Or(
             [
                 *(_query_for(phrase) for phrase in phrases if phrase not in match.short_symbols),
                 *(query.Term("body", symbol) for symbol in match.short_symbols.values()),
             ]
         )
-        terms = {form.word for phrase in phrases for forms in phrase.words for form in forms}
-        self._words = _WordsToMark(terms, max((phrase.slop for phrase in phrases), default=1))
-        self._field = HTML(self._words, boosts={})
+        self._words = _WordsToMark(phrases)
+        self._options = {"boosts": {}, "block_gap": 100 if self._words.reach else 0}
+        self._field = HTML(self._words, **self._options)
 
-    def snippets(self, html: str, top: int, *, fallback: bool = False) -> list[Snippet]:
-        return snippets_html(html, self._query, self._field, top, fallback=fallback)
+    def snippets(self, html: str, top: int) -> list[Snippet]:
+        return snippets_html(html, self._query, self._field, top)
+
+    def opening(self, html: str) -> list[Snippet]:
+        if len(html) > _ENOUGH_FOR_AN_OPENING:
+            html = html[: max(html.find("<", _ENOUGH_FOR_AN_OPENING), 0) or None]
+        return [
+            replace(snippet, matches=tuple(self.spans_in(snippet.text)))
+            for snippet in snippets_html(html, query.NullQuery, self._field, 1, fallback=True)
+        ]
 
     def spans_in(self, text: str) -> list[Span]:
         """In a line of plain text."""
@@ -44,7 +59,9 @@ class Marker:
         return list(zip(edges[::2], edges[1::2], strict=False))
 
     def page(self, source: str, selectors: dict[str, str | None], **options: Any) -> str:
-        return mark_html(source, self._query, HTML(self._words, boosts={}, **selectors), **options)
+        return mark_html(
+            source, self._query, HTML(self._words, **self._options, **selectors), **options
+        )
 
 
 def _query_for(phrase: Phrase) -> query.Query:
@@ -53,42 +70,48 @@ def _query_for(phrase: Phrase) -> query.Query:
 
 
 class _WordsToMark(Tokenizer):
-    """The index's words, but only around some terms: a snippet needs a few of thousands.
+    """The index's words, but only around the phrases: a snippet needs a few of thousands.
 
     Symbols are words too, so that %s can be marked without the s of "it's".
     """
 
-    def __init__(self, terms: set[str], slop: int) -> None:
-        starts = sorted(
-            {term[: 3 if len(terms) > 20 else None] for term in terms if term.isascii()}
-        )
-        # Beyond ASCII, only the analyzer can tell what a word folds to.
-        self._sign = re.compile("|".join([*map(re.escape, starts), "[^\0-\x7f\xa0–—‘’“”]"]))
-        self._rest = re.compile(rf"\S*+(?:\W*+\w\S*+){{0,{min(slop, 1000)}}}")
+    def __init__(self, phrases: list[Phrase]) -> None:
+        self.reach = max(((len(p.words) - 1) * min(p.slop, 100) for p in phrases), default=0)
+        self._neighbours = re.compile(rf"\S*+(?:\W*+\w\S*+){{0,{self.reach}}}")
+        # The longest word of a phrase is the likeliest to be rare.
+        longest = [max(phrase.words, key=lambda forms: len(forms[0].word)) for phrase in phrases]
+        self._signs = {common_start(*(form.word for form in forms)) for forms in longest}
 
     def stretches(self, text: str) -> Iterator[Span]:
         lowered = text.replace("İ", "ı").lower()  # Only İ would change the length.
-        start = end = searched = 0
-        while sign := self._sign.search(lowered, searched):
-            first = sign.start()
-            while first > end and not text[first - 1].isspace():
-                first -= 1
+        places = [found.start() for found in _MAY_FOLD.finditer(lowered)]
+        for sign in self._signs:
+            places += (found.start() for found in re.finditer(re.escape(sign), lowered))
+        backwards, start, end, done = text[::-1], 0, 0, 0
+        for place in sorted(places):
+            if place < done:
+                continue
+            # Searching no further than the last stretch keeps this linear.
+            first = end
+            if place > end:
+                first = (
+                    len(text)
+                    - self._neighbours.match(backwards, len(text) - place, len(text) - end).end()
+                )
             if first > end:
                 if end:
                     yield start, end
                 start = first
-            searched = _CHUNK.match(text, sign.end()).end()
-            end = self._rest.match(text, searched).end()
+            done, end = _CHUNK.match(text, place).end(), self._neighbours.match(text, place).end()
         if end:
             yield start, end
 
     def __call__(self, value: str, **arguments: Any) -> Iterator[Token]:
         for start, end in self.stretches(value):
             symbols = {symbol.end(): symbol for symbol in SYMBOL.finditer(value, start, end)}
-            # Starting at the offset leaves a gap in positions that is no smaller than the true one.
-            for token in WORDS(
-                value[start:end], **arguments | {"start_pos": start, "start_char": start}
-            ):
+            # Counting on from the offset leaves a gap in positions no smaller than the true one.
+            place = {"start_pos": start, "start_char": start}
+            for token in WORDS(value[start:end], **arguments | place):
                 yield token
                 if symbol := symbols.pop(token.endchar, None):
                     yield Token(**vars(token) | {"text": symbol[0], "startchar": symbol.start()})

@@ -162,8 +162,11 @@ class Matcher:
     ) -> Phrase:
         *first, last = tokens
         words = [*map(self._forms_of, first), self._forms_of(last, is_prefix, may_be_half)]
-        # A word that the text lacks may be in an anchor, or in a file that has changed.
-        known = (forms or (Form(token),) for token, forms in zip(tokens, words, strict=True))
+        # A form that the text lacks may be in an anchor, or in a file that has changed.
+        known = (
+            forms if Form(token) in forms else (Form(token), *forms)
+            for token, forms in zip(tokens, words, strict=True)
+        )
         return Phrase(tuple(known), slop)
 
     def _forms_of(self, word: str, is_prefix: bool = False, may_be_half: bool = False) -> Forms:

@@ -9,7 +9,7 @@ import re
 from collections import defaultdict
 from math import log
 
-from .documents import name_in
+from .documents import address, name_in
 from .matching import Counts, Matcher, Phrase
 from .schema import words_of
 from .vocabulary import Form
@@ -20,13 +20,14 @@ FIELDS = {
     "heading": (1, 1.2, 0.75),
     "anchor": (0.5, 1.2, 1),
     "terms": (1, 1.2, 0),
-    "title": (1.3, 1.2, 0.5),
+    "title": (1.3, 1.2, 0.75),
 }
 # Beside a word that is asked for, which weighs 1.
 COMMON_WORD, NEIGHBOURS, SPELLING, SYMBOL = 0.3, 0.3, 0.5, 1
 SECOND_SECTION, WHOLE_PAGE = 0.12, 0.75
 # These are shares of the weight of all that is asked for.
-SAME_HEADING, SAME_ANCHOR, SAME_FULL_NAME, LONG_PAGE = 0.5, 0.8, 4, -0.15
+SAME_HEADING, ANCHOR_ENDS_SO, SAME_ANCHOR, SAME_FULL_NAME = 0.5, 0.8, 1, 4
+LINKED_TO, LONG_PAGE = 0.7, -0.15
 SECTIONS_READ = 30
 
 _GLOSS = re.compile(r" \(| [—–] ")  # "csv — Reading and writing"
@@ -39,7 +40,13 @@ def rank(matcher: Matcher) -> list[tuple[int, list[int]]]:
         return []
     scores, asked = _word_scores(matcher)
     sections = scores.keys() - reader.stemmer_of.keys()
-    for section in heapq.nlargest(SECTIONS_READ, sorted(sections), key=scores.__getitem__):
+    named = {
+        s
+        for phrase in match.wanted
+        for f in ("heading", "anchor")
+        for s in matcher.counts(f, phrase)
+    }
+    for section in heapq.nlargest(SECTIONS_READ, sorted(named & sections), key=scores.__getitem__):
         scores[section] += asked * _name_bonus(matcher, section)
 
     sections_in: dict[int, list[int]] = defaultdict(list)
@@ -88,7 +95,8 @@ def _word_scores(matcher: Matcher) -> tuple[Counts, float]:
 
 
 def _name_bonus(matcher: Matcher, section: int) -> float:
-    stored, match = matcher.reader.stored(section), matcher.match
+    reader, match = matcher.reader, matcher.match
+    stored = reader.stored(section)
     query = [
         {form.word: form.weight for form in forms}
         for phrase in match.wanted
@@ -99,7 +107,13 @@ def _name_bonus(matcher: Matcher, section: int) -> float:
         explained = sum(max(forms.get(word, 0) for forms in query) ** 0.5 for word in heading)
         present = sum(not forms.keys().isdisjoint(heading) for forms in query)
         bonus += SAME_HEADING * (explained / len(heading) * present / len(query)) ** 3
-    ending = words_of(stored.get("anchor", ""))[-len(query) :]
-    if [forms.get(word) for forms, word in zip(query, ending, strict=False)] == [1] * len(query):
-        bonus += SAME_FULL_NAME if match.has_name else SAME_ANCHOR
+    anchor = words_of(stored.get("anchor", ""))
+    ending = zip(query, anchor[-len(query) :], strict=False)
+    if [forms.get(word) for forms, word in ending] == [1] * len(query):
+        bonus += SAME_FULL_NAME if match.has_name else ANCHOR_ENDS_SO
+        bonus += SAME_ANCHOR * (len(anchor) == len(query))
+    if bonus > SAME_HEADING / 4 and "anchor" in stored:
+        # Of several things with one name, the one that other pages link to is the one meant.
+        path = reader.stored(reader.page_of[section])["path"]
+        bonus += LINKED_TO * log(1 + len(reader.postings("links", address(path, stored["anchor"]))))
     return bonus

@@ -1,5 +1,6 @@
 """One commit of the index, as pages and sections. Both are known by their document numbers."""
 
+import zlib
 from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import pairwise
@@ -11,7 +12,7 @@ from whoosh.reading import IndexReader
 from whoosh_htmlstrip import HTMLSearcher
 
 from .schema import Site
-from .segments import read_postings
+from .segments import PostingsReader
 
 Postings = dict[int, tuple[float, bytes]]
 """A word's weight and its encoded positions, by document."""
@@ -22,6 +23,10 @@ class SiteReader:
         self.searcher = searcher
         self.leaves: list[tuple[IndexReader, int]] = [
             (leaf, offset) for leaf, offset in searcher.reader().leaf_readers() if leaf.doc_count()
+        ]
+        self._segments = [
+            (PostingsReader(leaf), offset, set(leaf.segment().deleted_docs()))
+            for leaf, offset in self.leaves
         ]
         self._postings: dict[tuple[str, str], Postings] = {}
         self._stored: dict[int, dict[str, Any]] = {}
@@ -63,7 +68,7 @@ class SiteReader:
 
     def source(self, page: int) -> str:
         leaf, offset = self._leaf_of(page)
-        return leaf.column_reader("source")[page - offset].decode()
+        return zlib.decompress(leaf.column_reader("source")[page - offset]).decode()
 
     def relative_length(self, document: int, field: str) -> float:
         """Beside the field's average."""
@@ -83,12 +88,10 @@ class SiteReader:
     def postings(self, field: str, word: str) -> Postings:
         if (field, word) not in self._postings:
             postings = self._postings[field, word] = {}
-            for leaf, offset in self.leaves:
-                documents, weights, positions = read_postings(leaf, field, word)
-                found = zip(weights, positions, strict=False)
-                postings.update(zip(map(offset.__add__, documents), found, strict=True))
-                for deleted in leaf.segment().deleted_docs() if weights else ():
-                    postings.pop(offset + deleted, None)
+            for reader, offset, deleted in self._segments:
+                for number, weight, positions in reader.read(field, word):
+                    if number not in deleted:
+                        postings[offset + number] = weight, positions
         return self._postings[field, word]
 
     def _leaf_of(self, document: int) -> tuple[IndexReader, int]:

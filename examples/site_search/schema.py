@@ -2,7 +2,7 @@
 
 from typing import NamedTuple
 
-from whoosh.columns import CompressedBytesColumn
+from whoosh.columns import VarBytesColumn
 from whoosh.fields import COLUMN, ID, KEYWORD, STORED, TEXT, Schema
 
 from whoosh_htmlstrip import HTML, UnicodeAnalyzer
@@ -20,11 +20,13 @@ SCHEMA = Schema(
     path=ID(stored=True),
     stemmer=ID,
     title=TEXT(analyzer=WORDS, stored=True),
+    links=KEYWORD,
     lang=STORED,
     site=STORED,
     selectors=STORED,
     version=STORED,
-    source=COLUMN(CompressedBytesColumn()),
+    # Whoosh can write wrong offsets for a column that the last documents lack.
+    source=COLUMN(VarBytesColumn(allow_offsets=False)),
     # Sections.
     body=HTML(chars=False, boosts=BODY_BOOSTS),
     heading=TEXT(analyzer=WORDS, stored=True),

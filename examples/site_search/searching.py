@@ -9,13 +9,13 @@ from whoosh_htmlstrip import Snippet, Span
 
 from . import vocabulary
 from .marking import Marker
-from .matching import Matcher
+from .matching import Matcher, Phrase
 from .ranking import rank
 from .reader import SiteReader
 from .schema import WORDS
 
 RESULTS_PER_PAGE = 10
-SNIPPETS_PER_RESULT = 2
+RESULTS_WITH_MORE = 3
 MOST_CORRECTIONS = 3
 
 _SNIPPET_KEYS = ("text", "matches", "source_span", "heading", "anchor", "cut_before", "cut_after")
@@ -63,24 +63,45 @@ def search(reader: SiteReader, text: str, number: int = 1) -> ResultsPage:
     number = min(max(number, 1), last_number)
     shown = ranked[(number - 1) * RESULTS_PER_PAGE : number * RESULTS_PER_PAGE]
     marker = Marker(matcher.match)
-    results = [_result(reader, page, sections, marker) for page, sections in shown]
+    results = [
+        _result(matcher, marker, page, sections, place < RESULTS_WITH_MORE)
+        for place, (page, sections) in enumerate(shown)
+    ]
     corrected = _corrected(reader, text, matcher.match.unknown)
     return ResultsPage(len(ranked), number, last_number, results, corrected)
 
 
-def _result(reader: SiteReader, page: int, sections: list[int], marker: Marker) -> Result:
-    # Where only the title matched, the page's opening stands in.
-    shown = sections[:SNIPPETS_PER_RESULT] or reader.sections_of(page)[:1]
-    snippets = [
-        _in_page(snippet, section)
-        for number, section in enumerate(map(reader.stored, shown))
-        for snippet in marker.snippets(
-            section["body"], SNIPPETS_PER_RESULT // len(shown), fallback=number == 0
-        )
-    ]
+def _result(
+    matcher: Matcher, marker: Marker, page: int, sections: list[int], has_room: bool
+) -> Result:
+    reader = matcher.reader
+    shown = _worth_showing(matcher, sections) if has_room else sections[:1]
+    snippets = []
+    # Where only the title or an anchor matched, an opening stands in.
+    for section in shown or reader.sections_of(page)[:1]:
+        stored, found = reader.stored(section), []
+        is_named_so = _words_in(matcher, section, "heading") == set(matcher.match.wanted)
+        if not is_named_so and _words_in(matcher, section, "body"):
+            found = marker.snippets(stored["body"], 1 + (has_room and len(sections) == 1))
+        snippets += [_in_page(s, stored) for s in found or marker.opening(stored["body"])]
     stored = reader.stored(page)
     title = stored["title"]
     return Result(stored["path"], title, marker.spans_in(title), stored.get("lang"), snippets)
+
+
+def _worth_showing(matcher: Matcher, sections: list[int]) -> list[int]:
+    """The best, and the next that has a word which that lacks, or a heading and every word."""
+    for section in sections[1:5]:
+        words = _words_in(matcher, section, "body")
+        if words - _words_in(matcher, sections[0], "body") or (
+            words == set(matcher.match.wanted) and "heading" in matcher.reader.stored(section)
+        ):
+            return [sections[0], section]
+    return sections[:1]
+
+
+def _words_in(matcher: Matcher, section: int, field: str) -> set[Phrase]:
+    return {phrase for phrase in matcher.match.wanted if section in matcher.counts(field, phrase)}
 
 
 def _in_page(snippet: Snippet, section: dict[str, Any]) -> Snippet:

@@ -11,14 +11,24 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from io import BytesIO
 from itertools import accumulate, groupby, repeat
+from mmap import ACCESS_READ, mmap
 from operator import itemgetter, sub
 from pathlib import Path
+from typing import Any
 
 from whoosh import index
 from whoosh.codec.base import PerDocumentReader, Segment
-from whoosh.codec.whoosh3 import WHOOSH3_HEADER_MAGIC, W3Codec, W3FieldWriter, W3TermInfo
+from whoosh.codec.whoosh3 import (
+    WHOOSH3_HEADER_MAGIC,
+    W3Codec,
+    W3FieldWriter,
+    W3PerDocWriter,
+    W3TermInfo,
+)
 from whoosh.fields import Schema
-from whoosh.filedb.filestore import Storage
+from whoosh.filedb.compound import SubFile
+from whoosh.filedb.filestore import FileStorage, Storage
+from whoosh.filedb.structfile import StructFile
 from whoosh.reading import SegmentReader, TermNotFound
 from whoosh.system import pack_int, pack_ushort
 from whoosh.util.numeric import byte_to_length
@@ -48,26 +58,60 @@ def segment_writer(place: Path) -> Iterator[IndexWriter]:
         gc.set_threshold(*thresholds)
 
 
-def read_postings(
-    reader: SegmentReader, field: str, term: str
-) -> tuple[Iterable[int], tuple[float, ...], Iterable[bytes]]:
-    """The documents that have a term, deleted ones too, with its weights and encoded positions."""
-    try:
-        offset, _ = reader.term_info(field, term).extent()
-    except TermNotFound:
-        return (), (), ()
-    postings = reader.segment().open_file(reader.storage(), W3Codec.POSTS_EXT)
-    postings.seek(offset + len(WHOOSH3_HEADER_MAGIC))
-    block = BytesIO(postings.read(-postings.read_int()))
-    _, _, _, is_compressed, *_ = pickle.load(block)
-    data = zlib.decompress(block.read()) if is_compressed else block.read()
-    gaps, weights, values = pickle.loads(data)
-    return accumulate(gaps), weights, values if isinstance(values, tuple) else repeat(b"")
+class PostingsReader:
+    def __init__(self, reader: SegmentReader) -> None:
+        self._term_info = reader.term_info
+        self._file = reader.segment().open_file(reader.storage(), W3Codec.POSTS_EXT)
+
+    def read(self, field: str, term: str) -> Iterable[tuple[int, float, bytes]]:
+        """Each document that has the term, if only a deleted one, with weight and positions."""
+        try:
+            offset = self._term_info(field, term).extent()[0] + len(WHOOSH3_HEADER_MAGIC)
+        except TermNotFound:
+            return ()
+        block = BytesIO(self._file.get(offset + 4, -self._file.get_int(offset)))
+        _, _, _, is_compressed, *_ = pickle.load(block)
+        data = zlib.decompress(block.read()) if is_compressed else block.read()
+        gaps, weights, values = pickle.loads(data)
+        positions = values if isinstance(values, tuple) else repeat(b"")
+        return zip(accumulate(gaps), weights, positions, strict=False)
+
+
+class MappedStorage(FileStorage):
+    """Whoosh maps a segment into memory too, but then copies megabytes of it at every opening."""
+
+    def __init__(self, folder: Path) -> None:
+        super().__init__(str(folder), supports_mmap=False)
+
+    def open_file(self, name: str, **options: Any) -> StructFile:
+        if not name.endswith(".seg"):
+            return super().open_file(name, **options)
+        with Path(self.folder, name).open("rb") as file:
+            memory = mmap(file.fileno(), 0, access=ACCESS_READ)
+        return _MappedFile(memory, 0, len(memory))
+
+
+class _MappedFile(StructFile):
+    def __init__(self, memory: mmap, start: int, length: int) -> None:
+        super().__init__(SubFile(memory, start, length))
+        self._memory, self._start = memory, start
+
+    def subset(self, position: int, length: int, name: str | None = None) -> StructFile:
+        return _MappedFile(self._memory, self._start + position, length)
+
+    def get(self, position: int, length: int) -> bytes:
+        return self._memory[self._start + position : self._start + position + length]
 
 
 class _Codec(W3Codec):
     def field_writer(self, storage: Storage, segment: Segment) -> W3FieldWriter:
         return _FieldWriter(self, storage, segment)
+
+    def per_document_writer(self, storage: Storage, segment: Segment) -> W3PerDocWriter:
+        writer = super().per_document_writer(storage, segment)
+        # Store where each document's fields start, or every opening would work that out.
+        writer._get_column("_stored")._child.cutoff = 0
+        return writer
 
     def new_segment(self, storage: Storage, indexname: str) -> Segment:
         return W3Codec().new_segment(storage, indexname)  # So the index names no class of ours.

@@ -16,6 +16,7 @@ from whoosh.index import TOC, FileIndex
 from whoosh_htmlstrip import HTMLSearcher
 
 from .schema import SCHEMA
+from .segments import MappedStorage
 
 _NAME = "MAIN"
 _LOCK = "MAIN_WRITELOCK"
@@ -108,8 +109,7 @@ def commit(location: Path, scratch: Path, kept: list[Segment]) -> None:
 def _open(location: Path) -> HTMLSearcher:
     while (generation := _generation(location)) >= 0:
         try:
-            # With mmap, Whoosh copies each part of a segment whole to read a few bytes of it.
-            return HTMLSearcher(FileIndex(FileStorage(str(location), supports_mmap=False)))
+            return HTMLSearcher(FileIndex(MappedStorage(location)))
         except PermissionError as error:
             raise IndexProblem(f"can't read the index in {location}: {error}") from error
         except Exception as error:

@@ -37,14 +37,16 @@ def site_file(reader: SiteReader, path: str) -> Response:
     if not path.lower().endswith(SUFFIXES):
         return _send_as_it_is(folder / path)
     try:
-        source = read_page(folder, path)
+        source, is_gone = read_page(folder, path), False
     except Unreadable:
         if page is None:
             return _send_as_it_is(folder / path)
-        source = _with_notice(reader.source(page), GONE)
+        source, is_gone = reader.source(page), True
     if page is not None:
         with suppress(BadQuery):
             source = _marked(reader, page, source)
+    if is_gone:
+        source = _with_notice(source, GONE)
     # We have decoded the page. This header overrides any charset that it names.
     kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
     return Response(source, content_type=f"{kind}; charset=utf-8")

@@ -51,7 +51,7 @@ def forms(reader: SiteReader, word: str) -> Forms:
         for name in reader.stemmers:
             stem = _stemmer(name)(word)
             # The last letter of a stem may change in a word: use, using; cheval, chevaux.
-            start = re.sub("(?<=..)[eiy]$|(?<=....).$", "", _common_start(word, stem))
+            start = re.sub("(?<=..)[eiy]$|(?<=....).$", "", common_start(word, stem))
             found += [
                 Form(other, OTHER_FORM, name)
                 for other in (_starting_with(reader, start) if len(start) > 1 else ())
@@ -59,7 +59,7 @@ def forms(reader: SiteReader, word: str) -> Forms:
                 and len(other) <= len(stem) + _LONGEST_ENDING
                 and _stemmer(name)(other) == stem
             ]
-    return tuple(form for form in found if _pages_with(reader, form.word))
+    return tuple(form for form in found if any(reader.postings(f, form.word) for f in _FIELDS))
 
 
 def completions(reader: SiteReader, start: str) -> Forms:
@@ -82,9 +82,14 @@ def correction(reader: SiteReader, word: str) -> str | None:
         (distance, -count, other)
         for other in near
         if (distance := damerau_levenshtein(word, other)) <= limit
-        and (count := _pages_with(reader, other))
+        and (count := _documents_with(reader, other))
     ]
     return min(ranked)[-1] if ranked else None
+
+
+def common_start(*words: str) -> str:
+    first, last = min(words), max(words)
+    return next(first[:end] for end in range(len(first), -1, -1) if last.startswith(first[:end]))
 
 
 def _starting_with(reader: SiteReader, start: str) -> list[str]:
@@ -93,11 +98,7 @@ def _starting_with(reader: SiteReader, start: str) -> list[str]:
     return sorted(word for word in words if "_" not in word)
 
 
-def _common_start(one: str, other: str) -> str:
-    return next(one[:end] for end in range(len(one), -1, -1) if other.startswith(one[:end]))
-
-
-def _pages_with(reader: SiteReader, word: str) -> int:
+def _documents_with(reader: SiteReader, word: str) -> int:
     return sum(len(reader.postings(field, word)) for field in _FIELDS)
 
 

@@ -1,12 +1,16 @@
 """The server: the search page, the analysis page, and what the site's files may do."""
 
 from collections.abc import Callable
+from dataclasses import replace
 from functools import wraps
 from pathlib import Path
 from typing import Any
 
 from flask import Flask, Response, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+
+from whoosh_htmlstrip import Snippet
 
 from . import analysis, storage, viewer
 from .matching import BadQuery
@@ -28,6 +32,7 @@ def create_app(location: Path, *, trust: bool = False) -> Flask:
     # The site is served from the root, so that links such as /style.css work. We keep to /-/.
     app = Flask(__name__, static_url_path="/-/static")
     app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
+    app.add_template_filter(heading_apart)
 
     def route(rule: str, view: Callable[..., ResponseReturnValue], **options: Any) -> None:
         @wraps(view)
@@ -74,6 +79,18 @@ def results_page(reader: SiteReader) -> ResponseReturnValue:
     except BadQuery as error:
         return render_template("results.html", query=query, message=error)
     return render_template("results.html", query=query, page=page, mark_id=viewer.MARK_ID)
+
+
+def heading_apart(snippet: Snippet) -> tuple[str | None, Markup]:
+    """A snippet may open with its section's heading, which we show above it instead."""
+    opening = f"{snippet.heading} · "
+    if not snippet.heading or not snippet.text.startswith(opening):
+        return snippet.heading, Markup(snippet.html)
+    end, start = len(snippet.heading), len(opening)
+    heading = Snippet(snippet.heading, tuple(m for m in snippet.matches if m[1] <= end), (0, 0))
+    later = tuple((a - start, b - start) for a, b in snippet.matches if a >= start)
+    passage = replace(snippet, text=snippet.text[start:], matches=later)
+    return Markup(heading.html), Markup(passage.html)
 
 
 def _comes_from_the_site() -> bool:

@@ -93,6 +93,19 @@ def test_results_have_marked_titles_and_their_pages_language(tab, server, publis
     assert tab.inner_text(".snippet:lang(de)") == "Ein Haus"
 
 
+def test_a_heading_is_shown_once_with_its_marks(tab, server, publish):
+    publish(a="<title>Birds</title><h2 id=a>&lt;i>Herons</h2><p>A &lt;b>heron wades")
+    tab.goto(f"{server}/?q=heron")
+    assert tab.inner_html("h3 a") == "&lt;i&gt;<mark>Herons</mark>"
+    assert tab.inner_html(".snippet") == "A &lt;b&gt;<mark>heron</mark> wades"
+
+
+def test_a_name_that_only_an_anchor_spells_opens_there(tab, server, publish):
+    publish(a=f"<h1>Queues</h1>{GAP}<dl><dt id=Queue.put>put(item)<dd>Adds it.</dl>{GAP}")
+    open_first_result(tab, server, "Queue.put")
+    assert tab.locator("dt").bounding_box()["y"] == pytest.approx(0, abs=1)
+
+
 def test_back_shows_the_query_that_belongs_to_the_results(tab, server, publish):
     publish(a="heron", b="egret")
     tab.goto(f"{server}/?q=heron")

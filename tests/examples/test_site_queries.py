@@ -1,9 +1,15 @@
 """What a query finds, and in what order."""
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+from whoosh.query import Phrase
 
 from examples.site_search import matching
+from examples.site_search.marking import Marker
 from examples.site_search.reader import SiteReader
+from examples.site_search.vocabulary import Form
+from whoosh_htmlstrip import HTML, mark_html
 
 
 @pytest.fixture
@@ -231,6 +237,46 @@ def test_a_result_opens_at_the_definition(publish, landings):
     )
     assert landings("asyncio.gather") == ["tasks.html#asyncio.gather"]
     assert landings("Stack.put") == ["tasks.html#asyncio.Stack.put"]
+
+
+def test_of_two_things_with_one_name_the_one_that_is_linked_to_is_first(site, publish, landings):
+    (site / "sub").mkdir()
+    definition = "<dl><dt id={}.open>open()<dd>Opens it.</dl>".format
+    pages = {"a": definition("a"), "sub/index": definition("b"), "z": definition("z")}
+    publish(**pages, **{"sub/c": "<a href='../sub/#b.open'>See</a>"})
+    assert landings("open")[0] == "sub/index.html#b.open"
+
+
+def test_a_second_section_is_shown_if_it_adds_something(publish, answer):
+    def headings(query):
+        return [snippet["heading"] for snippet in answer(query)["results"][0]["snippets"]]
+
+    publish(a="<h2>Low tide</h2>Mud<h2>B</h2>Low cloud<h2>C</h2>An egret in the mud")
+    assert headings("low tide") == ["Low tide"]
+    assert headings("tide egret") == headings("mud") == ["Low tide", "C"]
+
+
+def test_a_section_that_is_named_by_the_query_shows_its_opening(publish, answer):
+    publish(a=f"<h2>Keys</h2><p>What they are.{FILLER * 3}<p>One key opens a lock, as keys do.")
+    (snippet,) = answer("keys")["results"][0]["snippets"]
+    assert snippet["text"].startswith("Keys · What they are.")
+    assert snippet["matches"] == [[0, 4]]
+
+
+_PIECES = st.sampled_from(
+    [*" \n-._(İ灯台", "low", "tide", "LÖW", "ti\u200bde", "tides", "slow", "a", "<b>", "<p>", " – "]
+)
+
+
+@given(
+    source=st.lists(_PIECES | st.just(" "), max_size=25).map("".join),
+    words=st.lists(st.sampled_from(["low", "tide", "a", "灯台", "台"]), min_size=1, max_size=3),
+    slop=st.integers(1, 3),
+)
+def test_skipping_text_loses_no_mark(source, words, slop):
+    phrase = matching.Phrase(tuple((Form(word),) for word in words), slop)
+    marker = Marker(matching.Match(wanted={phrase: 1}))
+    assert marker.page(source, {}) == mark_html(source, Phrase("body", words, slop), HTML())
 
 
 def test_a_word_that_is_only_in_an_anchor_is_no_match(publish, found):

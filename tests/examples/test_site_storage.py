@@ -3,6 +3,7 @@
 import errno
 import multiprocessing
 import os
+import random
 import signal
 import subprocess
 import sys
@@ -16,6 +17,7 @@ from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import FileStorage
 
 from examples.site_search import storage
+from examples.site_search.segments import MappedStorage, segment_writer
 from examples.site_search.web import create_app
 from tests.support import ROOT
 
@@ -173,13 +175,33 @@ def test_a_commit_between_any_two_steps_of_a_search(location, publish, monkeypat
     publish(a="heron")
     steps = iter(range(100))
 
-    def open_file(self, name, open_file=FileStorage.open_file):
+    def open_file(self, name, open_file=MappedStorage.open_file):
         if next(steps) == opened_so_far:
             publish(a="a second heron")
         return open_file(self, name)
 
-    monkeypatch.setattr(FileStorage, "open_file", open_file)
+    monkeypatch.setattr(MappedStorage, "open_file", open_file)
     assert "a second" in create_app(location).test_client().get("/?q=heron").text
+
+
+def test_whoosh_reads_what_we_write(location, publish):
+    words = [f"w{number % 7}" for number in range(500)]
+    publish(a="".join(f"<h2>{word}</h2><p>low <a href=x>tide</a> -v" for word in words))
+    with index.open_dir(str(location)).searcher() as searcher:
+        assert len(searcher.find("body", '"low tide" w3', limit=5)) == words.count("w3")
+        assert searcher.frequency("body", "tide") == pytest.approx(500 * 0.3)
+        assert searcher.doc_frequency("symbols", "-v") == 500
+        assert searcher.document(path="a.html")["title"] == "a.html"
+
+
+def test_a_page_keeps_its_source_before_very_many_sections(tmp_path):
+    source = random.Random(0).randbytes(300)
+    with segment_writer(tmp_path / "index") as writer:
+        writer.add_document(path="a", source=source)
+        for _ in range(2**15):  # From here on Whoosh would write a column's offsets.
+            writer.add_document(lang="en")
+    with index.open_dir(str(tmp_path / "index")).reader() as reader:
+        assert reader.column_reader("source")[0] == source
 
 
 def unpack(release, location):
