@@ -16,9 +16,9 @@ from whoosh_htmlstrip.scan.tables import Scan
 EVERY_WORD = Prefix("body", "")
 
 
-def output_of(scanner, walker, source, options):
+def output_of(scanner, walker, source, tables):
     out, columns = Scan.empty(), nesting.Columns.empty()
-    is_lenient = scanner.scan(source, rules_for(Options.checked(options)).tables, out)
+    is_lenient = scanner.scan(source, tables, out)
     out = out._replace(text="".join(out.text), kinds="".join(out.kinds))
     walker.walk(source, out.kinds, out.starts, out.ends, FLAT_ROWS, columns)
     values = [
@@ -32,8 +32,20 @@ def twins_agree(source, options):
     from whoosh_htmlstrip.page import _cnesting
     from whoosh_htmlstrip.scan import _cscanner
 
-    compiled = output_of(_cscanner, _cnesting, source, options)
-    assert compiled == output_of(pyscanner, nesting, source, options)
+    tables = rules_for(Options.checked(options)).tables
+    compiled = output_of(_cscanner, _cnesting, source, tables)
+    assert compiled == output_of(pyscanner, nesting, source, tables)
+
+
+def is_matched_or_refused(page, selector):
+    try:
+        elements = page.select(selector)
+    except ValueError as error:
+        refusal = str(error)
+    else:
+        refusal = None
+        assert elements == page.select(f"{selector} , {selector}") or "\\" in selector
+    assert refusal is None or refusal.startswith(f"selector: unsupported selector {selector!r}: ")
 
 
 def elements_nest(source, options):

@@ -9,6 +9,8 @@ from whoosh.query import Phrase
 from tests import invariants, steps
 from tests.hostile import SHAPES, STAGES, page_of, peak_memory
 from whoosh_htmlstrip import mark_html, strip_html
+from whoosh_htmlstrip.page.options import Options
+from whoosh_htmlstrip.page.rules import rules_for
 from whoosh_htmlstrip.scan import syntax
 
 SMALL, LARGE = 1500, 6000
@@ -82,7 +84,7 @@ def test_the_c_twins_are_linear(has_memo, scanner_in_use, tmp_path):
 
     def count(page):
         scanned.value = walked.value = 0
-        invariants.output_of(scanner, walker, page, {})
+        invariants.output_of(scanner, walker, page, rules_for(Options()).tables)
         return scanned.value + walked.value
 
     quadratic = [shape for shape in SHAPES if growth(count, shape, 8000, 32_000) > MOST_GROWTH]

@@ -67,6 +67,8 @@ def test_matching(selector, tag, matches):
         ("[a]b", "'b'"),
         ("a)", "')'"),
         ("2nd", "'2nd'"),
+        ("[" + "é\\32" * 99 + "!]", "!]'"),  # A name that could be read in many ways.
+        ("[a=" + "\\32" * 99 + "'] b", "']\""),
         ("", "ends too soon"),
         ("a,", "ends too soon"),
         ("a >", "ends too soon"),

@@ -55,14 +55,14 @@ Selector = tuple[tuple[Compound, ...], ...]
 
 _DEEPEST = 32
 _ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|[^\n])"
-_NAME = rf"(?:[\w-]|[^\s\x00-\x7f]|{_ESCAPE})+"
+_NAME = rf"(?>[\w-]|[^\s\x00-\x7f]|{_ESCAPE})++"
 _TYPE = re.compile(rf"\*|(?![\d-])({_NAME})")
 _CLASS_OR_ID = re.compile(rf"([.#])({_NAME})")
 _ATTRIBUTE = re.compile(
     rf"""\[ \s* (?P<name> {_NAME} (?: :{_NAME} )? ) \s*
     (?: (?P<operator> [~|^$*]?= ) \s*
         (?: "(?P<double> (?:[^"\\]|\\.)* )" | '(?P<single> (?:[^'\\]|\\.)* )'
-          | (?P<bare> (?:[^\s\]\["'\\=]|{_ESCAPE})+ ) (?= [\s\]] ) )
+          | (?P<bare> (?>[^\s\]\["'\\=]|{_ESCAPE})++ ) )
         \s* (?P<flag> [iIsS] )? \s* )? \]""",
     re.VERBOSE | re.DOTALL,
 )

@@ -15,7 +15,7 @@ enum { SILENT = 1, ESCAPED = 2, RAW = 4, DECODED = 8, DROPPED = 16, ENDLESS = 32
        FLAG_BITS = 7 };
 enum { SOFT_HYPHEN = 0xAD, WORD_JOINER = 0x2060, BYTE_ORDER_MARK = 0xFEFF };
 
-enum { CHARS_SIZE = 8192, NUMBERS_SIZE = 4096, SHORT_RUN = 16, CACHE_BITS = 8 };
+enum { CHARS_SIZE = 4096, NUMBERS_SIZE = 2048, SHORT_RUN = 16, CACHE_BITS = 8 };
 enum { LONGEST_NAME = 32, LONGEST_BARE_NAME = 6, BEYOND_UNICODE = 0x110000 };
 
 /* Output gathers in these, and is flushed to the lists and arrays of a Scan. */
