@@ -22,9 +22,9 @@ with (
     from whoosh_htmlstrip.scan import _cscanner
 
 NAMES = "a b i p div li table tr td h1 svg desc select option form template script title noscript"
-MORE_MARKUP = """<html> <head> <body> <br> <col> <tbody> <caption> <dd> <rt> <math> <mi> <x-y> <input>
-    <textarea> </textarea> <style> <xmp> <iframe> <nobr> <button> <object> <aside> <sup> </br> <h2>
-    <!-- --> <![CDATA[ ]]> <?php ?> &amp; &eacute &nvlt; &shy; &#x &#55357; &#56832; />
+MORE_MARKUP = """<html> <head> <body> <br> <col> <tbody> <caption> <dd> <rt> <math> <mi> <x-y>
+    <input> <textarea> </textarea> <style> <xmp> <iframe> <nobr> <button> <object> <aside> <sup>
+    </br> <h2> <!-- --> <![CDATA[ ]]> <?php ?> &amp; &eacute &nvlt; &shy; &#x &#55357; &#56832; />
     é \u0301 \xad \ufeff \u013c \u3c00 \ud800 灯 𠮷 ß ²"""
 MARKUP = [
     *(tag.format(name) for name in NAMES.split() for tag in ("<{}>", "</{}>")),
@@ -34,8 +34,8 @@ MARKUP = [
     ' title="',
     " tide ",
 ]
-SELECTOR_PARTS = """:not( :is( :where( :nth-child( :nth-last-of-type( :first-child :only-of-type 2n+1
-    odd of [class ~= |= ^= i] div p .x #y \\32 é"""
+SELECTOR_PARTS = """:not( :is( :where( :nth-child( :nth-last-of-type( :first-child :only-of-type
+    2n+1 odd of [class ~= |= ^= i] div p .x #y \\32 é"""
 SELECTED_PAGE = Page("<div class='x y' id=y><p>a<p class=x>b<b></b></div><table><td>c")
 LIBRARY_CHECKS = [
     invariants.spans_are_ordered_and_in_range,

@@ -4,6 +4,7 @@ from .analysis.chain import CharFilter, CharFilterAnalyzer
 from .analysis.field import HTML, FieldOptions
 from .analysis.htmlstrip import AnalyzerOptions, HTMLStripAnalyzer, HTMLStripCharFilter
 from .analysis.replace import MappingCharFilter, PatternReplaceCharFilter
+from .analysis.stemming import SafeStemFilter
 from .analysis.words import UnicodeAnalyzer
 from .highlight.fragmenter import BlockFragmenter
 from .highlight.highlighter import HTMLHighlighter, HTMLSearcher, snippets, snippets_html
@@ -35,6 +36,7 @@ __all__ = [
     "Page",
     "PatternReplaceCharFilter",
     "SafeHTML",
+    "SafeStemFilter",
     "Section",
     "Snippet",
     "Span",

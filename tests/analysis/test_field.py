@@ -57,6 +57,8 @@ def test_a_word_of_several_tokens_is_a_phrase_if_there_are_positions():
 
 def test_lang_stems_and_drops_nothing():
     assert finds(HTML(lang="de"), "Die Häuser", '"die haus"')
+    assert finds(HTML(lang="ar"), "لا أكتب يكتبون", "يكتبون")
+    assert finds(HTML(lang="es"), "dddgue", "dddgue")
     assert finds(HTML(lang="ja"), "灯台", "灯台")
 
 

@@ -4,7 +4,6 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Unpack
 
-from whoosh.analysis import StemFilter
 from whoosh.fields import TEXT
 from whoosh.formats import Characters, Positions
 from whoosh.lang import has_stemmer
@@ -12,6 +11,7 @@ from whoosh.lang import has_stemmer
 from ..page.options import check_known, require_text
 from .htmlstrip import AnalyzerOptions, HTMLStripAnalyzer
 from .reading import Reading
+from .stemming import SafeStemFilter
 from .words import UnicodeAnalyzer
 
 _DEFAULTS: dict[str, Any] = {
@@ -60,7 +60,7 @@ class HTML(TEXT):  # type: ignore[misc]
         if analyzer is None:
             analyzer = UnicodeAnalyzer()
             if lang and has_stemmer(lang):
-                analyzer |= StemFilter(lang=lang)
+                analyzer |= SafeStemFilter(lang)
         defaults = {
             name: value for name, value in _DEFAULTS.items() if not getattr(analyzer, name, None)
         }

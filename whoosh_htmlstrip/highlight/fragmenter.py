@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import copy
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Any
 
 from whoosh.highlight import Fragment, Fragmenter
 
@@ -23,29 +21,6 @@ _LABEL = 20
 _LONG_BLOCK = 160
 _SENTENCE_ENDS = tuple('.!?:)"”。！？।؟')
 _HEADS_TEXT = HEADINGS | {"dt"}
-
-
-@dataclass(slots=True)
-class MatchToken:
-    """A matched stretch of text. To a fragmenter, scorer or formatter it is a Token."""
-
-    startchar: int
-    endchar: int
-    text: str
-    terms: set[str]
-    pos: int = 0
-    rarity: float = 1.0
-    """One over the number of times that its term matched in the page."""
-    boost: float = 1.0
-    matched: bool = True
-    stopped: bool = False
-    positions: bool = True
-    chars: bool = True
-    removestops: bool = False
-    mode: str = "index"
-
-    def copy(self) -> Self:
-        return copy.copy(self)
 
 
 class BlockFragmenter(Fragmenter):  # type: ignore[misc]

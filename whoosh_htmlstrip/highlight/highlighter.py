@@ -9,7 +9,8 @@ from whoosh.searching import Searcher
 
 from .fragmenter import BlockFragmenter
 from .matches import Matches, matches_in_hit, matches_in_html
-from .passages import best_passages, distinct_terms_score
+from .passages import best_passages
+from .ranking import distinct_terms_score
 from .rendering import MarkFormatter, Snippet, snippet_of
 
 

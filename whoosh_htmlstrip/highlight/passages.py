@@ -1,31 +1,24 @@
 """Step two: the passages that best show why a value matched."""
 
-import copy
-from array import array
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
-from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import Any
 
-from whoosh.highlight import DEFAULT_CHARLIMIT, Fragment
+from whoosh.highlight import Fragment
 
-from ..analysis.folding import shape_of
-from ..offsets import MappedText, Span
-from .cutting import BETWEEN_BLOCKS, WORD
-from .fragmenter import BlockFragmenter, Group, MatchToken, groups_of, opening
+from ..offsets import Span
+from .cutting import BETWEEN_BLOCKS
+from .fragmenter import BlockFragmenter, Group, groups_of, opening
 from .matches import Matches
+from .ranking import best_first
+from .tokens import MatchTokens, stock_fragments
 from .view import View
-
-_CANDIDATES_PER_PASSAGE = 4
-_CONTEXT_COMPARED = 60
 
 
 class Passage(Fragment):  # type: ignore[misc]
     """A stretch of a view, cut out and tidied. `matches` are ranges of its own `text`."""
 
-    def __init__(self, view: View, tokens: "_Tokens", start: int, end: int) -> None:
+    def __init__(self, view: View, tokens: MatchTokens, start: int, end: int) -> None:
         self.view, self.span = view, (start, end)
         self.tidy = view.tidy(start, end)
         self.tokens = tokens.within(start, end)
@@ -45,32 +38,13 @@ class Passage(Fragment):  # type: ignore[misc]
         return " " * (end < start) if self.cut_after else BETWEEN_BLOCKS
 
 
-def distinct_terms_score(fragment: Any) -> float:
-    """One point for each distinct term, and less than one more to break ties."""
-    matches = fragment.matches
-    if not matches:
-        return 0
-    score = 0.4 * (isinstance(fragment, Group) and fragment.reads_well)
-    if len(matches) == 1:
-        return len(matches[0].terms) + score + 0.2 * float(matches[0].rarity)
-    has_phrase = any(
-        b.startchar <= a.endchar + 1 and a.text != b.text for a, b in pairwise(matches)
-    )
-    score += (
-        0.3 * has_phrase
-        + 0.2 * max(match.rarity for match in matches)
-        + 0.09 * (1 - 1 / len(matches))
-    )
-    return float(len(_terms_of(fragment)) + score)
-
-
 def best_passages(
     matches: Matches, highlighter: Any, top: int, minscore: float, fallback: bool = False
 ) -> list[Passage]:
     """`highlighter` has the fragmenter, the scorer and the order. `fallback` is for no match."""
     shown, fragmenter = matches.document.shown, highlighter.fragmenter
     view = View(shown.mapped.text, shown.layout)
-    tokens = _Tokens(view, shown.mapped, matches)
+    tokens = MatchTokens(view, shown.mapped, matches)
     is_ours = isinstance(fragmenter, BlockFragmenter)
     size = (fragmenter if is_ours else BlockFragmenter()).maxchars
     if not tokens and fallback:
@@ -87,9 +61,9 @@ def best_passages(
         )
     else:
         back = view.collapsed()
-        fragments = _stock_fragments(fragmenter, back, tokens)
+        fragments = stock_fragments(fragmenter, back, tokens)
 
-    ranked = _ranked(fragments, highlighter.scorer, minscore, top * _CANDIDATES_PER_PASSAGE)
+    ranked = best_first(fragments, highlighter.scorer, minscore, top)
     if back:
         ranked = [
             Fragment(view.text, [], *back.source_span(f.startchar, f.endchar)) for f in ranked
@@ -98,113 +72,10 @@ def best_passages(
     return sorted(chosen, key=lambda p: highlighter.order(Fragment(view.text, p.tokens, *p.span)))
 
 
-class _Tokens:
-    """The matches as ranges of the view, with those that overlap or touch made one."""
-
-    def __init__(self, view: View, shown: MappedText, matches: Matches) -> None:
-        self._starts, self._ends, self._positions = array("q"), array("q"), array("q")
-        self._terms: list[str] = []
-        self._more_terms: dict[int, set[str]] = {}
-        text_span, starts, ends = shown.text_span, self._starts, self._ends
-        for start, end, position, term, _, _ in matches.found:
-            start, end = text_span(start, end)
-            if ends and start <= ends[-1]:
-                ends[-1] = max(ends[-1], end)
-                if term != self._terms[-1]:
-                    self._more_terms.setdefault(len(ends) - 1, set()).add(term)
-            elif view.text[start:end].strip():
-                starts.append(start)
-                ends.append(end)
-                self._positions.append(position)
-                self._terms.append(term)
-        self._counts = Counter(self._terms)
-        # The title is shown beside the snippet, so it counts only if nothing else matched.
-        edges = [
-            0,
-            *(bisect_left(starts, edge) for edge in (view.titles if starts else ())),
-            len(starts),
-        ]
-        self._runs = [run for run in map(range, edges[::2], edges[1::2]) if run] or [
-            range(len(starts))
-        ]
-
-    def __bool__(self) -> bool:
-        return bool(self._starts)
-
-    def __iter__(self) -> Iterator[MatchToken]:
-        return (self._token(number) for run in self._runs for number in run)
-
-    def within(self, start: int, end: int) -> list[MatchToken]:
-        return list(
-            map(self._token, range(bisect_right(self._ends, start), bisect_left(self._starts, end)))
-        )
-
-    def _token(self, n: int) -> MatchToken:
-        term = self._terms[n]
-        terms = {term, *self._more_terms.get(n, ())}
-        return MatchToken(
-            self._starts[n], self._ends[n], term, terms, self._positions[n], 1 / self._counts[term]
-        )
-
-
-class _Candidate(NamedTuple):
-    loss: float
-    number: int  # Whoosh's top_fragments() breaks ties by memory address. Here the earlier wins.
-    fragment: Fragment
-
-
-def _ranked(
-    fragments: Iterable[Fragment], scorer: Any, minscore: float, most: int
-) -> list[Fragment]:
-    """The best few that differ, holding only a few at a time."""
-    best: dict[object, _Candidate] = {}
-    first_with: dict[str, _Candidate] = {}
-    floor, seeks_new_terms = minscore, scorer is distinct_terms_score
-    for number, fragment in enumerate(fragments):
-        if (score := scorer(fragment)) < minscore:
-            continue
-        candidate = _Candidate(-score, number, fragment)
-        for match in fragment.matches if seeks_new_terms else ():
-            if candidate < first_with.setdefault(match.text, candidate):
-                first_with[match.text] = candidate
-            if len(first_with) > _CANDIDATES_PER_PASSAGE * most:
-                first_with.popitem()
-        if score > floor or len(best) < most:
-            best.setdefault(_wording(fragment) or number, candidate)
-            if len(best) > 2 * most:
-                best = dict(sorted(best.items(), key=lambda item: item[1])[:most])
-                floor = -max(best.values()).loss if best else floor
-
-    # Each of the query's words is worth showing before any is shown twice.
-    shown: set[str] = set()
-    new: list[Fragment] = []
-    again: list[Fragment] = []
-    for _, _, fragment in sorted(
-        {c.number: c for c in [*best.values(), *first_with.values()]}.values()
-    ):
-        terms = {match.text for match in fragment.matches} if seeks_new_terms else shown
-        (again if terms <= shown else new).append(fragment)
-        shown |= terms
-    return new + again
-
-
-def _wording(fragment: Fragment) -> str | None:
-    """A page often has one sentence many times, which would crowd out the other candidates."""
-    if not isinstance(fragment, Group):
-        return None
-    start = max(fragment.matches[0].startchar - _CONTEXT_COMPARED, fragment.block.start)
-    end = min(fragment.matches[-1].endchar + _CONTEXT_COMPARED, fragment.block.end)
-    return str(fragment.text[start:end].strip())
-
-
-def _terms_of(fragment: Fragment) -> set[str]:
-    return set().union(*(match.terms for match in fragment.matches))
-
-
 class _Choice:
     """Passages of which none overlaps or contains another."""
 
-    def __init__(self, view: View, tokens: _Tokens, size: int) -> None:
+    def __init__(self, view: View, tokens: MatchTokens, size: int) -> None:
         self._view, self._tokens, self._size = view, tokens, size
         self._chosen: list[Passage] = []
 
@@ -249,26 +120,3 @@ class _Choice:
             return None
         fits = len(first.text + joint + last.text) <= self._size
         return Passage(view, self._tokens, first.span[0], last.span[1]) if fits else None
-
-
-def _stock_fragments(fragmenter: Any, collapsed: MappedText, tokens: _Tokens) -> Iterable[Fragment]:
-    if getattr(fragmenter, "charlimit", None) == DEFAULT_CHARLIMIT:
-        fragmenter = copy.copy(fragmenter)
-        fragmenter.charlimit = None  # A limit that nobody chose shouldn't hide a deep match.
-    matches = list(tokens)
-    for match in matches:
-        match.startchar, match.endchar = collapsed.text_span(match.startchar, match.endchar)
-    if fragmenter.must_retokenize():
-        return fragmenter.fragment_tokens(collapsed.text, _among_words(collapsed.text, matches))  # type: ignore[no-any-return]
-    return fragmenter.fragment_matches(collapsed.text, matches)  # type: ignore[no-any-return]
-
-
-def _among_words(text: str, matches: list[MatchToken]) -> Iterator[MatchToken]:
-    """The matches and the words between them, by which Whoosh's fragmenters measure context."""
-    shape, position = shape_of(text), 0
-    for match in [*matches, None]:
-        for word in WORD.finditer(shape, position, match.startchar if match else len(text)):
-            yield MatchToken(*word.span(), text[word.start() : word.end()], set(), matched=False)
-        if match:
-            yield match
-            position = match.endchar

@@ -52,7 +52,8 @@ class Outline:
         self._page, self._tree, self._columns = page, page.tree, page.tree.columns
         self._elements = array("q", page.tree.outermost(select(page.tree, at)))
         self._starts = array("q", map(self._columns.starts.__getitem__, self._elements))
-        self._boxes = array("q", [0]) * len(page.tree)  # The root is no box, so 0 is "not known".
+        self._boxes = array(self._columns.parents.typecode, [0]) * len(page.tree)
+        """The box around each element, NONE for none, or 0 if that is not known yet."""
         self._shortcuts: dict[int, tuple[int, int]] = {}
 
     def __iter__(self) -> Iterator[int]:

@@ -14,6 +14,7 @@ from typing import TYPE_CHECKING
 from ..offsets import Edit, TextBuilder
 from ..scan.elements import FOREIGN, TABLE_SECTIONS, VOID, names
 from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
+from ..twins import array_code
 from .nesting import NONE
 from .outline import VISIBLE
 from .tree import ElementSet
@@ -55,7 +56,11 @@ class Slicer:
     def html(self, start: int, end: int) -> tuple[str, tuple[tuple[int, int], ...]]:
         """The slice, and where each copied stretch with text starts in it and in the source."""
         self._advance(start)
-        around, body, origins = len(self._open), TextBuilder(), array("q")
+        around, body, origins = (
+            len(self._open),
+            TextBuilder(),
+            array(array_code(len(self._page.source))),
+        )
         reopened: list[int] = []
         while self._place < end:
             while self._gap and self._gap[1] <= self._place:
@@ -74,12 +79,12 @@ class Slicer:
         context = list(takewhile(lambda element: self._tree.name(element) in _CONTEXT, parents))
         opening = "".join(f"<{self._tree.name(element)}>" for element in context[::-1])
         opening += self._start_tags(reopened[::-1])
-        whole = opening + body.text() + self._end_tags([*self._open[around:][::-1], *context])
-        shift = len(opening) - (len(whole) - len(whole.lstrip()))
-        pairs = zip(origins[::2], origins[1::2], strict=True)
-        return whole.strip(), tuple(
-            (max(at + shift, 0), place - min(at + shift, 0)) for at, place in pairs
-        )
+        body.write(self._end_tags([*self._open[around:][::-1], *context]))
+        whole = (opening + body.text()).rstrip()
+        length, whole = len(whole), whole.lstrip()
+        shift = len(opening) - (length - len(whole))
+        pairs = zip(*[iter(origins)] * 2, strict=True)
+        return whole, tuple((max(at + shift, 0), place - min(at + shift, 0)) for at, place in pairs)
 
     def _advance(self, place: int) -> tuple[list[int], list[int]]:
         """Move on, and give the elements that this leaves and those that it enters."""
