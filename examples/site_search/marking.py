@@ -12,14 +12,15 @@ from whoosh.analysis import Token, Tokenizer
 
 from whoosh_htmlstrip import HTML, Snippet, Span, mark_html, snippets_html
 
-from .matching import Match, Phrase
+from .matching import Match
+from .phrases import Phrase
 from .schema import WORDS
 from .syntax import SYMBOL
 from .vocabulary import common_start
 
 _ENOUGH_FOR_AN_OPENING = 10_000
 # Beyond ASCII and the commonest punctuation, only the analyzer can tell what a word folds to.
-_MAY_FOLD = re.compile(r"[^\0-\x7f\xa0–—‘’“”]")
+_MAY_FOLD = re.compile(r"[^\0-\x7f\s–—‘’“”]+")
 _CHUNK = re.compile(r"\S*")
 
 
@@ -87,17 +88,14 @@ class _WordsToMark(Tokenizer):
         places = [found.start() for found in _MAY_FOLD.finditer(lowered)]
         for sign in self._signs:
             places += (found.start() for found in re.finditer(re.escape(sign), lowered))
-        backwards, start, end, done = text[::-1], 0, 0, 0
+        backwards, size = text[::-1], len(text)
+        start = end = done = 0
         for place in sorted(places):
             if place < done:
                 continue
-            # Searching no further than the last stretch keeps this linear.
-            first = end
-            if place > end:
-                first = (
-                    len(text)
-                    - self._neighbours.match(backwards, len(text) - place, len(text) - end).end()
-                )
+            # Searching back no further than the last stretch keeps this linear.
+            before = self._neighbours.match(backwards, size - max(place, end), size - end)
+            first = size - before.end()
             if first > end:
                 if end:
                     yield start, end

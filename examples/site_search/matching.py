@@ -6,15 +6,16 @@ documents, so each phrase is looked up once and the operators work on sets of pa
 
 import re
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import compress, pairwise
+from string import punctuation
 
 from whoosh.analysis import STOP_WORDS
-from whoosh.formats import Positions
 
 from whoosh_htmlstrip import strip_html
 
 from . import syntax, vocabulary
-from .reader import Postings, SiteReader
+from .phrases import Counts, Phrase, count
+from .reader import SiteReader
 from .schema import WORDS, words_of
 from .vocabulary import Form, Forms
 
@@ -22,22 +23,11 @@ LONGEST_QUERY = 200
 MOST_COMPLETIONS = 8000
 NEAR = 2
 _MOST_SECTIONS_CHECKED = 50
-_decode_positions = Positions().decode_positions
-
-Counts = dict[int, float]
-"""How often a phrase is in each document, by weight."""
+_BETWEEN_PUNCTUATION = re.compile(rf"[^{re.escape(punctuation)}]+[+#*]*")
 
 
 class BadQuery(Exception):
     """The message is for the person who typed it."""
-
-
-@dataclass(frozen=True)
-class Phrase:
-    """One word or more, each in any of its forms."""
-
-    words: tuple[Forms, ...]
-    slop: int = 1
 
 
 @dataclass
@@ -45,19 +35,20 @@ class Match:
     pages: set[int] = field(default_factory=set)
     wanted: dict[Phrase, float] = field(default_factory=dict)
     """What was asked for, with its boost."""
-    common: list[Phrase] = field(default_factory=list)
+    common: set[Phrase] = field(default_factory=set)
     """Words such as "the", which a page need not have."""
-    pairs: list[Phrase] = field(default_factory=list)
+    pairs: set[Phrase] = field(default_factory=set)
     """Neighbours in the query, as they would be in a sentence."""
-    spellings: list[Phrase] = field(default_factory=list)
+    spellings: set[Phrase] = field(default_factory=set)
     """Names with their signs, such as __init__."""
     has_name: bool = False
     """Such as os.path or work_mem."""
-    symbols: list[str] = field(default_factory=list)
+    symbols: set[Phrase] = field(default_factory=set)
     """Such as --force. A page that has only the word matches too."""
     short_symbols: dict[Phrase, str] = field(default_factory=dict)
     """Such as -v and %s, whose letters alone mean nothing."""
     unknown: list[str] = field(default_factory=list)
+    """Words that the site lacks."""
 
 
 class Matcher:
@@ -78,7 +69,7 @@ class Matcher:
 
     def counts(self, field: str, phrase: Phrase) -> Counts:
         if (field, phrase) not in self._counts:
-            counts = _count(self.reader, field, phrase)
+            counts = count(self.reader, field, phrase)
             if field == "anchor":  # A reader can't see it, so it only adds to what the text says.
                 seen = self.counts("body", Phrase(phrase.words[-1:]))
                 counts = {section: counts[section] for section in counts.keys() & seen.keys()}
@@ -114,16 +105,12 @@ class Matcher:
         if boost is not None:
             for left, right in pairwise(tokens):
                 if left and right:
-                    self.match.pairs.append(self._phrase([left[-1], right[0]], slop=NEAR))
+                    self.match.pairs.add(self._phrase([left[-1], right[0]], slop=NEAR))
         needed = [part for part, common in zip(group.parts, is_common, strict=True) if not common]
         if not any(map(_asks_for_words, needed)):
             return list(group.parts)
         if boost is not None:
-            self.match.common += [
-                self._phrase(words)
-                for words, common in zip(tokens, is_common, strict=True)
-                if common
-            ]
+            self.match.common.update(map(self._phrase, compress(tokens, is_common)))
         return needed
 
     def _pages_with_words(self, words: syntax.Words, boost: float | None) -> set[int] | None:
@@ -143,19 +130,20 @@ class Matcher:
             pages = {self.reader.page_of[section] for section in sections}
             if boost is not None:
                 self.match.short_symbols[phrase] = words.text
-        pieces = re.findall(r"[^\x00-/:-@\[-`{-\x7f]+[+#*]*", words.text)
+        pieces = _BETWEEN_PUNCTUATION.findall(words.text)
         if not pages and not words.quoted and len(pieces) > 1:  # Pasted code: path/to/file.
             return self._pages(syntax.Group("AND", tuple(map(syntax.Words, pieces))), boost)
         if boost is not None:
             self.match.wanted[phrase] = boost
             self.match.unknown += [t for t in tokens if not pages and not self._forms_of(t)]
-            self.match.has_name |= bool(re.search(r"\w[._]\w", words.text))
-            self.match.symbols += syntax.SYMBOL.findall(words.text)
-            names = {token.text for token in WORDS(words.text, mode="index")} - set(tokens)
-            self.match.spellings += [
-                Phrase(((Form(name),),)) for name in sorted(names) if "_" in name
-            ]
+            self._note_signs(words.text, tokens)
         return pages
+
+    def _note_signs(self, text: str, tokens: list[str]) -> None:
+        whole = {token.text for token in WORDS(text, mode="index")} - set(tokens)
+        self.match.spellings.update(Phrase.exactly(name) for name in whole if "_" in name)
+        self.match.symbols.update(map(Phrase.exactly, syntax.SYMBOL.findall(text)))
+        self.match.has_name |= bool(re.search(r"\w[._]\w", text))
 
     def _phrase(
         self, tokens: list[str], slop: int = 1, is_prefix: bool = False, may_be_half: bool = False
@@ -184,7 +172,7 @@ class Matcher:
 
     def _is_wording(self, run: str) -> bool:
         """Whether the site has these words, capitals and all: "cat or dog" is not cat OR dog."""
-        phrase = Phrase(tuple((Form(word),) for word in words_of(run)))
+        phrase = Phrase.exactly(*words_of(run))
         if len(phrase.words) < len(run.split()):
             return False
         sections = list(self.counts("body", phrase))
@@ -201,57 +189,3 @@ def _asks_for_words(node: syntax.Node) -> bool:
     if isinstance(node, syntax.Words):
         return bool(words_of(node.text))
     return node.operator != "NOT" and any(map(_asks_for_words, node.parts))
-
-
-def _count(reader: SiteReader, field: str, phrase: Phrase) -> Counts:
-    if field == "terms" and len(phrase.words) > 1:  # There a name is one word.
-        phrase = Phrase(((Form(".".join(forms[0].word for forms in phrase.words)),),))
-    words = [[(_postings(reader, field, f), f.weight) for f in forms] for forms in phrase.words]
-    counts: Counts = {}
-    if len(words) == 1:
-        for postings, share in words[0]:
-            for document, (weight, _) in postings.items():
-                counts[document] = counts.get(document, 0) + weight * share
-        return counts
-    having = (set().union(*(postings for postings, _ in word)) for word in words)
-    for document in set.intersection(*having):
-        ends = _positions(words[0], document)
-        for word in words[1:]:
-            if not (ends := _following(ends, _positions(word, document), phrase.slop)):
-                break
-        else:
-            counts[document] = sum(ends.values())
-    return counts
-
-
-def _postings(reader: SiteReader, field: str, form: Form) -> Postings:
-    postings = reader.postings(field, form.word)
-    if not form.stemmer or len(reader.stemmers) == 1:
-        return postings
-    return {
-        document: posting
-        for document, posting in postings.items()
-        if reader.stemmer_of[reader.page_of[document]] == form.stemmer
-    }
-
-
-def _positions(word: list[tuple[Postings, float]], document: int) -> dict[int, float]:
-    """Where the word's forms are in the document, and what each weighs there."""
-    found = {}
-    for postings, share in word:
-        if document in postings:
-            weight, encoded = postings[document]
-            positions = _decode_positions(encoded)
-            found |= dict.fromkeys(positions, share * weight / len(positions))
-    return found
-
-
-def _following(ends: dict[int, float], word: dict[int, float], slop: int) -> dict[int, float]:
-    """The places of `word` at most `slop` after one of `ends`, each with the lesser weight."""
-    followed, last = {}, None
-    for position in sorted(ends.keys() | word.keys()):
-        if position in word and last is not None and position - last <= slop:
-            followed[position] = min(ends[last], word[position])
-        if position in ends:
-            last = position
-    return followed

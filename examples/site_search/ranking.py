@@ -10,9 +10,9 @@ from collections import defaultdict
 from math import log
 
 from .documents import address, name_in
-from .matching import Counts, Matcher, Phrase
+from .matching import Matcher
+from .phrases import Counts
 from .schema import words_of
-from .vocabulary import Form
 
 # By field: its weight, how soon repeats stop counting (BM25's k1), and how much length does (b).
 FIELDS = {
@@ -25,7 +25,7 @@ FIELDS = {
 # Beside a word that is asked for, which weighs 1.
 COMMON_WORD, NEIGHBOURS, SPELLING, SYMBOL = 0.3, 0.3, 0.5, 1
 SECOND_SECTION, WHOLE_PAGE = 0.12, 0.75
-# These are shares of the weight of all that is asked for.
+# Shares of the weight of all that is asked for.
 SAME_HEADING, ANCHOR_ENDS_SO, SAME_ANCHOR, SAME_FULL_NAME = 0.5, 0.8, 1, 4
 LINKED_TO, LONG_PAGE = 0.7, -0.15
 SECTIONS_READ = 30
@@ -40,24 +40,22 @@ def rank(matcher: Matcher) -> list[tuple[int, list[int]]]:
         return []
     scores, asked = _word_scores(matcher)
     sections = scores.keys() - reader.stemmer_of.keys()
-    named = {
-        s
-        for phrase in match.wanted
-        for f in ("heading", "anchor")
-        for s in matcher.counts(f, phrase)
-    }
+    named = set().union(
+        *(matcher.counts(f, p) for f in ("heading", "anchor") for p in match.wanted)
+    )
     for section in heapq.nlargest(SECTIONS_READ, sorted(named & sections), key=scores.__getitem__):
         scores[section] += asked * _name_bonus(matcher, section)
 
     sections_in: dict[int, list[int]] = defaultdict(list)
-    for section in sorted(sections, key=lambda section: (-scores[section], section)):
+    for section in sorted(sections, key=lambda section: (-round(scores[section], 9), section)):
         sections_in[reader.page_of[section]].append(section)
 
     def page_score(page: int) -> float:
         best, second, *_ = [*(scores[section] for section in sections_in[page][:2]), 0, 0]
         # A change log, or a whole manual on one page, has every word somewhere.
         length = asked * LONG_PAGE * log(1 + len(reader.sections_of(page)))
-        return scores[page] + best + SECOND_SECTION * second + length
+        # Rounded, so that the order in which scores were summed breaks no tie.
+        return round(scores[page] + best + SECOND_SECTION * second + length, 9)
 
     pages = sorted(sorted(match.pages), key=page_score, reverse=True)
     return [(page, sections_in[page]) for page in pages]
@@ -71,7 +69,7 @@ def _word_scores(matcher: Matcher) -> tuple[Counts, float]:
         *(("body", phrase, COMMON_WORD) for phrase in match.common),
         *(("body", phrase, NEIGHBOURS) for phrase in match.pairs),
         *(("body", phrase, SPELLING) for phrase in match.spellings),
-        *(("symbols", Phrase(((Form(symbol),),)), SYMBOL) for symbol in match.symbols),
+        *(("symbols", phrase, SYMBOL) for phrase in match.symbols),
     ]
     scores: Counts = defaultdict(float)
     asked = 0.0

@@ -9,13 +9,14 @@ from whoosh_htmlstrip import Snippet, Span
 
 from . import vocabulary
 from .marking import Marker
-from .matching import Matcher, Phrase
+from .matching import Matcher
+from .phrases import Phrase
 from .ranking import rank
 from .reader import SiteReader
 from .schema import WORDS
 
 RESULTS_PER_PAGE = 10
-RESULTS_WITH_MORE = 3
+RESULTS_WITH_TWO_SNIPPETS = 3
 MOST_CORRECTIONS = 3
 
 _SNIPPET_KEYS = ("text", "matches", "source_span", "heading", "anchor", "cut_before", "cut_after")
@@ -34,6 +35,10 @@ class Result:
     def title_html(self) -> str:
         return Snippet(self.title, tuple(self.title_matches), (0, 0)).html
 
+    def as_json(self) -> dict[str, Any]:
+        snippets = [{key: getattr(s, key) for key in _SNIPPET_KEYS} for s in self.snippets]
+        return vars(self) | {"snippets": snippets}
+
 
 @dataclass
 class ResultsPage:
@@ -44,16 +49,7 @@ class ResultsPage:
     did_you_mean: str | None
 
     def as_json(self) -> dict[str, Any]:
-        results = [
-            vars(result)
-            | {
-                "snippets": [
-                    {key: getattr(s, key) for key in _SNIPPET_KEYS} for s in result.snippets
-                ]
-            }
-            for result in self.results
-        ]
-        return vars(self) | {"results": results}
+        return vars(self) | {"results": [result.as_json() for result in self.results]}
 
 
 def search(reader: SiteReader, text: str, number: int = 1) -> ResultsPage:
@@ -64,7 +60,7 @@ def search(reader: SiteReader, text: str, number: int = 1) -> ResultsPage:
     shown = ranked[(number - 1) * RESULTS_PER_PAGE : number * RESULTS_PER_PAGE]
     marker = Marker(matcher.match)
     results = [
-        _result(matcher, marker, page, sections, place < RESULTS_WITH_MORE)
+        _result(matcher, marker, page, sections, place < RESULTS_WITH_TWO_SNIPPETS)
         for place, (page, sections) in enumerate(shown)
     ]
     corrected = _corrected(reader, text, matcher.match.unknown)

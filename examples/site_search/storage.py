@@ -84,6 +84,9 @@ def writing(location: Path, *, wait: bool = False) -> Iterator[Path]:
             finally:
                 _tidy(location)
         finally:
+            if not exists(location):
+                with suppress(OSError):
+                    (location / _LOCK).unlink()
             lock.release()
     except OSError as error:
         raise IndexProblem(f"can't write the index in {location}: {error}") from error

@@ -1,14 +1,15 @@
 """What a query finds, and in what order."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from whoosh.query import Phrase
 
-from examples.site_search import matching
+from examples.site_search import matching, phrases
 from examples.site_search.marking import Marker
 from examples.site_search.reader import SiteReader
-from examples.site_search.vocabulary import Form
 from whoosh_htmlstrip import HTML, mark_html
 
 
@@ -264,7 +265,19 @@ def test_a_section_that_is_named_by_the_query_shows_its_opening(publish, answer)
 
 
 _PIECES = st.sampled_from(
-    [*" \n-._(İ灯台", "low", "tide", "LÖW", "ti\u200bde", "tides", "slow", "a", "<b>", "<p>", " – "]
+    [
+        *" \n-._(\u3000İ灯台",
+        "low",
+        "tide",
+        "LÖW",
+        "ti\u200bde",
+        "tides",
+        "slow",
+        "a",
+        "<b>",
+        "<p>",
+        " – ",
+    ]
 )
 
 
@@ -274,7 +287,7 @@ _PIECES = st.sampled_from(
     slop=st.integers(1, 3),
 )
 def test_skipping_text_loses_no_mark(source, words, slop):
-    phrase = matching.Phrase(tuple((Form(word),) for word in words), slop)
+    phrase = replace(phrases.Phrase.exactly(*words), slop=slop)
     marker = Marker(matching.Match(wanted={phrase: 1}))
     assert marker.page(source, {}) == mark_html(source, Phrase("body", words, slop), HTML())
 

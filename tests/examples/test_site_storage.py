@@ -130,6 +130,21 @@ def test_a_disk_that_fills_at_the_last_step(location, publish, monkeypatch):
     assert files_in(location) == before
 
 
+def test_a_first_run_that_fails_leaves_nothing(location, publish, monkeypatch):
+    def move(file, folder):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    monkeypatch.setattr(storage, "_move", move)
+    assert "No space left" in only_message(publish(new="egret"))
+    assert files_in(location) == {}
+
+
+def test_the_index_names_no_module_of_the_app(location, publish):
+    publish(a="heron")
+    (table,) = location.glob("*.toc")
+    assert b"site_search" not in table.read_bytes()
+
+
 def test_a_second_writer_is_turned_away(location, publish):
     with storage.writing(location) as scratch:
         assert "another process is writing" in only_message(publish(a="heron"))
@@ -210,10 +225,10 @@ def unpack(release, location):
         archive.extractall(location)
 
 
-@pytest.mark.parametrize("release", ["1.0"])
-def test_the_index_of_each_release_opens_whole(location, found, answer, release):
+@pytest.mark.parametrize(("release", "pages"), [("1.0", 9), ("1.1", 8)])  # One is noindex.
+def test_the_index_of_each_release_opens_whole(location, found, answer, release, pages):
     unpack(release, location)
-    assert answer("NOT zzz")["total"] == 9
+    assert answer("NOT zzz")["total"] == pages
     assert (found("haus"), found("灯台")) == (["deich.html"], ["toudai.html"])
     assert found("invented") == []  # It is in the footers, which were excluded.
     assert found("bittern") == ["index.html"]  # And in a page that was deleted.
@@ -246,9 +261,10 @@ def test_an_index_of_1_0_that_cant_be_written_opens_too(location, found, monkeyp
 
 
 @pytest.mark.parametrize("searched_first", [False, True])
-def test_an_index_of_1_0_takes_new_pages(location, publish, found, searched_first):
-    unpack("1.0", location)
+@pytest.mark.parametrize("release", ["1.0", "1.1"])
+def test_an_earlier_index_takes_new_pages(location, publish, found, release, searched_first):
+    unpack(release, location)
     if searched_first:
-        assert found("rota") == ["staff.html"]
+        assert found("eels") == ["birds/heron.html"]
     assert publish(staff="curlew").stdout == "1 indexed, 0 unchanged, 8 removed, 0 skipped\n"
     assert (found("curlew"), found("rota")) == (["staff.html"], [])
