@@ -1,4 +1,7 @@
-"""Search Japanese pages, with ruby and in Shift_JIS, by n-grams and by Janome's words."""
+"""Search Japanese pages, with ruby and in Shift_JIS, by n-grams and by Janome's words.
+
+`HTML()` needs none of this to find a word. It shows how to bring a tokenizer of your own.
+"""
 
 import argparse
 from collections.abc import Iterator
@@ -12,10 +15,9 @@ from whoosh.analysis import LowercaseFilter, NgramTokenizer, Token, Tokenizer
 from whoosh.fields import STORED, TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 from whoosh.index import Index
-from whoosh.qparser import QueryParser
 
 from whoosh_htmlstrip import (
-    HTMLHighlighter,
+    HTMLSearcher,
     HTMLStripCharFilter,
     MappingCharFilter,
     PatternReplaceCharFilter,
@@ -69,11 +71,10 @@ def build_index() -> Index:
 
 
 def main(queries: list[str]) -> None:
-    with build_index().searcher() as searcher:
+    with HTMLSearcher(build_index()) as searcher:
         for query in queries:
             for field in "ngrams", "janome":
-                results = searcher.search(QueryParser(field, searcher.schema).parse(query))
-                results.highlighter = HTMLHighlighter()
+                results = searcher.find(field, query)
                 print(f"{query} by {field}: {len(results)} found")
                 for hit in results:
                     print(f"  {hit['name']}: {hit.highlights(field, top=1)}")

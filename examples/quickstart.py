@@ -1,24 +1,20 @@
 """Index a folder of HTML in memory, search it, and print the snippets."""
 
 import argparse
+import signal
 import sys
 from pathlib import Path
 from uuid import uuid4
 
 from w3lib.encoding import html_to_unicode
-from whoosh.analysis import StemmingAnalyzer
-from whoosh.fields import STORED, TEXT, Schema
+from whoosh.fields import STORED, Schema
 from whoosh.filedb.filestore import RamStorage
-from whoosh.qparser import QueryParser
 
-from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer
+from whoosh_htmlstrip import HTML, HTMLSearcher
 
 
 def main(folder: Path, query: str) -> None:
-    schema = Schema(
-        path=STORED,
-        body=TEXT(analyzer=HTMLStripAnalyzer(StemmingAnalyzer()), stored=True),
-    )
+    schema = Schema(path=STORED, body=HTML(lang="en"))
     # In-memory indexes of one name share a scratch folder, even across processes.
     index = RamStorage().create_index(schema, indexname=uuid4().hex)
     with index.writer() as writer:
@@ -34,15 +30,16 @@ def main(folder: Path, query: str) -> None:
     if index.is_empty():
         sys.exit(f"There are no HTML files in {folder}")
 
-    with index.searcher() as searcher:
-        results = searcher.search(QueryParser("body", schema).parse(query), limit=5)
-        results.highlighter = HTMLHighlighter()
+    with HTMLSearcher(index) as searcher:
+        results = searcher.find("body", query, limit=5)
         print(f"{len(results)} of {index.doc_count()} pages match {query}")
         for hit in results:
             print(f"\n{hit['path']}\n  {hit.highlights('body', top=2)}")
 
 
 if __name__ == "__main__":
+    if hasattr(signal, "SIGPIPE"):
+        signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly under `| head`.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).with_name("pages"))
     parser.add_argument("query", nargs="?", default='"low tide"')

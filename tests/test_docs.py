@@ -2,6 +2,7 @@
 
 import doctest
 import importlib
+import inspect
 import pkgutil
 import re
 
@@ -10,7 +11,7 @@ import pytest
 import whoosh_htmlstrip
 from tests.support import ROOT
 
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted(ROOT.glob("docs/*.md"))]
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
@@ -38,7 +39,8 @@ def test_links_lead_somewhere(page):
         target = page.parent / (path or page.name)
         assert target.exists()
         if anchor:
-            assert f"# {anchor.replace('-', ' ')}\n" in target.read_text("utf-8").lower()
+            headings = re.findall(r"^#+ (.*)", target.read_text("utf-8").lower(), re.MULTILINE)
+            assert anchor in [re.sub(r"[^\w -]", "", text).replace(" ", "-") for text in headings]
 
 
 def test_docstrings():
@@ -50,6 +52,26 @@ def test_docstrings():
     assert not any(result.failed for result in results)
 
 
-def test_every_public_name_is_in_the_manual():
-    manual = "".join(page.read_text("utf-8") for page in PAGES)
-    assert [name for name in whoosh_htmlstrip.__all__ if name not in manual] == []
+REFERENCE = re.sub(
+    "(?ms)^## Django Haystack.*?(?=^## )", "", (ROOT / "docs/api.md").read_text("utf-8")
+)
+ENTRIES = re.findall(r"^\| `(\w+)(?:\((.*?)\))?` \|", REFERENCE, re.MULTILINE)
+
+
+def test_the_reference_lists_each_public_name_once():
+    assert sorted(name for name, _ in ENTRIES) == sorted(whoosh_htmlstrip.__all__)
+
+
+@pytest.mark.parametrize(("name", "parameters"), [entry for entry in ENTRIES if entry[1]])
+def test_the_reference_gives_the_real_parameters(name, parameters):
+    real = inspect.signature(getattr(whoosh_htmlstrip, name)).parameters
+    listed = re.findall(r"(?:^|, )\**(\w+)", parameters)
+    left_out = ["tag", "attrs", "first_id", "id_from", "numbered", "wrap"] * ("…" in parameters)
+    assert listed == [p for p in real if p not in left_out and not p.startswith("_")]
+
+
+def test_every_public_name_has_a_docstring():
+    public = (getattr(whoosh_htmlstrip, name) for name in whoosh_htmlstrip.__all__)
+    assert all(
+        thing.__doc__ for thing in public if inspect.isclass(thing) or inspect.isfunction(thing)
+    )

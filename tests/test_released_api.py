@@ -45,6 +45,26 @@ SIGNATURES = {
     "snippets": "hit, fieldname, text=None, top=3, minscore=1, *, fallback=False",
     "strip_html": "source, **options",
 }
+MARKER_1_1 = f"{MARKER}, numbered=False, wrap=None"
+SIGNATURES_1_1 = {
+    "HTML": "analyzer=None, **options",
+    "HTMLSearcher": "index, **arguments",
+    "Page": "source, **options",
+    "Page.meta": "self, name",
+    "Page.sections": "self, at='h1, h2, h3, h4, h5, h6, dt[id]'",
+    "Page.select": "self, selector",
+    "SafeStemFilter": "lang",
+    "UnicodeAnalyzer": "*, dotted_names=False",
+    "mark_hit": f"hit, fieldname, text=None, *, {MARKER_1_1}, matched_fields=()",
+    "mark_html": f"source, query, analyzer=None, *, fieldname=None, {MARKER_1_1}",
+    "mark_spans": f"source, spans, *, {MARKER_1_1}, **options",
+    "migrate_index": "index, folder, /, **fields",
+    "snippets": f"{SIGNATURES['snippets']}, matched_fields=()",
+    "snippets_html": (
+        "source, query, analyzer=None, top=3, minscore=1, *, fallback=False, fieldname=None,"
+        " highlighter=None"
+    ),
+}
 ATTRIBUTES = """SCANNER BlockFragmenter.charlimit CharFilter.applies_to_queries
     CharFilterAnalyzer.boosts CharFilterAnalyzer.block_gap CharFilterAnalyzer.split_inline
     MappedText.source MappedText.text Snippet.html"""
@@ -60,7 +80,7 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize(("name", "parameters"), SIGNATURES.items())
+@pytest.mark.parametrize(("name", "parameters"), [*SIGNATURES.items(), *SIGNATURES_1_1.items()])
 def test_a_released_call_still_binds(name, parameters):
     assert name.partition(".")[0] in whoosh_htmlstrip.__all__
     released = inspect.signature(eval(f"lambda {parameters}: 0", {"FIRST": FIRST}))

@@ -1,7 +1,7 @@
 """An index written by any release opens in every later one.
 
 Never write a file in fixtures/ again. When the stored state gains an option, add it to
-`current_schema` and write one more: `python -m tests.test_stored_format 1.1`.
+`current_schema` and write one more: `python -m tests.test_stored_format 1.2`.
 """
 
 import pickle
@@ -19,10 +19,13 @@ from whoosh.fields import TEXT, Schema
 
 from tests.support import marked_words, search, spelled
 from whoosh_htmlstrip import (
+    HTML,
+    HTMLSearcher,
     HTMLStripAnalyzer,
     HTMLStripCharFilter,
     MappingCharFilter,
     PatternReplaceCharFilter,
+    UnicodeAnalyzer,
     mark_hit,
 )
 
@@ -31,6 +34,8 @@ PAGE = (
     "outside<main><nav>menu</nav><h1>Stra&szlig;e</h1><p><hi>Home</hi><hi>Shop</hi> <tt>caf&eacute "
     "<![CDATA[raw]]> <ruby>灯<rt>とう</rt></ruby> <img alt=tractor> 555-0100</main>"
 )
+WORDS = "<main><nav>menu</nav><h2>Häuser</h2><p>白い灯台 estuary<sup>1</sup> C++ MAX_DEPTH os.path"
+WORDS_IN_EACH = dict.fromkeys(["html", "stems", "dotted"], WORDS)
 
 
 def current_schema():
@@ -53,23 +58,51 @@ def current_schema():
         body=TEXT(analyzer=every_option, stored=True, chars=True),
         composed=TEXT(analyzer=HTMLStripCharFilter() | words),
         default=TEXT(analyzer=HTMLStripAnalyzer()),
+        html=HTML(),
+        stems=HTML(lang="de", spelling=True, exclude="main > nav"),
+        dotted=HTML(UnicodeAnalyzer(dotted_names=True), chars=False),
     )
 
 
 def write_index(folder):
     with index.create_in(str(folder), current_schema()).writer() as writer:
-        writer.add_document(body=PAGE, composed=PAGE, default=PAGE)
+        writer.add_document(body=PAGE, composed=PAGE, default=PAGE, **WORDS_IN_EACH)
 
 
-@pytest.mark.parametrize("release", ["1.0", "this"])
-def test_an_index_opens_whole_and_takes_more_documents(release, tmp_path):
+def open_index(release, folder):
     if release == "this":
-        write_index(tmp_path)
+        write_index(folder)
     else:
         with zipfile.ZipFile(FIXTURES / f"index-{release}.zip") as archive:
-            archive.extractall(tmp_path)
-    opened = index.open_dir(str(tmp_path))
+            archive.extractall(folder)
+    return index.open_dir(str(folder))
 
+
+@pytest.mark.parametrize("release", ["1.1", "this"])
+@pytest.mark.parametrize(
+    ("field", "query", "marked"),
+    [
+        ("html", "hauser", ["Häuser"]),
+        ("html", "灯台", ["灯台"]),
+        ("html", "estuary c++ max_d*", ["estuary", "C++", "MAX_DEPTH"]),
+        ("stems", "haus NOT menu", ["Häuser"]),
+        ("dotted", "os.pa*", ["os.path"]),
+    ],
+)
+def test_html_fields_find_old_and_new_documents_alike(release, field, query, marked, tmp_path):
+    opened = open_index(release, tmp_path)
+    assert opened.schema[field].analyzer == current_schema()[field].analyzer
+    with opened.writer() as writer:
+        writer.add_document(**WORDS_IN_EACH)
+    with HTMLSearcher(opened) as searcher:
+        old, new = searcher.find(field, query)
+        assert old.score == new.score
+        assert marked_words(mark_hit(old, field)) == marked_words(new.highlights(field)) == marked
+
+
+@pytest.mark.parametrize("release", ["1.0", "1.1", "this"])
+def test_an_index_opens_whole_and_takes_more_documents(release, tmp_path):
+    opened = open_index(release, tmp_path)
     analyzer = opened.schema["body"].analyzer
     assert [(t.text, t.pos, t.boost) for t in analyzer(PAGE, positions=True)][:4] == [
         ("strasse", 0, 3),

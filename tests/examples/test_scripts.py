@@ -1,12 +1,26 @@
+import os
+import subprocess
+import sys
+
 import pytest
 
-from tests.support import run_python
+from tests.support import ROOT, run_python
 
 
 def test_quickstart():
     printed = run_python("examples/quickstart.py")
     assert printed.startswith('3 of 6 pages match "low tide"\n')
     assert "At <mark>low</mark> <mark>tide</mark> each heron takes a creek" in printed
+
+
+@pytest.mark.skipif(os.name != "posix", reason="needs SIGPIPE")
+def test_quickstart_ends_quietly_when_its_reader_has_gone():
+    reading, writing = os.pipe()
+    os.close(reading)
+    program = [sys.executable, "examples/quickstart.py"]
+    run = subprocess.run(program, cwd=ROOT, stdout=writing, stderr=subprocess.PIPE)
+    os.close(writing)
+    assert run.stderr == b""
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "windows-1252"])

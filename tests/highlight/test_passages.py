@@ -163,6 +163,10 @@ def test_a_crowd_of_matches_is_split_at_its_widest_gap():
     assert groups == [2, 2]
 
 
+def test_the_opening_keeps_to_its_section():
+    assert texts("<h1>Birds</h1><p>Many<h2>Fish</h2>", fallback=True) == ["Birds · Many"]
+
+
 def test_no_passage_is_asked_for():
     assert texts("heron", top=0) == texts("heron", minscore=2) == texts("egret") == []
     assert texts("egret", minscore=0) == ["egret"]

@@ -3,12 +3,13 @@ import os
 import subprocess
 import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 
 from tests import invariants, strategies
-from whoosh_htmlstrip import SCANNER, strip_html
+from whoosh_htmlstrip import SCANNER, Page, strip_html
 
 needs_c = pytest.mark.skipif(SCANNER != "c", reason="the C scanner is not in use")
 EVERY_PIECE = "".join(f"{piece}</script></style>-->" for piece in strategies.PIECES)
@@ -43,6 +44,15 @@ def test_scanning_leaks_nothing():
         assert memory_after(40) - warm < 8000
     finally:
         tracemalloc.stop()
+
+
+def test_threads_can_read_pages_at_once():
+    def read(number):
+        page = Page(f"<x-{number} class=a{number}>{EVERY_PIECE * 3}", exclude="b > i")
+        return page.text, [element.name for element in page.select(f".a{number}, [alt]")]
+
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(read, range(40))) == list(map(read, range(40)))
 
 
 def test_the_environment_can_force_python():

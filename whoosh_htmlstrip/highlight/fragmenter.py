@@ -82,11 +82,17 @@ def groups_of(view: View, matches: Iterable[Any], size: int) -> Iterator[Group]:
 
 
 def opening(view: View, size: int) -> Span:
-    """The start of the text. The title is shown elsewhere, so it is passed over if it can be."""
+    """The start of the first section. The title is shown elsewhere, so it is the last resort."""
     end = len(view.text)
     start = view.titles[1] if view.titles and not view.trimmed(0, view.titles[0]) else 0
     start, _ = view.trimmed(start, end) or view.trimmed(0, end) or (0, 0)
-    return _best_within(view, Core(start, start, start), (start, end), size)
+    end, section = view.reach(start, end, size), view.section_at(start)
+    place = start
+    while 0 <= place < end and view.section_at(place) == section:
+        place = view.next_visible(view.block_at(place).end)
+    return _best_within(
+        view, Core(start, start, start), (start, place if 0 <= place < end else end), size
+    )
 
 
 class Group(Fragment):  # type: ignore[misc]
