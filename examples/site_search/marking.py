@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from html import escape, unescape
 from itertools import accumulate
 from typing import Any
 
 from whoosh import query
 from whoosh.analysis import Token, Tokenizer
+from whoosh.highlight import SCORE
 
-from whoosh_htmlstrip import HTML, Snippet, Span, mark_html, snippets_html
+from whoosh_htmlstrip import HTML, HTMLHighlighter, Snippet, Span, mark_html, snippets_html
 
 from .matching import Match
 from .phrases import Phrase
@@ -21,6 +21,8 @@ from .vocabulary import common_start
 _ENOUGH_FOR_AN_OPENING = 10_000
 # Beyond ASCII and the commonest punctuation, only the analyzer can tell what a word folds to.
 _MAY_FOLD = re.compile(r"[^\0-\x7f\s–—‘’“”]+")
+_BEST_FIRST = HTMLHighlighter(order=SCORE)
+_EARLIEST = HTMLHighlighter(scorer=lambda fragment: 1 / (1 + fragment.startchar))
 _CHUNK = re.compile(r"\S*")
 
 
@@ -40,15 +42,14 @@ class Marker:
         self._field = HTML(self._words, **self._options)
 
     def snippets(self, html: str, top: int) -> list[Snippet]:
-        return snippets_html(html, self._query, self._field, top)
+        return snippets_html(html, self._query, self._field, top, highlighter=_BEST_FIRST)
 
     def opening(self, html: str) -> list[Snippet]:
         if len(html) > _ENOUGH_FOR_AN_OPENING:
             html = html[: max(html.find("<", _ENOUGH_FOR_AN_OPENING), 0) or None]
-        return [
-            replace(snippet, matches=tuple(self.spans_in(snippet.text)))
-            for snippet in snippets_html(html, query.NullQuery, self._field, 1, fallback=True)
-        ]
+        return snippets_html(
+            html, self._query, self._field, 1, 0, fallback=True, highlighter=_EARLIEST
+        )
 
     def spans_in(self, text: str) -> list[Span]:
         """In a line of plain text."""

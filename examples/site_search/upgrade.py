@@ -9,6 +9,8 @@ from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 
+import click
+
 from whoosh_htmlstrip import HTMLSearcher
 
 from . import documents, storage
@@ -50,6 +52,7 @@ def _upgrade(location: Path, destination: Path) -> None:
     with storage.writing(destination, wait=True) as scratch, storage.reading(location) as searcher:
         if not storage.is_from_1_0(searcher):  # Another process was first.
             return
+        click.echo(f"Upgrading the index in {location}", err=True)
         with segment_writer(scratch / "0") as writer:
             for path, site, source in pages(location, searcher):
                 # All that was found before is found still. With no version, the next run of

@@ -257,6 +257,12 @@ def test_a_second_section_is_shown_if_it_adds_something(publish, answer):
     assert headings("tide egret") == headings("mud") == ["Low tide", "C"]
 
 
+def test_the_better_of_a_sections_passages_is_first(publish, answer):
+    publish(a=f"<p>A heron stands alone.{FILLER * 3}<p>A heron meets an egret.")
+    first, second = answer("heron egret")["results"][0]["snippets"]
+    assert ("meets" in first["text"], "alone" in second["text"]) == (True, True)
+
+
 def test_a_section_that_is_named_by_the_query_shows_its_opening(publish, answer):
     publish(a=f"<h2>Keys</h2><p>What they are.{FILLER * 3}<p>One key opens a lock, as keys do.")
     (snippet,) = answer("keys")["results"][0]["snippets"]

@@ -30,7 +30,11 @@ def files_in(folder):
 
 def only_message(result):
     assert result.exit_code == 1
-    (line,) = [line for line in result.stderr.splitlines() if line != "Indexing"]
+    (line,) = [
+        line
+        for line in result.stderr.splitlines()
+        if not line.startswith(("Indexing", "Upgrading"))
+    ]
     return line
 
 
