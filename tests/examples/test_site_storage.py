@@ -179,6 +179,15 @@ def test_a_damaged_index(site, location, command, publish, release, suffix, how)
     assert files_in(location) == before
 
 
+def test_damage_that_shows_only_when_a_word_is_read(site, location, command, publish):
+    publish(a="heron")
+    (file,) = location.glob("*.seg")
+    before, _, after = file.read_bytes().partition(b"W3Bl")  # The first word's postings.
+    file.write_bytes(before + bytes(20) + after[16:])
+    for arguments in ("search", "heron"), ("index", site):
+        assert "is damaged" in only_message(command(*arguments))
+
+
 def test_another_programs_index(site, location, command):
     location.mkdir()
     with index.create_in(str(location), Schema(note=TEXT(stored=True))).writer() as writer:
