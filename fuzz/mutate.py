@@ -1,11 +1,10 @@
 """Change the library in small ways, and count how many of the changes the tests notice.
 
-python -m fuzz.mutate [--again] [PART_OF_A_PATH ...]
+python -m fuzz.mutate [--again] [--slice START END] [PART_OF_A_PATH ...]
 
 The changes are mutmut's. Its own runner takes hours on this suite, so here each mutant takes the
 place of one function's code in a forked process, and meets only the tests that reach its line,
-quickest first. Code that runs only on import is out of its reach, and counts as surviving.
-Survivors are listed in build/mutants.txt; --again tries only those.
+quickest first. Survivors are listed in build/mutants.txt; --again tries only those.
 """
 
 import argparse
@@ -16,7 +15,11 @@ import pickle
 import random
 import re
 import resource
+import shutil
 import signal
+import subprocess
+import sys
+import tempfile
 import textwrap
 import time
 from collections import Counter
@@ -37,18 +40,24 @@ from mutmut.mutation.mutators import mutation_operators
 
 PACKAGE = Path("whoosh_htmlstrip").resolve()
 RESULTS, SURVIVORS = Path("build/mutants.json"), Path("build/mutants.txt")
-TESTS = ["tests", "--ignore=tests/examples", "--ignore=tests/test_hostile.py"]
-TESTS += [
+TESTS = [
+    "tests/analysis",
+    "tests/highlight",
+    "tests/page",
+    "tests/scan",
     "tests/examples/test_haystack.py",
-    "-k",
-    "not (mypy or thousand or many_names or leaks or environment)",
 ]
-PATIENCE = 2.0
+TESTS += [str(path) for path in Path("tests").glob("test_*.py") if path.stem != "test_hostile"]
+TESTS += ["-k", "not (mypy or thousand or leaks or environment or the_example)"]
+RUN_ON_IMPORT = {"grammar.py": "tests/page/test_nesting.py", "twins.py": "tests/scan/test_twins.py"}
+"""A mutant of these files needs a fresh process, and meets these tests there."""
+PATIENCE = 1.5
 """A mutant that outlives this many seconds' worth of its tests counts as a survivor."""
 
 
 class Mutant(NamedTuple):
     path: Path
+    module: cst.Module
     function: cst.FunctionDef
     lines: range
     """Those of the function."""
@@ -81,7 +90,16 @@ def mutants_in(path: Path) -> Iterator[Mutant]:
                     name = f"{path.relative_to(PACKAGE)} {function.name.value}: {change}"
                     seen[name] += 1
                     line = places[node].start.line
-                    yield Mutant(path, function, lines, line, node, new, f"{name} #{seen[name]}")
+                    yield Mutant(
+                        path,
+                        wrapper.module,
+                        function,
+                        lines,
+                        line,
+                        node,
+                        new,
+                        f"{name} #{seen[name]}",
+                    )
 
 
 def plant(mutant: Mutant, function: FunctionType) -> None:
@@ -95,6 +113,25 @@ def plant(mutant: Mutant, function: FunctionType) -> None:
         code = next(c for c in code.co_consts if isinstance(c, CodeType) and c.co_name == name)
     if code.co_freevars == function.__code__.co_freevars:  # Otherwise it survives unplanted.
         function.__code__ = code
+
+
+def fails_in_a_copy(mutant: Mutant) -> bool:
+    with tempfile.TemporaryDirectory() as copy:
+        for folder in PACKAGE.name, "tests", "examples":
+            shutil.copytree(folder, Path(copy, folder))
+        changed = mutant.module.deep_replace(mutant.node, mutant.replacement)
+        Path(copy, mutant.path.relative_to(PACKAGE.parent)).write_text(changed.code, "utf-8")
+        command = [
+            sys.executable,
+            "-m",
+            "pytest",
+            "-x",
+            "--tb=no",
+            "-k",
+            "not python",
+            RUN_ON_IMPORT[mutant.path.name],
+        ]
+        return subprocess.run(command, cwd=copy, capture_output=True).returncode != 0
 
 
 def in_a_fork(work: Callable[[], Any]) -> Any:
@@ -168,6 +205,8 @@ class Runner:
         return True
 
     def kills(self, mutant: Mutant) -> bool:
+        if mutant.path.name in RUN_ON_IMPORT:
+            return fails_in_a_copy(mutant)
         reach = self.reach.get(str(mutant.path), {})
         lines = reversed(range(mutant.lines.start, mutant.line + 1))
         numbers = next((reach[line] for line in lines if reach.get(line)), [])
@@ -211,12 +250,14 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("parts", nargs="*", default=[""])
     parser.add_argument("--again", action="store_true")
+    parser.add_argument("--slice", nargs=2, type=int, default=[None], metavar=("START", "END"))
     arguments = parser.parse_args()
     paths = [
         p for p in sorted(PACKAGE.rglob("*.py")) if any(part in str(p) for part in arguments.parts)
     ]
     mutants = [mutant for path in paths for mutant in mutants_in(path)]
-    random.Random(0).shuffle(mutants)  # So that a run cut short is a fair sample.
+    random.Random(0).shuffle(mutants)  # So that any slice of them is a fair sample.
+    mutants = mutants[slice(*arguments.slice)]
     RESULTS.parent.mkdir(exist_ok=True)
     before = json.loads(RESULTS.read_text()) if arguments.again else {}
     killed = {mutant.name: True for mutant in mutants if before.get(mutant.name)}

@@ -1,3 +1,6 @@
+import os
+from importlib.util import find_spec
+
 import pytest
 from hypothesis import HealthCheck, settings
 
@@ -19,6 +22,9 @@ pytest.register_assert_rewrite("tests.invariants")
 def scanner_in_use(request):
     """Run every test on both scanners, in subprocesses too."""
     if request.param == "c" and twins.SCANNER != "c":
+        assert os.environ.get("WHOOSH_HTMLSTRIP_PURE") or not find_spec(
+            "whoosh_htmlstrip.page._cnesting"
+        )
         pytest.skip("the C scanner is not in use")  # CI fails on this before it runs the tests.
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "python":

@@ -65,7 +65,10 @@ def sections_hold_each_word_once(source, options):
 
     page = Page(source, **options)
     sections = page.sections()
-    titles = [page.text_span(*title.source_span) for title in page.select("title:not(svg *)")]
+    titles = [
+        page.text_span(*title.source_span)
+        for title in page.select("title:not(svg *, math *, template *)")
+    ]
     kept = (c for at, c in enumerate(page.text) if not any(a <= at < b for a, b in titles))
     assert letters("".join(section.text for section in sections)) == letters("".join(kept))
     assert all(a.source_span[1] <= b.source_span[0] for a, b in pairwise(sections))

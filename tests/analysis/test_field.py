@@ -1,7 +1,7 @@
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from whoosh.analysis import FancyAnalyzer, Filter, StemFilter, StemmingAnalyzer
+from whoosh.analysis import FancyAnalyzer, Filter, NgramFilter, StemFilter, StemmingAnalyzer
 from whoosh.fields import TEXT, Schema
 from whoosh.query import Term
 
@@ -57,9 +57,45 @@ def test_a_word_of_several_tokens_is_a_phrase_if_there_are_positions():
 
 def test_lang_stems_and_drops_nothing():
     assert finds(HTML(lang="de"), "Die Häuser", '"die haus"')
+    assert list(HTML(lang="de").process_text("Häuser")) == ["haus"]
+    assert list(HTML(lang="es").process_text("dddgue")) == ["dddgue"]
     assert finds(HTML(lang="ar"), "لا أكتب يكتبون", "يكتبون")
-    assert finds(HTML(lang="es"), "dddgue", "dddgue")
     assert finds(HTML(lang="ja"), "灯台", "灯台")
+
+
+@pytest.mark.parametrize(
+    ("lang", "written", "query"),
+    [
+        ("es", "información", "informaciones"),
+        ("es", "informaciones", "información"),
+        ("es", "la información útil", '"la informacion util"'),
+        ("fr", "AIME\u0301E", "aimer"),
+        ("en-US", "running", "run"),
+        ("PT_br", "informações", "informação"),
+    ],
+)
+def test_a_stemmer_sees_the_accents(lang, written, query):
+    assert finds(HTML(lang=lang), written, query)
+
+
+@pytest.mark.parametrize(
+    ("source", "query", "marked"),
+    [
+        ("<a>Home</a><a>C++</a><a>Java</a>", "c++", ["C++"]),
+        ("<a>Home</a><a>C#</a>", "c#", ["C#"]),
+        ("<a>C#</a><a>Java</a>", "c#", ["C#"]),
+        ("<a><b>H</b>ome</a><a>Shop</a>", "home", ["H", "ome"]),
+        ("<a>Go</a><a>HTML<sub>5</sub></a>", "html5", ["HTML", "5"]),
+    ],
+)
+def test_the_items_of_a_minified_menu(source, query, marked):
+    assert marked_words(mark_hit(hit_for(source, query, HTML()), "body")) == marked
+
+
+@pytest.mark.parametrize(("query", "marked"), [("all", "all"), ("ssb", "ßb"), ("ord", "ord")])
+def test_a_filter_that_splits_a_folded_word_keeps_its_spans(query, marked):
+    hit = hit_for("<p>Fußball ﬁﬁord x", query, HTML(UnicodeAnalyzer() | NgramFilter(3)))
+    assert marked_words(mark_hit(hit, "body")) == [marked]
 
 
 @pytest.mark.parametrize(
@@ -88,6 +124,7 @@ def test_spelling(analyzer):
 
 def test_a_list_is_read_as_blocks_of_html():
     index = index_of(HTML(), ["<p class=x>Low", "<b>tide</b>"])
+    assert list(HTML().index("a", start_pos=7)) == list(TEXT.index(HTML(), "a", start_pos=7))
     assert list(index.reader().field_terms("body")) == ["low", "tide"]
     assert search(index, '"low tide"').is_empty()
 

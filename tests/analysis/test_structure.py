@@ -59,6 +59,23 @@ def test_a_phrase_keeps_to_one_block(source, is_phrase):
     assert finds(html_field(exclude=".x", block_gap=100), source, '"low tide"') == is_phrase
 
 
+def test_boosts_are_right_for_tokens_that_run_backwards():
+    class Backwards(RegexTokenizer):
+        def __call__(self, value, **arguments):
+            return reversed([token.copy() for token in super().__call__(value, **arguments)])
+
+    analyzer = HTMLStripAnalyzer(Backwards(), boosts={"b": 3, "i": 2})
+    source = "a <b>b</b> c <i>d <b>e</b> f</i> g <b>h</b>"
+    assert boosts_of(analyzer, source) == dict(
+        zip("abcdefgh", [1, 3, 1, 2, 3, 2, 1, 3], strict=True)
+    )
+
+
+def test_a_part_has_its_own_elements_boost():
+    analyzer = HTMLStripAnalyzer(boosts={"b": 2}, split_inline=True)
+    assert boosts_of(analyzer, "aa<b>bb</b>cc") == {"aabbcc": 1, "aa": 1, "bb": 2, "cc": 1}
+
+
 def test_selectors_with_combinators_boost_too():
     analyzer = HTMLStripAnalyzer(boosts={"dl > dt:first-child": 2})
     assert boosts_of(analyzer, "<dl><dt>aa<dt>bb") == {"aa": 2, "bb": 1}

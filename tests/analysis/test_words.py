@@ -61,8 +61,12 @@ def test_a_word_folds_and_keeps_its_whole_span(written, term):
     [
         ("to be", "to be"),
         ("MAX_BERTH_DEPTH os.path.join. __init__", "max berth depth os path join init"),
-        ("C++11 C#. count++ a#b a++b", "c++ 11 c# count a b a b"),
-        ("Java™ 1½ ①", "java tm 1 1 2 1"),
+        ("C++11 C#. count++ a#b C++Builder c#", "c++ 11 c# count a b c++ builder c#"),
+        (
+            "Java™ 1½ x① ⒜x Ⓐⓑ 前㍿ a＿b xⅡ",
+            "java tm 1 1 2 x 1 a x ab 前株 株式 式会 会社 社 a b x ii",
+        ),
+        ("a" + "\u0301" * 40 + "b ＋ ´x", "ab x"),
         ("it’s well-known…really", "it s well known really"),
         ("白い灯台。波", "白い い灯 灯台 台 波"),
         ("東京 大阪", "東京 京 大阪 阪"),
@@ -103,8 +107,32 @@ def test_dotted_names_can_be_indexed_whole():
     assert repr(analyzer) == "UnicodeAnalyzer(dotted_names=True)"
 
 
+def test_each_variant_has_its_own_span():
+    assert spelled(ANALYZER, "é_x² 灯 台 __") == [
+        *(("e", "é"), ("e_x²", "é_x²"), ("x2", "x²"), ("x", "x"), ("2", "²")),
+        *(("灯", "灯"), ("灯台", "灯 台"), ("台", "台"), ("__", "__")),
+    ]
+
+
 def test_a_wildcard_is_folded_whole():
-    assert words(ANALYZER, "CAFÉ_m²*", tokenize=False) == ["cafe_m2*"]
+    (token,) = ANALYZER(" CAFÉ_m²*", tokenize=False)
+    assert (token.text, token.pos, token.startchar, token.endchar) == ("cafe_m2*", 0, 0, 9)
+
+
+def test_tokens_carry_whooshs_flags():
+    def flags(token):
+        return (
+            token.positions,
+            token.chars,
+            token.removestops,
+            token.mode,
+            token.stopped,
+            token.boost,
+        )
+
+    assert flags(next(ANALYZER("a"))) == (False, False, True, "", False, 1)
+    token = next(ANALYZER("a", True, False, removestops=False, mode="index", more=5))
+    assert (*flags(token), token.more) == (True, False, False, "index", False, 1, 5)
 
 
 def test_whooshs_arguments():

@@ -129,6 +129,17 @@ def test_wrap_keeps_a_run_of_text_in_one_element():
     )
 
 
+def test_wrap_reaches_over_comments():
+    assert mark_html("<p>A <!---->tide<!----> b<br>", "tide", wrap="i") == (
+        "<p><i>A <!----><mark>tide</mark><!----> b</i><br>"
+    )
+
+
+def test_a_span_takes_its_last_letters_accent():
+    assert mark_spans("e\u0301\u0302a", [(0, 1)]) == "<mark>e\u0301\u0302</mark>a"
+    assert mark_spans("e\u0301", [(1, 1)]) == "e\u0301"
+
+
 def test_mark_spans():
     source = "<nav>no</nav><p>Low <b>ti</b>de &amp; <textarea>tide</textarea>"
     text = strip_html(source, exclude="nav").text

@@ -2,6 +2,7 @@
 
 import pytest
 from hypothesis import given
+from whoosh.highlight import WholeFragmenter
 
 from tests import invariants, strategies
 from tests.support import hit_for
@@ -112,6 +113,13 @@ def test_a_passage_that_another_contains_is_dropped(order):
     assert texts(APART.join([f"<p>{inner}", f"<p>Look. {inner}"][::order])) == [f"Look. {inner}"]
 
 
+def test_a_word_inside_another_is_no_repeat():
+    assert texts("<h2>Java</h2><h2>JavaScript tips</h2>", "java tips") == [
+        "Java",
+        "JavaScript tips",
+    ]
+
+
 def test_repeats_do_not_crowd_out_a_new_passage():
     source = f"<p>A heron. {LONG}{APART}" * 40 + f"<p>One more heron. {LONG}"
     assert texts(source) == [f"A heron. {LONG}", f"One more heron. {LONG}"]
@@ -165,6 +173,44 @@ def test_a_crowd_of_matches_is_split_at_its_widest_gap():
 
 def test_the_opening_keeps_to_its_section():
     assert texts("<h1>Birds</h1><p>Many<h2>Fish</h2>", fallback=True) == ["Birds · Many"]
+
+
+def test_white_space_takes_no_room():
+    source = "One two three four five six. A heron flew far, and the heron came back from there"
+    assert texts(source.replace(" ", " \n" * 40), size=50) == texts(source, size=50)
+
+
+def test_a_snippets_heading_is_that_of_its_first_match():
+    whole = HTMLHighlighter(WholeFragmenter())
+    (snippet,) = snippets_html(
+        "<h2>A</h2><h2 id=b>B</h2>heron<h2>C</h2>heron", "heron", highlighter=whole
+    )
+    assert (snippet.text, snippet.heading, snippet.anchor) == (
+        "A · B · heron · C · heron",
+        "B",
+        "b",
+    )
+
+
+def test_a_passage_between_two_others_joins_both():
+    blocks = [
+        f"<p>The {bird} waits on the bank for the tide to turn."
+        for bird in ("heron egret", "heron", "egret heron")
+    ]
+    assert len(texts("".join(blocks), "heron egret")) == 1
+
+
+def test_a_stock_fragmenter_sees_the_words_around_a_match():
+    seen = []
+
+    class Recording(WholeFragmenter):
+        def fragment_tokens(self, text, tokens):
+            seen.extend((t.text, text[t.startchar : t.endchar], t.matched) for t in tokens)
+            return []
+
+    snippets_html("a  3.1, Heron 灯台", "heron", highlighter=HTMLHighlighter(Recording()))
+    words = [(word, word, False) for word in ("a", "3.1", "灯", "台")]
+    assert seen == [*words[:2], ("heron", "Heron", True), *words[2:]]
 
 
 def test_no_passage_is_asked_for():

@@ -1,12 +1,15 @@
 """Which words are marked: the same from stored offsets, by tokenizing, and with no index."""
 
+import re
+
 import pytest
 from whoosh import query as q
 from whoosh.analysis import NgramAnalyzer, RegexTokenizer, StemmingAnalyzer
 from whoosh.fields import TEXT
+from whoosh.formats import Characters
 
 from tests.support import empty_index, hit_for, html_field, index_of, marked_words, search
-from whoosh_htmlstrip import HTMLStripAnalyzer, mark_hit, mark_html
+from whoosh_htmlstrip import HTML, CharFilterAnalyzer, HTMLStripAnalyzer, mark_hit, mark_html
 
 PAGE = "<p>Low tide. The TIDE was low, and tidal pools of the <b>bay</b> lay Bare</p>"
 
@@ -75,6 +78,52 @@ def test_a_phrase_is_not_marked_across_a_block_gap(chars):
     assert marked_words(mark_hit(hit, "body")) == ["Low", "Tide"]
 
 
+@pytest.mark.parametrize("query", ["tide heron", '"low tide"', '"tide heron"~2'])
+def test_tokens_may_come_in_any_order(query):
+    class Backwards(RegexTokenizer):
+        def __call__(self, value, **arguments):
+            tokens = [token.copy() for token in super().__call__(value, **arguments)]
+            return iter(tokens if arguments["mode"] == "query" else tokens[::-1])
+
+    source = "low tide, grey heron, low <b>ebb</b> tide"
+    assert mark_html(source, query, Backwards()) == mark_html(source, query, RegexTokenizer())
+
+
+def test_positions_may_run_against_the_text():
+    class Mirrored(RegexTokenizer):
+        def __call__(self, value, **arguments):
+            for token in super().__call__(value, **arguments):
+                token.pos = 99 - token.pos
+                yield token
+
+    marked = mark_html("low tide low", q.Phrase("body", ["low", "tide"]), Mirrored())
+    assert marked == "low <mark>tide</mark> <mark>low</mark>"
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        (q.SpanNear(term("tide"), term("low"), ordered=False), "0:low 0:tide 0:low 1:tide 1:low"),
+        (q.SpanOr([term("tide"), term("heron")]), "0:tide 1:heron 1:tide"),
+        (q.SpanBefore(term("heron"), term("egret")), "0:heron 0:egret"),
+        (q.SpanBefore(term("low"), term("tide")), "0:low 0:tide 0:tide"),
+        (q.SpanBefore(term("tide"), term("tide")), ""),
+        (q.SpanContains(q.Phrase("body", ["heron", "tide"]), term("tide")), "0:heron 0:tide"),
+        (
+            q.SpanNear(term("egret"), q.Phrase("body", ["heron", "tide", "low"]), ordered=False),
+            "0:heron 0:tide 0:low 0:egret",
+        ),
+        (q.SpanFirst(q.And([term("heron"), q.Not(term("egret"))]), 9), ""),
+        (q.Otherwise(term("heron"), term("egret")), "0:heron"),
+        (q.SpanNear(term("heron"), q.Term("other", "tide")), ""),
+        (q.SpanOr([term("egret"), q.Phrase("other", ["low", "tide"])]), "0:egret"),
+    ],
+)
+def test_the_words_of_one_span_match_share_a_number(query, expected):
+    marked = mark_html("low tide low heron tide low egret", query, fieldname="body", numbered=True)
+    assert [":".join(m) for m in re.findall(r'match="(\d)".*?>(\w+)', marked)] == expected.split()
+
+
 def test_terms_of_other_fields_mark_nothing():
     index = empty_index(title=TEXT, body=html_field())
     with index.writer() as writer:
@@ -108,6 +157,20 @@ def test_a_wide_wildcard_reads_no_postings_for_a_short_page(monkeypatch):
     (hit,) = search(index, "w* x5")
     monkeypatch.delattr(type(hit.searcher.reader()), "postings")
     assert hit.highlights("body") == "<mark>w5</mark> <mark>x5</mark>"
+
+
+def test_very_many_offsets_are_not_read(monkeypatch):
+    hit = hit_for("aa " * 2000, "aa", html_field(chars=True))
+    monkeypatch.delattr(Characters, "decode_characters")
+    assert mark_hit(hit, "body").count("<mark>") == 2000
+
+
+@pytest.mark.parametrize("query", ["herons", "cafe", "elan", "tide", '"low tide"', "w*"])
+def test_stored_offsets_serve_folded_and_stemmed_words(query, monkeypatch):
+    source = "<p>Herons, caf&eacute; Élan, low t<b>id</b>e " + " ".join(f"w{n}" for n in range(50))
+    hit = hit_for(source, query, HTML(lang="en"))
+    monkeypatch.delattr(CharFilterAnalyzer, "indexed_words")
+    assert "<mark>" in mark_hit(hit, "body")
 
 
 def test_stored_offsets_spare_tokenizing(monkeypatch):

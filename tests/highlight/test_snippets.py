@@ -314,5 +314,5 @@ def test_snippets_are_the_pages_text_by_either_path(source, options):
         assert len(snippet.text) <= 20
         assert snippet.text.replace(" · ", " ") in text_of(source, **options)
         assert html.unescape(re.sub("</?mark>", "", snippet.html)).strip("… ") == snippet.text
-        assert not any(other is not snippet and snippet.text in other.text for other in found)
+        assert [other.text for other in found].count(snippet.text) == 1
         invariants.is_tidy(snippet)

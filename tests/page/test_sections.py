@@ -34,6 +34,37 @@ def test_text_before_any_heading():
     assert Page("<title>T</title><br>").sections() == []
 
 
+def test_a_long_sections_text_is_collapsed_too():
+    assert Page(" a \n b\tc " * 999).sections()[0].text == " ".join(["a b c"] * 999)
+
+
+def test_text_in_the_head_is_in_a_section():
+    (section,) = Page("<title>T</title><noscript>On</noscript><p>a").sections()
+    assert (section.text, section.html) == ("On a", "<noscript>On</noscript><p>a</p>")
+
+
+@pytest.mark.parametrize(
+    ("options", "source", "html"),
+    [
+        (
+            {"include": "b"},
+            "<div id=a>no<p><b>a</b></div>no<i>no<b>b",
+            "<div id=a><p><b>a</b></p></div> <i><b>b</b></i>",
+        ),
+        ({"keep_cdata": True}, 'a<![CDATA[<">]]>', 'a&lt;"&gt;'),
+        ({"escaped_tags": ["b"]}, "</b>a<b/><b>", "</b>a<b/><b>"),
+        ({}, "a</i>b</div>c", "ab c"),
+        ({}, "<p>&#65", "<p>&#65 </p>"),
+    ],
+)
+def test_html_follows_the_options(options, source, html):
+    assert Page(source, **options).sections()[0].html == html
+
+
+def test_origins_allow_for_trimmed_space():
+    assert Page("<body>  a").sections()[0].origins == ((0, 8),)
+
+
 def test_paths_follow_rank():
     source = "<h2>A</h2><h4>B</h4><h3>C</h3><dl><dt id=d>D<dt id=e>E</dl><h1>F</h1>"
     assert [path for path, _ in paths(source)] == ["A", "A/B", "A/C", "A/C/D", "A/C/E", "F"]
@@ -51,9 +82,11 @@ def test_an_empty_or_excluded_heading_opens_no_section():
         "<aside><div><header><h3>B</h3></header>b</div></aside>",
         "<div class='admonition big'><h3>B</h3>b</div>",
         "<div class=callout-tip><div class=callout-header><h3>B</h3></div>b</div>",
-        "<div role=note><h3>B</h3>b</div>",
+        "<div class='callout callout-titled'><h3>B</h3>b</div>",
+        "<div role='note region'><h3>B</h3>b</div>",
         "<div class=kasten><h3>B</h3><p>b</div>",
         "<section><h3>B</h3>b</section>",
+        "<article><h3>B</h3>b</article>",
         "<dl><dt id=b>B<dd>b</dl>",
     ],
 )
@@ -70,6 +103,7 @@ def test_a_heading_in_a_box_does_not_head_the_text_after_it(box):
     "wrapper",
     [
         "<header><h3>B</h3><p>b</header>",
+        "<hgroup><h3>B</h3><p>b</hgroup>",
         "<div class=post-head><h3>B</h3><p>b</div>",
         "<div><h3>B</h3><span>b</span></div>",
         "<div class=note><h3>B</h3></div>b",
@@ -93,6 +127,11 @@ def test_boxes_in_boxes():
         ("<a name=x></a>\n<h2>A</h2>", "x"),
         ("<span id=x></span><div><h2>A</h2></div>", "x"),
         ("<a name=x><h2>A</h2></a>", "x"),
+        ("<a name=x></a><div><div><div><h2>A</h2>", "x"),
+        ("<div><img><a name=x></a><h2>A</h2>", "x"),
+        ("<div id=no>a <h2>A</h2>", None),
+        ("<div id=no>a<h2>A</h2>", None),
+        ("a<div id=x><h2>A</h2>", "x"),
         ("<div id=y><div id=x><img><h2>A</h2>", "x"),
         ("<a name=no>text</a><h2>A</h2>", None),
         ("<hr id=no><h2 name=no>A</h2>", None),

@@ -30,7 +30,14 @@ from whoosh_htmlstrip import Page, element_text, strip_html
         ("div.a.b[c]", '<div c class="b a">', True),
         ("p.a", "<div class=a>", False),
         ("p , div", "<div>", True),
-        (" div ", "<div>", True),
+        ("  div", "<div>", True),
+        ("div  ", "<div>", True),
+        (r".\4A\4b \0\110000", "<div class=JK\ufffd\ufffd>", True),
+        (r".\1\10FFFF", "<div class=\x01\U0010ffff>", True),
+        ("[title='a\\\nb']", "<div title=ab>", True),
+        (":NOT(p):IS(div):FIRST-OF-TYPE:Only-Of-Type:nth-child(ODD)", "<div>", True),
+        ("[title=H I]", "<div title=h>", True),
+        (":is(" * 32 + "div" + ")" * 32, "<div>", True),
         (r"#\32 nd", "<div id=2nd>", True),
         ("#2nd[data-n=1]", "<div id=2nd data-n=1>", True),
         ("[href=/a,b.html]", "<div href=/a,b.html>", True),
@@ -69,6 +76,7 @@ def test_matching(selector, tag, matches):
         ("2nd", "'2nd'"),
         ("[" + "é\\32" * 99 + "!]", "!]'"),  # A name that could be read in many ways.
         ("[a=" + "\\32" * 99 + "'] b", "']\""),
+        (":nth-child(1 of " * 33 + "a" + ")" * 33, "more than 32 deep"),
         ("", "ends too soon"),
         ("a,", "ends too soon"),
         ("a >", "ends too soon"),
@@ -161,6 +169,8 @@ def test_selectors_match_as_in_a_browser(tags, selector):
         (":not(:not(b))", "1"),
         ("html > body > p > s", "5"),
         ("head *, nosuch", ""),
+        ("p > :nth-child(-n+2):nth-last-child(n)", "1 3"),
+        ("p > :nth-child(-2n + 3)", "1 5"),
     ],
 )
 def test_logic_and_places(selector, expected):
@@ -168,9 +178,10 @@ def test_logic_and_places(selector, expected):
     assert numbers(source, selector) == expected.split()
 
 
-def test_a_page_with_many_names_keeps_them_apart():
-    source = "".join(f"<x-{n} n={n}></x-{n}>" for n in range(70_000))
-    assert numbers(source, "x-7, x-263, x-65543") == ["7", "263", "65543"]
+@pytest.mark.parametrize("count", [600, 70_000], ids=["hundreds", "thousands"])
+def test_a_page_with_many_names_keeps_them_apart(count):
+    source = "".join(f"<x-{n} n={n}></x-{n}>" for n in range(count))
+    assert numbers(source, f"x-7, x-263, x-{count - 9}") == ["7", "263", f"{count - 9}"]
 
 
 @pytest.mark.parametrize(

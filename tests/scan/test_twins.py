@@ -1,15 +1,17 @@
 import gc
 import os
+import random
 import subprocess
 import sys
 import tracemalloc
+from array import array
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 from hypothesis import given, settings
 
 from tests import invariants, strategies
-from whoosh_htmlstrip import SCANNER, Page, strip_html
+from whoosh_htmlstrip import SCANNER, Page, strip_html, twins
 
 needs_c = pytest.mark.skipif(SCANNER != "c", reason="the C scanner is not in use")
 EVERY_PIECE = "".join(f"{piece}</script></style>-->" for piece in strategies.PIECES)
@@ -20,6 +22,48 @@ EVERY_PIECE = "".join(f"{piece}</script></style>-->" for piece in strategies.PIE
 @given(strategies.soup, strategies.options)
 def test_the_twins_agree(source, options):
     invariants.twins_agree(source, options)
+
+
+_DENSE = {
+    "tags": "< > </ / = \" ' <a <B b x= x='y' x=\"y\" />",
+    "comments": "<!-- --> --!> - > <! <? <?php <?= ?> <![CDATA[ ]]> </ x",
+    "scripts": "<script> </script> <script> <script <!-- --> ' \" \\ x",
+    "raw text": "<title> </title> <xmp> </xmp> <iframe> </iframe> <style> &lt; &#65 \xad x",
+    "references": """& # x ; 0 65 &#xD800; &#xDBFF; &#xDC00; &#xDFFF; &#xE000; &#57344 &#x110000;
+        &#x10FFFF; &#150 &not &notin &frac12 in &#xD7FF; &#1; &#x10000000;""",
+    "formatting": "<a> </a> <b> </b> <b> <i> <p> </p> <div> </div> <span> <object> </object> x",
+    "tables": """<table> </table> <tr> </tr> <td> </td> <col> <caption> <form> </form> <p> <b>
+        <select> <input> x""",
+    "roots": """<html> <head> </head> <body> </body> <meta> <noscript> </noscript> <!----> </br>
+        </p> <svg> <desc> </svg> <g/> <a> <form> </form> <div> </div> x""",
+}
+
+
+@needs_c
+@pytest.mark.parametrize("subject", _DENSE)
+def test_the_twins_agree_where_one_subjects_rules_meet(subject):
+    pieces, chance = [*_DENSE[subject].split(), " "], random.Random(0)
+    for number in range(600):
+        source = "".join(chance.choices(pieces, k=chance.randrange(14)))
+        invariants.twins_agree(
+            source, {"keep_cdata": number % 2 == 0, "bare_entities": number % 3 == 0}
+        )
+
+
+@needs_c
+@pytest.mark.parametrize("depth", [30, 31, 32])
+def test_the_twins_agree_at_the_walks_limits(depth):
+    invariants.twins_agree(
+        f"<b><i>{'<div>' * depth}</i></b>x" + "<p><u a=" + "x" * 400 + ">" + "<p>x" * 20, {}
+    )
+
+
+def test_the_c_twins_are_used_if_they_are_built(scanner_in_use):
+    is_used = scanner_in_use == "c"
+    for name, module in ("scanner", "_cscanner"), ("nesting", "_cnesting"):
+        assert twins.twin_of(name, os, 2**30 - 1).__name__.endswith(module) == is_used
+        assert twins.twin_of(name, os, 2**30) is os
+    assert array(twins.array_code(2**30)).itemsize == 8
 
 
 @needs_c

@@ -1,5 +1,6 @@
 """The field type that puts the library's parts together."""
 
+import re
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Unpack
@@ -56,7 +57,7 @@ class HTML(TEXT):  # type: ignore[misc]
         ours = {
             name: arguments.pop(name) for name in options if name in AnalyzerOptions.__annotations__
         }
-        lang = arguments.pop("lang", None)
+        lang = re.split("[-_]", arguments.pop("lang", None) or "")[0].lower()  # As in "en-US".
         if analyzer is None:
             analyzer = UnicodeAnalyzer()
             if lang and has_stemmer(lang):

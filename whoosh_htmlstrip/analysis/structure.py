@@ -56,11 +56,16 @@ class Structure:
             self._parts_seen.clear()  # Only tokens that overlap have parts in common.
         self._parts_end = max(self._parts_end, end)
         span = layout.mapped.source_span(start, end)
-        readings = [layout.seams(*span)] if self._split_inline else []
+        readings = (
+            [layout.seams(*span), layout.seams_between_siblings(*span)]
+            if self._split_inline
+            else []
+        )
         if not _SPACE.search(text, start, end):
             readings.append(layout.footnote_seams(*span))
+        signs = next((sign for sign in ("++", "#") if text.startswith(sign, end)), "")  # C++, C#
         for seams in filter(None, readings):
-            for at, part_end in pairwise(chain([start], seams, [end])):
+            for at, part_end in pairwise(chain([start], seams, [end + len(signs)])):
                 for term, _, first, last, _, token in self._analyze(text[at:part_end]):
                     if (term, at + first) not in self._parts_seen:
                         self._parts_seen.add((term, at + first))

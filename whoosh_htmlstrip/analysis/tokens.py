@@ -8,6 +8,7 @@ from typing import Any
 from whoosh.analysis import Token, unstopped
 
 from ..offsets import Span
+from .folding import fold
 
 AS_INDEXED = {"positions": True, "chars": True, "boosts": True, "mode": "index"}
 
@@ -57,6 +58,8 @@ copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
 def words_of(tokens: Iterable[Token], text: str) -> Iterator[Word]:
     for token in tokens:
         start, end = span_of(token, text)
+        if hasattr(token, "origin") and not token.original.isascii():
+            start, end = _unfolded_span(token, start, end)
         yield (
             token.text,
             getattr(token, "pos", 0),
@@ -65,6 +68,15 @@ def words_of(tokens: Iterable[Token], text: str) -> Iterator[Word]:
             getattr(token, "is_variant", False),
             token,
         )
+
+
+def _unfolded_span(token: Token, start: int, end: int) -> Span:
+    """A filter that splits a folded word counts in its term, which may be longer or shorter."""
+    first, last = start - token.origin, end - token.origin
+    if first < 0 or (first, last) == (0, len(token.original)):
+        return start, end
+    first, last = fold(token.original)[0].source_span(first, last)
+    return token.origin + first, token.origin + last
 
 
 def indexed_words(analyzer: Any, text: str) -> Iterator[Word]:

@@ -27,7 +27,7 @@ def _word_pattern(dotted_names: bool) -> re.Pattern[str]:
     return re.compile(
         rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
           ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | {dot} [_{_LETTER}] )
-          | [a-zA-Z] (?: \+\+ | \# ) (?! [a-zA-Z] ) )
+          | [a-zA-Z] \+\+ | [A-Z] \# | [a-z] \# (?! [a-zA-Z] ) )
         | ( {_NAME_PIECE} (?> {dot} {_NAME_PIECE} )*+ )
         | ( {UNSPACED} {MARK}*+ (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? ) )
         | ( [{HANGUL}{JAMO}] {MARK}*+ (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? ) )
@@ -38,6 +38,8 @@ def _word_pattern(dotted_names: bool) -> re.Pattern[str]:
 
 class _Token(Token):  # type: ignore[misc]
     is_variant = False
+    origin = 0
+    """Where `original`, the word as it was written, starts."""
 
 
 class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
@@ -85,8 +87,7 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
             token.pos = position + start_pos
             token.startchar, token.endchar = start + start_char, end + start_char
             token.boost, token.stopped = 1.0, False
-            if keeporiginal:
-                token.original = value[start:end]
+            token.original, token.origin = value[start:end], start + start_char
             yield token
 
     def find_words(self, text: str, for_query: bool = False) -> Iterator[Word]:

@@ -2,6 +2,7 @@
 
 import html
 import re
+import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -24,7 +25,8 @@ _CANNOT_WRAP_TEXT = (
     | ENDS_PARAGRAPH
     | UNMARKABLE
     | VOID
-    | names("command datalist head image isindex optgroup rb rp rt rtc")
+    | names("audio canvas command datalist head image isindex meter optgroup progress video")
+    | names("rb rp rt rtc")
 )
 _NO_CLAUSE = -1
 
@@ -109,7 +111,11 @@ def mark_spans(
     marker = _Marker(tag, attrs, first_id, id_from, numbered, wrap)
     page = Page(source, **options)
     in_order = enumerate(sorted(spans, key=itemgetter(0)))
-    marked = ((*page.source_span(start, end), (n, _NO_CLAUSE)) for n, (start, end) in in_order)
+    whole = (
+        (n, start, _after_its_marks(page.text, end) if start < end else end)
+        for n, (start, end) in in_order
+    )
+    marked = ((*page.source_span(start, end), (n, _NO_CLAUSE)) for n, start, end in whole)
     return marker.mark(page, page, marked)
 
 
@@ -187,6 +193,13 @@ class _Marker:
         for start, end in texts:
             yield start, 2, f"<{self._wrap}>"
             yield end, 1, f"</{self._wrap}>"
+
+
+def _after_its_marks(text: str, end: int) -> int:
+    """Other engines may end a word between its last letter and that letter's accent."""
+    while 0 < end < len(text) and unicodedata.category(text[end]).startswith("M"):
+        end += 1
+    return end
 
 
 def _numbered(matches: Matches) -> Iterator[_Marked]:

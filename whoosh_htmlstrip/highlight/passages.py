@@ -30,6 +30,11 @@ class Passage(Fragment):  # type: ignore[misc]
         super().__init__(self.tidy.text, matches)
         self.cut_before, self.cut_after = view.cuts_block(start), view.cuts_block(end)
 
+    def holds(self, other: "Passage") -> bool:
+        """Whether the other would add nothing. "JavaScript" holds no match for "Java"."""
+        ours, theirs = (set().union(*(m.terms for m in p.matches)) for p in (self, other))
+        return other.text in self.text and theirs <= ours
+
     def joint(self, later: "Passage") -> str | None:
         """What stands between the two, if no text does."""
         end, start = self.span[1], later.span[0]
@@ -101,11 +106,11 @@ class _Choice:
 
     def _add(self, passage: Passage) -> int:
         """How many of the wanted passages this uses up."""
-        if any(passage.text in other.text for other in self._chosen):
+        if any(other.holds(passage) for other in self._chosen):
             return 0
         used, place = 1, len(self._chosen)
         for other in self._chosen[::-1]:
-            if (joined := self._joined(passage, other)) or other.text in passage.text:
+            if (joined := self._joined(passage, other)) or passage.holds(other):
                 passage, used = joined or passage, used - (not joined)
                 place = self._chosen.index(other)
                 del self._chosen[place]

@@ -5,6 +5,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator
 from heapq import merge
 from itertools import chain, groupby
+from operator import itemgetter
 from typing import cast
 
 from ..offsets import MappedText, Span, Stretch, difference, union
@@ -47,16 +48,24 @@ class Zones:
                 yield cast(Stretch, (start, end, *run[2:]))
 
     def texts_around(self, places: Iterable[int]) -> Iterator[Span]:
-        """All of the text from the tag before each place to the tag after it."""
-        markup, length = self._trees[0].markup, len(self._shown.source)
-        following = (bisect_right(markup.starts, place) for place in places)
-        return self.runs(
-            (
-                markup.ends[tag - 1] if tag else 0,
-                markup.starts[tag] if tag < len(markup.starts) else length,
-            )
-            for tag, _ in groupby(following)
-        )
+        """All of the text from the tag before each place to the tag after it, over comments."""
+        texts = self.runs((*span, span) for span in self._between_tags(places))
+        # Where the two readings differ, what lies between two runs may be more than a comment.
+        for _, runs in groupby(texts, itemgetter(2) if len(self._trees) == 1 else None):
+            edges = [edge for run in runs for edge in run[:2]]
+            yield edges[0], edges[-1]
+
+    def _between_tags(self, places: Iterable[int]) -> Iterator[Span]:
+        markup, end = self._trees[0].markup, 0
+        for place in places:
+            if place >= end:
+                first = after = bisect_right(markup.starts, place)
+                while first and not markup.name(first - 1):
+                    first -= 1
+                while after < len(markup.kinds) and not markup.name(after):
+                    after += 1
+                end = markup.starts[after] if after < len(markup.kinds) else len(markup.source)
+                yield markup.ends[first - 1] if first else 0, end
 
     def _closed_in(self, tree: Tree) -> list[Iterable[Span]]:
         """Each of these is in order."""

@@ -6,7 +6,7 @@ from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 from heapq import merge
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..offsets import MappedText, Span, union
@@ -65,6 +65,16 @@ class Layout:
     def seams(self, start: int, end: int) -> Sequence[int]:
         """Where in the text this source's inline tags stood with no white space on either side."""
         return self._seams_among(self._markup.find(self.page.rules.inline_tag, start, end))
+
+    def seams_between_siblings(self, start: int, end: int) -> Sequence[int]:
+        """Of those, where one element ends and the next starts, as a menu's items do."""
+        markup = self._markup
+        return self._seams_among(
+            after
+            for before, after in pairwise(markup.find(self.page.rules.inline_tag, start, end))
+            if markup.ends[before] == markup.starts[after]
+            and (markup.form(before), markup.form(after)) == (END, START)
+        )
 
     def footnote_seams(self, start: int, end: int) -> Sequence[int]:
         """Of those, the edges of raised text, and the start of a link that reads as a number."""

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
     from .page import Page
 
 HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
-TITLES = "title:not(svg *)"
+TITLES = "title:not(svg *, math *, template *)"
 VISIBLE = re.compile(r"\S")
 
 _LOWEST_RANK = 7
@@ -164,10 +164,13 @@ class Outline:
             return False  # It only wraps its heading.
         attrs = self._tree.attributes(element)
         classes = attrs.get("class", "")
+        is_named_box = any(
+            _BOX_CLASS.search(c) and not _HEADER_CLASS.search(c) for c in classes.split()
+        )
+        if is_named_box or _BOX_ROLES.intersection(attrs.get("role", "").split()):
+            return True
         if _HEADER_CLASS.search(classes):
             return False
-        if attrs.get("role") in _BOX_ROLES or _BOX_CLASS.search(classes):
-            return True
         # Whatever its name, a box interrupts the prose of a higher heading with prose of its own.
         if not first or self._highest_ranks[first - 1] >= self.rank(first):
             return False

@@ -11,7 +11,7 @@ from heapq import merge
 from itertools import chain, takewhile
 from typing import TYPE_CHECKING
 
-from ..offsets import Edit, TextBuilder
+from ..offsets import Edit, TextBuilder, difference
 from ..scan.elements import FOREIGN, TABLE_SECTIONS, VOID, names
 from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
 from ..twins import array_code
@@ -25,6 +25,7 @@ if TYPE_CHECKING:
 _CONTEXT = TABLE_SECTIONS | FOREIGN | names("dl ol pre table tr ul")
 """Without these, the content of a slice would be read or shown in another way."""
 _MOST_CONTEXT = 4
+_HEAD = 1
 _PLAIN, _SELF_CLOSED = 1, 2
 _UNFINISHED = re.compile(r"(?:</?|&#?\w*)\Z")
 _LONGEST_REFERENCE = 40
@@ -44,7 +45,7 @@ class Slicer:
         )
         """False for `html`, `head` and `body`, and for what is implied or reopened."""
         if not VISIBLE.search(self._text_of_head_without(also_dropped)):
-            also_dropped |= tree.set_of([1])
+            also_dropped |= tree.set_of([_HEAD])
         dropped = page.removals.edits(page.removals.excluded | also_dropped)
         self._gaps = merge(dropped, self._odd_tags(), key=lambda gap: (gap[0], -gap[1]))
         self._gap = next(self._gaps, None)
@@ -180,6 +181,5 @@ class Slicer:
 
     def _text_of_head_without(self, dropped: ElementSet) -> str:
         page, tree = self._page, self._tree
-        is_dropped = tree.flags(dropped)
-        kept = (tree.span(child) for child in tree.children(1) if not is_dropped[child])
+        kept = difference([tree.span(_HEAD)], map(tree.span, tree.outermost(dropped)))
         return "".join(page.text[slice(*page.text_span(*span))] for span in kept)
