@@ -57,10 +57,8 @@ def test_a_bad_selector_is_named(method):
     [
         ("<title> A &amp;\n <b></title><main><h1>no", "A & <b>"),
         ("<title> </title><h1>no</h1><main><h1></h1><h1>Low <i>tide</i>", "Low tide"),
-        (
-            "<template shadowrootmode=open><title>no</title></template><svg><title>no</title></svg>",
-            None,
-        ),
+        ("<template shadowrootmode=open><title>no</title></template>", None),
+        ("<svg><title>no</title></svg><math><title>no</title></math>", None),
     ],
 )
 def test_title(source, title):

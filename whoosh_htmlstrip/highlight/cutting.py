@@ -18,8 +18,11 @@ _WORD_EDGE = re.compile(rf"(?![{_INSIDE}])(?:(?<![{_LETTER}{_INSIDE}])|(?![{_LET
 _CHARACTER_EDGE = re.compile(rf"(?![{_INSIDE}])")
 
 _SENTENCE_EDGE = re.compile(
-    r"""(?<! \b[^\W\d] ) (?<! \b[A-Z][a-z] ) \. ["'”’»)\]]* [ ]    # Not "e.g. " or "Dr. ".
-    | [!?…।؟] ["'”’»)\]]* [ ] | [。！？] [」』）]* [ ]? | [ ]·[ ]""",
+    r"""[.!?…।؟。！？·] (?:
+      (?<= [。！？] ) [」』）]* [ ]?
+    | (?<= [ ]· ) [ ]
+    | (?<! · ) (?<! \b[^\W\d]\. ) (?<! \b[A-Z][a-z]\. ) ["'”’»)\]]* [ ]  # Not "e.g. " or "Dr. ".
+    )""",
     re.VERBOSE,
 )
 _PAUSE = re.compile(r"(?<=[ 、，；：])|(?= )")

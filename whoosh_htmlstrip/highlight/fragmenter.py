@@ -134,12 +134,26 @@ class Group(Fragment):  # type: ignore[misc]
 
     def extent(self, low: int, high: int) -> Span:
         """The matches with their context, within these bounds."""
+        if whole := self._whole_block(low, high):
+            return whole
         inside = [match for match in self.matches if low < match.endchar and match.startchar < high]
         firsts = {match.text: min(match.endchar, high) for match in reversed(inside)}
         core = Core(
             max(inside[0].startchar, low), max(firsts.values()), min(inside[-1].endchar, high)
         )
         return _best_within(self._view, core, self._surroundings(core, low, high), self._size)
+
+    def _whole_block(self, low: int, high: int) -> Span | None:
+        """The usual case: the block says enough, and fits."""
+        start, end, name = self.block
+        is_free = low <= start and self.matches[-1].endchar <= end <= high
+        if not is_free or name in _HEADS_TEXT or end - start > 2 * self._size:
+            return None
+        return (
+            self._view.trimmed(start, end)
+            if _SHORT_BLOCK <= self._view.width(start, end) <= self._size
+            else None
+        )
 
     def _surroundings(self, core: Core, low: int, high: int) -> Span:
         """The block, and its neighbours in the section if it says too little."""

@@ -1,7 +1,6 @@
 """Step two: the passages that best show why a value matched."""
 
 from collections.abc import Iterable
-from dataclasses import replace
 from typing import Any
 
 from whoosh.highlight import Fragment
@@ -23,11 +22,10 @@ class Passage(Fragment):  # type: ignore[misc]
         self.tidy = view.tidy(start, end)
         self.tokens = tokens.within(start, end)
         """The same matches, as ranges of the view."""
-        moved = (
-            (match, *self.tidy.text_span(match.startchar, match.endchar)) for match in self.tokens
-        )
-        matches = [replace(match, startchar=a, endchar=b) for match, a, b in moved if a < b]
-        super().__init__(self.tidy.text, matches)
+        matches = tokens.within(start, end)
+        for match in matches:
+            match.startchar, match.endchar = self.tidy.text_span(match.startchar, match.endchar)
+        super().__init__(self.tidy.text, [m for m in matches if m.startchar < m.endchar])
         self.cut_before, self.cut_after = view.cuts_block(start), view.cuts_block(end)
 
     def holds(self, other: "Passage") -> bool:

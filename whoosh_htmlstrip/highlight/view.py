@@ -17,6 +17,7 @@ _VISIBLE = re.compile(f"[^\\s{_PADDING}]")
 _UP_TO_LAST_VISIBLE = re.compile(f"(?s:.*)[^\\s{_PADDING}]")
 _UNTIDY = re.compile(f"{_BLANK}(?:{_BLANK}++|(?<=[^\\S ]))")
 _TITLE = -2
+_SHORT_PIECE = 2000
 
 
 class View:
@@ -69,20 +70,20 @@ class View:
         return after >= 0 and self.next_visible(self.block_at(after).start) < place
 
     def width(self, start: int, end: int) -> int:
-        return (
-            end
-            - start
-            - sum(len(blank[0]) - 1 for blank in _UNTIDY.finditer(self.text, start, end))
-        )
+        """The length of this text once it is tidied."""
+        piece = self.text[start:end]
+        if len(piece) < _SHORT_PIECE and piece.isascii():  # Then it has no padding.
+            return len(" ".join(f"x{piece}x".split())) - 2
+        return len(piece) - sum(len(blank[0]) - 1 for blank in _UNTIDY.finditer(piece))
 
     def reach(self, origin: int, limit: int, room: int) -> int:
         """A place towards `limit` that is over `room` characters away once tidied, or `limit`."""
-        step = 2 * room + 1
+        step = room + room // 4 + 2
         while step < abs(limit - origin):
             place = origin + step if limit > origin else origin - step
             if self.width(*sorted((origin, place))) > room + 1:
                 return place
-            step *= 4
+            step *= 2
         return limit
 
     def tidy(self, start: int, end: int) -> MappedText:

@@ -54,7 +54,7 @@ def _chain(tree: Tree, compounds: tuple[Compound, ...]) -> ElementSet:
             found = _COMBINATORS[combinator](tree, found)
         for test in tests:
             found = found and found & _passing(tree, test)
-        found = tree.everything if found < 0 else found
+        found = found & tree.everything if found < 0 else found
     return found
 
 
@@ -65,7 +65,7 @@ def _passing(tree: Tree, test: Test) -> ElementSet:
         case Attribute():
             return tree.set_of(chain.from_iterable(_groups_passing(tree, test)))
         case Either(selector, is_negated):
-            return _any_of(tree, selector) ^ (tree.everything if is_negated else 0)
+            return ~_any_of(tree, selector) if is_negated else _any_of(tree, selector)
         case Nth():
             return tree.set_of(_in_place(tree, test))
 
