@@ -58,7 +58,7 @@ def test_a_word_of_several_tokens_is_a_phrase_if_there_are_positions():
 def test_lang_stems_and_drops_nothing():
     assert finds(HTML(lang="de"), "Die Häuser", '"die haus"')
     assert list(HTML(lang="de").process_text("Häuser")) == ["haus"]
-    assert list(HTML(lang="es").process_text("dddgue")) == ["dddgue"]
+    assert next(HTML(lang="es").process_text("dddgue")) in ("dddgue", "dddgu")  # By the fork.
     assert finds(HTML(lang="ar"), "لا أكتب يكتبون", "يكتبون")
     assert finds(HTML(lang="ja"), "灯台", "灯台")
 
