@@ -2,13 +2,15 @@
 
 import shutil
 import sys
+from functools import partial
 
 import pytest
+from whoosh.highlight import WholeFragmenter
 from whoosh.query import Phrase
 
 from tests import invariants, steps
-from tests.hostile import SHAPES, STAGES, page_of, peak_memory
-from whoosh_htmlstrip import mark_html, strip_html
+from tests.hostile import QUERY, SHAPES, STAGES, page_of, peak_memory
+from whoosh_htmlstrip import HTMLHighlighter, mark_html, snippets_html, strip_html
 from whoosh_htmlstrip.page.options import Options
 from whoosh_htmlstrip.page.rules import rules_for
 from whoosh_htmlstrip.scan import syntax
@@ -51,6 +53,13 @@ def test_a_phrase_that_grows_with_the_page_is_linear_too(python_growth):
         return mark_html(page, Phrase("body", ["aa"] * (len(page) // 20)))
 
     assert python_growth(mark, "every word matches") <= MOST_GROWTH
+
+
+@pytest.mark.parametrize("shape", ["matches", "every word matches", "icons", "boxes"])
+def test_one_passage_of_the_whole_page_is_linear_too(shape, python_growth):
+    whole = HTMLHighlighter(WholeFragmenter())
+    work = partial(snippets_html, query=QUERY, highlighter=whole)
+    assert python_growth(work, shape) <= MOST_GROWTH
 
 
 class Forgetful(set):

@@ -267,6 +267,28 @@ def test_morphology_is_forwarded():
     assert words(stemming, "<p>rendering", no_morph=True) == ["rendering"]
 
 
+def test_clean_is_forwarded():
+    class Cleaning(RegexTokenizer):
+        def clean(self):
+            self.is_clean = True
+
+    analyzer = HTMLStripAnalyzer(Cleaning())
+    analyzer.clean()
+    assert analyzer.analyzer.is_clean
+    HTMLStripAnalyzer(RegexTokenizer()).clean()
+
+
+def test_structure_follows_several_filters_ahead_of_the_stripper():
+    early = MappingCharFilter({"*": ""}) | MappingCharFilter({"[": "<b>", "]": "</b>"})
+    analyzer = HTMLStripAnalyzer(early | HTMLStripCharFilter() | RegexTokenizer(), boosts={"b": 2})
+    tokens = analyzer("**a [b] c", chars=True)
+    assert [(t.text, t.boost, t.startchar) for t in tokens] == [
+        ("a", 1, 2),
+        ("b", 2, 5),
+        ("c", 1, 8),
+    ]
+
+
 def test_equality_truth_and_repr():
     analyzer = HTMLStripAnalyzer(exclude="nav", block_gap=5)
     assert analyzer

@@ -43,6 +43,9 @@ from whoosh_htmlstrip import (
         "<script <b>tide</script>[tide]",
         "<a <b title='>' tide>[tide]",
         '[tide] <a title="x>tide',
+        "[tide] <a <b title='> tide",
+        "<a <svg/> [tide] <svg <b/> [tide]",
+        "a<b <p><!-- > <textarea> --> [tide]",
         "<noscript>tide</noscript><noframes>tide</noframes>[tide]",
         "<?php echo '><textarea>' ?>tide</textarea>[tide]",
     ],
@@ -138,6 +141,16 @@ def test_wrap_reaches_over_comments():
 def test_a_span_takes_its_last_letters_accent():
     assert mark_spans("e\u0301\u0302a", [(0, 1)]) == "<mark>e\u0301\u0302</mark>a"
     assert mark_spans("e\u0301", [(1, 1)]) == "e\u0301"
+
+
+def test_every_marker_takes_every_keyword():
+    keywords = {"tag": "b", "attrs": {"a": "1"}, "first_id": "m", "id_from": 5, "wrap": "i"}
+    source = "tide tide"
+    expected = '<i><b a="1">tide</b> <b a="1" id="m">tide</b></i>'
+    hit = hit_for(source, "tide")
+    assert mark_hit(hit, "body", **keywords) == mark_html(source, "tide", **keywords) == expected
+    assert mark_spans(source, [(0, 4), (5, 9)], **keywords) == expected
+    assert 'data-match="1"' in mark_hit(hit, "body", numbered=True)
 
 
 def test_mark_spans():

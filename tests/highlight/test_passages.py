@@ -3,6 +3,7 @@
 import pytest
 from hypothesis import given
 from whoosh.highlight import WholeFragmenter
+from whoosh.query import Term
 
 from tests import invariants, strategies
 from tests.support import hit_for
@@ -211,6 +212,33 @@ def test_a_stock_fragmenter_sees_the_words_around_a_match():
     snippets_html("a  3.1, Heron 灯台", "heron", highlighter=HTMLHighlighter(Recording()))
     words = [(word, word, False) for word in ("a", "3.1", "灯", "台")]
     assert seen == [*words[:2], ("heron", "Heron", True), *words[2:]]
+
+
+def test_passages_that_touch_but_do_not_fit_stay_two():
+    source = f"<p>A heron. {LONG}<p>The heron. {LONG}"
+    assert texts(source, size=139) == [f"A heron. {LONG} · The heron. {LONG}"]
+    assert texts(source, size=138) == [f"A heron. {LONG}", f"The heron. {LONG}"]
+
+
+def test_a_dropped_passage_uses_up_no_place():
+    blocks = f"Look, a heron. {LONG}", f"a heron. {LONG}", f"One heron. {LONG}"
+    assert texts(APART.join(f"<p>{block}" for block in blocks), top=2) == list(blocks[::2])
+
+
+def test_the_best_of_many_passages_is_kept():
+    blocks = [f"<p>Heron no. {n} of many. {LONG}{APART}" for n in range(60)]
+    blocks[9], blocks[31] = (
+        f"<p>Heron and heron, {word}. {LONG}{APART}" for word in ("one", "two")
+    )
+    assert [text[:20] for text in texts("".join(blocks), top=2)] == [
+        "Heron and heron, one",
+        "Heron and heron, two",
+    ]
+
+
+def test_only_one_fields_terms_count_if_it_is_named():
+    query = Term("title", "low") | Term("body", "tide")
+    assert snippets_html("low tide", query, fieldname="body")[0].matches == ((4, 8),)
 
 
 def test_no_passage_is_asked_for():

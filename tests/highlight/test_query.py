@@ -114,6 +114,8 @@ def test_positions_may_run_against_the_text():
             "0:heron 0:tide 0:low 0:egret",
         ),
         (q.SpanFirst(q.And([term("heron"), q.Not(term("egret"))]), 9), ""),
+        (q.SpanFirst(q.AndNot(term("heron"), term("crane")), 9), "0:heron"),
+        (q.SpanFirst(q.ConstantScoreQuery(term("heron")), 9), "0:heron"),
         (q.Otherwise(term("heron"), term("egret")), "0:heron"),
         (q.SpanNear(term("heron"), q.Term("other", "tide")), ""),
         (q.SpanOr([term("egret"), q.Phrase("other", ["low", "tide"])]), "0:egret"),

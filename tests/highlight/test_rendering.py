@@ -15,6 +15,9 @@ from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLSearcher, Snippet, snipp
     ("source", "formatted"),
     [
         ("<b id=x>A <a href=x><i>heron </i></a></b>&lt;", "<b>A <i>[heron]</i></b> &lt;"),
+        ("<b><i>a</i> heron</b>", "<b><i>a</i> [heron]</b>"),
+        ("<pre><code>heron</code></pre>", "<pre><code>[heron]</code></pre>"),
+        ("<pre>a\n<div>heron\n b</div></pre>", "<pre>a · [heron]\n b</pre>"),
         ("<i>old her</i>on", "<i>old [her]</i>[on]"),
         ("<b>a <i>b</b> heron</i>", "<b>a <i>b</i></b> <i>[heron]</i>"),
         ("<b><b><p>a<p>heron", "<b>a · [heron]</b>"),

@@ -116,6 +116,11 @@ def test_a_heading_in_a_mere_wrapper_does(wrapper):
     assert paths(f"<h2>A</h2>{wrapper}<p>c")[1][1] == "B b c"
 
 
+def test_a_box_needs_a_higher_heading_anywhere_before_it():
+    source = "<h1>A</h1><h4>B</h4><h4>C</h4><section><h3>D</h3>d</section>c"
+    assert paths(source)[-1] == ("A/C", "c")
+
+
 def test_boxes_in_boxes():
     source = "<h1>A</h1><aside><h2>B</h2><aside><h3>C</h3></aside>b<h3>D</h3></aside>a"
     assert [path for path, _ in paths(source)] == ["A", "A/B", "A/B/C", "A/B", "A/B/D", "A"]
@@ -155,6 +160,10 @@ def test_anchors(source, anchor):
         ("a<h2>B</h2></div><div/><br/><!-- c -->a<b c", "<h2>B</h2> <div></div><br/>a&lt;b c"),
         ("a<h2>B</h2><b>c<p>d</b>e", "<h2>B</h2><b>c</b><p>de</p>"),
         ("a<h2>B</h2>&am<i class=x></i>p;", "<h2>B</h2>&am<!---->p;"),
+        (
+            "<div><ul><li>a<h2>B</h2></ul></div><div><i>b<h2>C</h2>",
+            "<div><ul><li><h2>B</h2></li></ul></div><div><i>b</i></div>",
+        ),
         ("a<h2>B</h2><textarea>b", "<h2>B</h2><textarea></textarea>b"),
     ],
 )

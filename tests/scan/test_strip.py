@@ -47,6 +47,7 @@ UNSEEN_ELEMENTS = [
     ("a<template><p>x<template>y</template>z</template>b", "a b"),
     ("a<template shadowrootmode=OPEN>b<template>x</template></template>", "a b  "),
     ("a<template shadowrootmode=other>x</template>", "a "),
+    ("a<rt>x</rt><template>y</template><svg><desc>z</desc></svg>", "a    "),
     ("<ruby>灯<rp>(</rp><rt>とう</rt><rp>)</rp>台<rt>だい</ruby>へ", "灯台へ"),
     ("<svg><title>x</title><desc>y</desc>a</svg><desc>b", "   a  b"),
     ("<math>a<annotation-xml><ci>x</ci></annotation-xml></math>", " a  "),

@@ -1,11 +1,13 @@
 """Step three: passages as HTML. Text is escaped here, and nowhere before."""
 
 import html
+import re
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
+from operator import itemgetter
 from typing import Any, Self
 
 from whoosh.highlight import Formatter, get_text
@@ -17,6 +19,7 @@ from ..scan.elements import names
 from .passages import Passage
 
 _FORMATTING = names("b br code del em i ins kbd pre s samp strong sub sup u var")
+_SPACE = re.compile("(?<! ·) (?!· )")  # Not those beside the dot between blocks.
 
 _Tagged = tuple[int, int, str]
 """A range of text, and the name of the element to put around it."""
@@ -118,18 +121,9 @@ def _formatted(passage: Passage, layout: Layout, matches: Sequence[Span]) -> Saf
         elif visible := passage.view.trimmed(max(start, low), min(end, high)):
             spans[name].append(tidy.text_span(*visible))
     for start, end in spans["pre"]:  # Its line breaks and indents are part of what it says.
-        for place in range(start, end):
-            written = tidy.source[slice(*tidy.source_span(place, place + 1))]
-            if written.isspace() and tidy.text_span(*tidy.source_span(place, place + 1)) == (
-                place,
-                place + 1,
-            ):
-                spaces.setdefault(place, written)
-    spaces = {
-        at: space
-        for at, space in spaces.items()
-        if tidy.text[at : at + 1] == " " and not tidy.text.startswith(" · ", at)
-    }
+        for space in _SPACE.finditer(tidy.text, start, end):
+            spaces.setdefault(space.start(), tidy.source[slice(*tidy.source_span(*space.span()))])
+    spaces = {at: written for at, written in spaces.items() if _SPACE.match(tidy.text, at)}
     styles = [(*span, name) for name in spans for span in union(spans[name], touching=False)]
     return _with_ellipses(_tagged(tidy.text, matches, styles, spaces), passage, passage)
 
@@ -159,15 +153,24 @@ def _tagged(
     """Marks go innermost. An element that would overlap another is closed and opened again."""
     spaces = spaces or {}
     marks = [(*match, "mark") for match in union(sorted(matches))]
-    tagged = [*sorted(styles, key=lambda style: (style[0], -style[1])), *marks]
+    tagged = [*styles, *marks]
     edges = {0, len(text), *(edge for style in tagged for edge in style[:2]), *spaces}
+    waiting = sorted(tagged, key=itemgetter(0))[::-1]
     pieces: list[str] = []
     outer: list[_Tagged] = []
     for start, end in pairwise([*sorted(edges), len(text)]):
-        around = [style for style in tagged if style[0] <= start < style[1]]
+        around = list(outer)
+        while waiting and waiting[-1][0] <= start:
+            around.append(waiting.pop())
+        around = sorted((style for style in around if start < style[1]), key=_outermost_first)
         while outer != around[: len(outer)]:
             pieces.append(f"</{outer.pop()[2]}>")
         pieces += (f"<{name}>" for _, _, name in around[len(outer) :])
         pieces += spaces.get(start, ""), escape(text[start + (start in spaces) : end])
         outer = around
     return "".join(pieces)
+
+
+def _outermost_first(style: _Tagged) -> tuple[bool, int, int]:
+    start, end, name = style
+    return name == "mark", start, -end
