@@ -81,23 +81,27 @@ def placed(
     Most lie in the same copied stretch, block and element as the last, so each of those is kept
     until a word leaves it.
     """
-    next_stretch = copied_stretches(mapped).__next__
+    stretches = copied_stretches(mapped)
     low = high = shift = boost_low = 0
     boost_high = 0 if structure else sys.maxsize
     block_end = 0 if structure and structure.gap else sys.maxsize
     boost, skipped = 1.0, -structure.gap if structure else 0
     for term, position, start, end, is_variant, token in words:
-        while start >= high:
-            low, high, shift = next_stretch()
-        if is_copied := low <= start < end <= high:
-            first, last = start + shift, end + shift
-        else:
+        if start >= high:
+            for low, high, shift in stretches:  # noqa: B007
+                if start < high:
+                    break
+        first, last = start + shift, end + shift
+        if low <= start < end <= high and boost_low <= first < boost_high and first < block_end:
+            yield term, position + skipped, first, last, boost, token
+            continue
+
+        if not (is_copied := low <= start < end <= high):
             first, last = mapped.source_span(start, end)
-        if first >= block_end and structure:
+        if structure and first >= block_end:
             block_end, skipped = structure.next_break(first), skipped + structure.gap
-        if not boost_low <= first < boost_high and structure:
+        if structure and not boost_low <= first < boost_high:
             boost, boost_low, boost_high = structure.boost_at(first)
         yield term, position + skipped, first, last, boost, token
-
-        if not is_copied and not is_variant and structure:
+        if structure and not is_copied and not is_variant:
             yield from structure.parts_of(position + skipped, start, end)

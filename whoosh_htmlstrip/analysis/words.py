@@ -120,13 +120,15 @@ def _words(
 ) -> Iterator[Word]:
     position = -1
     for match in matches:
+        position += 1
+        start, end = match.span(_PLAIN)
+        if start >= 0:
+            yield text[start:end], position, start, end, False, None
+            continue
         if not (group := match.lastindex):
             return
         start, end = match.span(group)
-        position += 1
-        if group == _PLAIN:
-            yield text[start:end], position, start, end, False, None
-        elif group == _NAME:
+        if group == _NAME:
             position = yield from _in_name(text, shape, position, start, end, for_query)
         else:
             # Pairs find a word in running text. A line break may fall inside it.

@@ -85,6 +85,11 @@ class Layout:
             if source[ends[tag] : ends[tag] + 1].isdigit() or name(tag) == "sup"
         )
 
+    def has_footnotes(self) -> bool:
+        """Whether any of those may lie inside a word. `[1]` hides none."""
+        text, seams = self.mapped.text, self.footnote_seams(0, len(self.page.source))
+        return any(text[seam - 1] not in "[(" and text[seam] not in "])" for seam in seams)
+
     def spans_of(self, selector: str) -> Iterator[Span]:
         """The source that the matching elements cover, in order and without overlaps."""
         return union(map(self._tree.span, self._tree.outermost(select(self._tree, selector))))
