@@ -1,6 +1,6 @@
 """Step two: the passages that best show why a value matched."""
 
-from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from whoosh.highlight import Fragment
@@ -50,29 +50,32 @@ def best_passages(
     tokens = MatchTokens(view, shown.mapped, matches)
     is_ours = isinstance(fragmenter, BlockFragmenter)
     size = (fragmenter if is_ours else BlockFragmenter()).maxchars
-    if not tokens and fallback:
-        return _Choice(view, tokens, size).of([Fragment(view.text, [], *opening(view, size))], top)
-
-    back = None
-    if is_ours and type(fragmenter).fragment_matches is BlockFragmenter.fragment_matches:
-        fragments: Iterable[Fragment] = groups_of(view, tokens, size)
-        if not tokens and minscore <= highlighter.scorer(Fragment(view.text, [], 0, 0)):
-            fragments = [Fragment(view.text, [], *opening(view, size))]
-    elif is_ours:
-        fragments = fragmenter.fragment_matches(
-            view.text, list(tokens), lambda at: view.block_at(at)[:2]
-        )
+    if tokens or not (fallback or is_ours):
+        ranked = _ranked(view, tokens, highlighter, top, minscore)
     else:
-        back = view.collapsed()
-        fragments = stock_fragments(fragmenter, back, tokens)
-
-    ranked = best_first(fragments, highlighter.scorer, minscore, top)
-    if back:
-        ranked = [
-            Fragment(view.text, [], *back.source_span(f.startchar, f.endchar)) for f in ranked
-        ]
+        ranked = [Fragment(view.text, [], *opening(view, size))]
+        ranked = ranked if fallback else best_first(ranked, highlighter.scorer, minscore, top)
     chosen = _Choice(view, tokens, size).of(ranked, top)
     return sorted(chosen, key=lambda p: highlighter.order(Fragment(view.text, p.tokens, *p.span)))
+
+
+def _ranked(
+    view: View, tokens: MatchTokens, highlighter: Any, top: int, minscore: float
+) -> list[Fragment]:
+    fragmenter = highlighter.fragmenter
+    best = partial(best_first, scorer=highlighter.scorer, minscore=minscore, top=top)
+    if not isinstance(fragmenter, BlockFragmenter):
+        collapsed = view.collapsed()
+        spans = (
+            (f.startchar, f.endchar) for f in best(stock_fragments(fragmenter, collapsed, tokens))
+        )
+        return [Fragment(view.text, [], *collapsed.source_span(*span)) for span in spans]
+    if type(fragmenter).fragment_matches is BlockFragmenter.fragment_matches:
+        return best(groups_of(view, tokens, fragmenter.maxchars))
+    # A subclass has its own idea of fragments.
+    return best(
+        fragmenter.fragment_matches(view.text, list(tokens), lambda at: view.block_at(at)[:2])
+    )
 
 
 class _Choice:
