@@ -7,7 +7,7 @@ from whoosh.query import Term
 
 from tests import strategies
 from tests.support import finds, hit_for, index_of, marked_words, search, text_of
-from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, UnicodeAnalyzer, mark_hit
+from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, UnicodeAnalyzer, mark_hit, mark_html
 
 
 class Heavy(Filter):
@@ -145,8 +145,15 @@ def test_a_tag_inside_a_pair_or_a_name_adds_no_terms():
     st.booleans(),
 )
 def test_the_fields_postings_are_those_of_its_format(source, analyzer, chars):
+    source = source.replace("\ud800", "")  # Whoosh can't encode a term with a lone surrogate.
     field = HTML(analyzer, chars=chars, field_boost=2, boosts={"h1, b": 4, "p": 0.5})
     assert list(field.index(source)) == list(TEXT.index(field, source))
+
+
+def test_a_stopped_word_is_not_indexed_or_marked():
+    field = HTML(UnicodeAnalyzer() | Heavy())
+    assert list(field.index("pool<p>tide")) == list(TEXT.index(field, "pool<p>tide"))
+    assert "<mark>" not in mark_html("pool", Term("body", "pool"), field)
 
 
 def test_a_pair_is_no_phrase_across_blocks():

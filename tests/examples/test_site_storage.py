@@ -50,7 +50,12 @@ def before_a_long_run(site, location, publish):
 def start_indexing(site, location, processes, **options):
     arguments = ["index", site, "--index", location, "--processes", str(processes)]
     program = [sys.executable, "-m", "examples.site_search", *arguments]
-    return subprocess.Popen(program, cwd=ROOT, stderr=subprocess.PIPE, text=True, **options)
+    # A shell ignores Ctrl-C for its background jobs, and a child would inherit that from us.
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        return subprocess.Popen(program, cwd=ROOT, stderr=subprocess.PIPE, text=True, **options)
+    finally:
+        signal.signal(signal.SIGINT, before)
 
 
 def is_at_work(location):

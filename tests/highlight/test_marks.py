@@ -46,6 +46,7 @@ from whoosh_htmlstrip import (
         "[tide] <a <b title='> tide",
         "<a <svg/> [tide] <svg <b/> [tide]",
         "a<b <p><!-- > <textarea> --> [tide]",
+        "[tide]<frameset></frameset> tide",
         "<noscript>tide</noscript><noframes>tide</noframes>[tide]",
         "<?php echo '><textarea>' ?>tide</textarea>[tide]",
     ],

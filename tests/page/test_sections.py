@@ -53,6 +53,7 @@ def test_text_in_the_head_is_in_a_section():
         ),
         ({"keep_cdata": True}, 'a<![CDATA[<">]]>', 'a&lt;"&gt;'),
         ({"escaped_tags": ["b"]}, "</b>a<b/><b>", "</b>a<b/><b>"),
+        ({"include": "main"}, "<a<main>b", "<main>b</main>"),
         ({}, "a</i>b</div>c", "ab c"),
         ({}, "<p>&#65", "<p>&#65 </p>"),
     ],

@@ -132,7 +132,7 @@ _TESTS = """.x .y [n] [n^='1'] [n$='1'] [class*=x] [class~=y] [class|=x] [class=
     :not(div>*) :nth-child(3n-1)"""
 _compound = st.builds(
     lambda name, tests: name + "".join(tests),
-    st.sampled_from(["div", "span", "q", "*", "body"]),
+    st.sampled_from(["div", "span", "q", "*"]),
     st.lists(st.sampled_from(_TESTS.split()), max_size=2),
 )
 _step = st.builds("{}{}".format, st.sampled_from([" ", " > ", "+", " ~ "]), _compound)
@@ -153,6 +153,7 @@ _tags = st.lists(
 @given(_tags, _selector)
 def test_selectors_match_as_in_a_browser(tags, selector):
     source = "<!DOCTYPE html>" + "".join(tag.replace("#", str(n)) for n, tag in enumerate(tags))
+    selector = f"body {selector}"  # To lexbor, unlike a browser, the root is no first child.
     nodes = LexborHTMLParser(source).css(selector)
     assert numbers(source, selector) == [n.attributes["n"] for n in nodes if "n" in n.attributes]
 

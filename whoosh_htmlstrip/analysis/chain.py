@@ -15,7 +15,7 @@ from ..page.options import require_text
 from ..page.page import Page
 from .reading import Reading
 from .structure import Structure, placed
-from .tokens import AS_INDEXED, Placed, Word, indexed_words, tokenize, tokens_of, words_of
+from .tokens import AS_INDEXED, Placed, Word, tokenize, tokens_of, unstopped, words_of
 from .words import UnicodeAnalyzer
 
 
@@ -124,16 +124,14 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         if not (arguments.get("chars") or self._has_structure(reading, arguments)):
             return tokenize(self.analyzer, reading.mapped.text, arguments)
 
-        def analyze(text: str) -> Iterator[Word]:
-            return words_of(tokenize(self.analyzer, text, arguments | {"chars": True}), text)
-
+        analyze = partial(words_of, self.analyzer, arguments=arguments | {"chars": True})
         return tokens_of(self._placed(reading, analyze, arguments), shift)
 
     def indexed_words(self, reading: Reading) -> Iterator[Placed]:
         """What indexing finds in a value that has been through the char filters."""
         if type(self.analyzer) is UnicodeAnalyzer:
             return self._placed(reading, self.analyzer.find_words, AS_INDEXED)
-        return self._placed(reading, partial(indexed_words, self.analyzer), AS_INDEXED)
+        return unstopped(self._placed(reading, partial(words_of, self.analyzer), AS_INDEXED))
 
     def _has_structure(self, reading: Reading, arguments: Mapping[str, Any]) -> bool:
         layout, gap = reading.layout, arguments.get("positions") and self.block_gap

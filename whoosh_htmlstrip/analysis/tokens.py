@@ -5,7 +5,7 @@ from itertools import chain
 from traceback import walk_tb
 from typing import Any
 
-from whoosh.analysis import Token, unstopped
+from whoosh.analysis import Token
 
 from ..offsets import Span
 from .folding import fold
@@ -55,8 +55,8 @@ def _copy_dict(token: Token) -> Token:
 copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
 
 
-def words_of(tokens: Iterable[Token], text: str) -> Iterator[Word]:
-    for token in tokens:
+def words_of(analyzer: Any, text: str, arguments: dict[str, Any] = AS_INDEXED) -> Iterator[Word]:
+    for token in tokenize(analyzer, text, arguments):
         start, end = span_of(token, text)
         if hasattr(token, "origin") and not token.original.isascii():
             start, end = _unfolded_span(token, start, end)
@@ -79,8 +79,8 @@ def _unfolded_span(token: Token, start: int, end: int) -> Span:
     return token.origin + first, token.origin + last
 
 
-def indexed_words(analyzer: Any, text: str) -> Iterator[Word]:
-    return words_of(unstopped(tokenize(analyzer, text, AS_INDEXED)), text)
+def unstopped(words: Iterable[Placed]) -> Iterator[Placed]:
+    return (word for word in words if not (word[-1] and word[-1].stopped))
 
 
 def tokens_of(words: Iterable[Placed], shift: int) -> Iterator[Token]:

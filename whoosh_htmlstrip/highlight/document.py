@@ -10,7 +10,7 @@ from typing import Any
 from ..analysis.chain import CharFilterAnalyzer
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.reading import Reading
-from ..analysis.tokens import Placed, indexed_words, tokenize
+from ..analysis.tokens import Placed, tokenize, unstopped, words_of
 from ..page.options import require_text
 
 _AS_TYPED = {"mode": "query"}
@@ -81,7 +81,7 @@ class Document:
     def _words(self) -> Iterator[Placed]:
         analyzer, done = self._analyzer, len(self._strippers)
         if not isinstance(analyzer, CharFilterAnalyzer):
-            return indexed_words(analyzer, self.source)
+            return unstopped(words_of(analyzer, self.source))
         if analyzer.char_filters[:done] == self._strippers:
             return analyzer.indexed_words(self.shown.through(analyzer.char_filters[done:]))
         return analyzer.indexed_words(Reading(self.source).through(analyzer.char_filters))

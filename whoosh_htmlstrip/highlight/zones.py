@@ -71,7 +71,9 @@ class Zones:
         """Each of these is in order."""
         tags = zip(tree.markup.starts, tree.markup.ends, strict=True)
         elements = map(tree.span, tree.outermost(select(tree, self._closed)))
-        return [tags, elements, _between_cells(tree)]
+        frameset = tree.markup.opens("frameset")  # A browser shows no text after one.
+        frames = [(tree.markup.starts[frameset - 1], len(tree.markup.source))] if frameset else []
+        return [tags, elements, frames, _between_cells(tree)]
 
 
 def _trimmed(shown: MappedText, run: Span) -> Span:

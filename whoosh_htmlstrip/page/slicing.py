@@ -46,7 +46,8 @@ class Slicer:
         """False for `html`, `head` and `body`, and for what is implied or reopened."""
         if not VISIBLE.search(self._text_of_head_without(also_dropped)):
             also_dropped |= tree.set_of([_HEAD])
-        dropped = page.removals.edits(page.removals.excluded | also_dropped)
+        edits = page.removals.edits(page.removals.excluded | also_dropped)
+        dropped = (edit for edit in edits if edit[0] < edit[1])
         self._gaps = merge(dropped, self._odd_tags(), key=lambda gap: (gap[0], -gap[1]))
         self._gap = next(self._gaps, None)
         self._unclosed = self._without_end_tags()
