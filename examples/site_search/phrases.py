@@ -4,12 +4,8 @@ from collections import defaultdict
 from collections.abc import Set
 from dataclasses import dataclass
 
-from whoosh.formats import Positions
-
 from .reader import Postings, SiteReader
 from .vocabulary import Form, Forms
-
-_decode_positions = Positions().decode_positions
 
 Counts = dict[int, float]
 """How often a phrase is in each document, by weight."""
@@ -32,19 +28,25 @@ class Phrase:
 def count(reader: SiteReader, field: str, phrase: Phrase) -> Counts:
     if field == "terms" and len(phrase.words) > 1:  # There a name is one word.
         phrase = Phrase.exactly(".".join(forms[0].word for forms in phrase.words))
-    words = [[(_postings(reader, field, f), f.weight) for f in forms] for forms in phrase.words]
-    if len(words) == 1:
+    if len(phrase.words) == 1:
         counts: Counts = {}
-        for postings, share in words[0]:
-            for document, (weight, _) in postings.items():
+        for form in phrase.words[0]:
+            share = form.weight
+            for document, weight in _postings(reader, field, form).items():
                 counts[document] = counts.get(document, 0) + weight * share
         return counts
-    having = set.intersection(*(set().union(*(found for found, _ in word)) for word in words))
-    ends = _positions(words[0], having)
-    for word in words[1:]:
+    having = None
+    # The longest word is the likeliest to be rare, and to spare us the others.
+    for forms in sorted(phrase.words, key=lambda forms: -len(forms[0].word)):
+        found = (_postings(reader, field, form).keys() for form in forms)
+        having = set().union(*(keys if having is None else keys & having for keys in found))
+        if not having:
+            return {}
+    ends = _positions(reader, field, phrase.words[0], having)
+    for forms in phrase.words[1:]:
         ends = {
             document: followed
-            for document, positions in _positions(word, ends.keys()).items()
+            for document, positions in _positions(reader, field, forms, ends.keys()).items()
             if (followed := _following(ends[document], positions, phrase.slop))
         }
     return {document: sum(weights.values()) for document, weights in ends.items()}
@@ -55,24 +57,29 @@ def _postings(reader: SiteReader, field: str, form: Form) -> Postings:
     if not form.stemmer or len(reader.stemmers) == 1:
         return postings
     return {
-        document: posting
-        for document, posting in postings.items()
+        document: weight
+        for document, weight in postings.items()
         if reader.stemmer_of[reader.page_of[document]] == form.stemmer
     }
 
 
-def _positions(word: list[tuple[Postings, float]], documents: Set[int]) -> dict[int, _Weights]:
+def _positions(
+    reader: SiteReader, field: str, forms: Forms, documents: Set[int]
+) -> dict[int, _Weights]:
     found: dict[int, _Weights] = defaultdict(dict)
-    for postings, share in word:
-        for document in postings.keys() & documents:
-            weight, encoded = postings[document]
-            positions = _decode_positions(encoded)
-            found[document] |= dict.fromkeys(positions, share * weight / len(positions))
+    for form in forms:
+        postings = _postings(reader, field, form)
+        for document, positions in reader.positions(field, form.word, postings.keys() & documents):
+            weight, weights = form.weight * postings[document] / len(positions), found[document]
+            for position in positions:
+                weights[position] = weight
     return found
 
 
 def _following(ends: _Weights, word: _Weights, slop: int) -> _Weights:
     """The places of `word` at most `slop` after one of `ends`, each with the lesser weight."""
+    if slop == 1:
+        return {at + 1: min(ends[at], word[at + 1]) for at in ends if at + 1 in word}
     followed, last = {}, None
     for position in sorted(ends.keys() | word.keys()):
         if position in word and last is not None and position - last <= slop:

@@ -9,6 +9,8 @@ import re
 from collections import defaultdict
 from math import log
 
+from whoosh.util.numeric import byte_to_length
+
 from .documents import address, name_in
 from .matching import Matcher
 from .phrases import Counts
@@ -28,7 +30,7 @@ SECOND_SECTION, WHOLE_PAGE = 0.12, 0.75
 # Shares of the weight of all that is asked for.
 SAME_HEADING, ANCHOR_ENDS_SO, SAME_ANCHOR, SAME_FULL_NAME = 0.5, 0.8, 1, 4
 LINKED_TO, LONG_PAGE = 0.7, -0.15
-SECTIONS_READ = 30
+SECTIONS_READ = 15
 
 _GLOSS = re.compile(r" \(| [—–] ")  # "csv — Reading and writing"
 
@@ -72,23 +74,26 @@ def _word_scores(matcher: Matcher) -> tuple[Counts, float]:
         *(("symbols", phrase, SYMBOL) for phrase in match.symbols),
     ]
     scores: Counts = defaultdict(float)
-    asked = 0.0
+    asked, page_of, pages = 0.0, reader.page_of, match.pages
     for number, (text_field, phrase, boost) in enumerate(signals):
         by_page: Counts = defaultdict(float)
         for section, count in matcher.counts(text_field, phrase).items():
-            by_page[reader.page_of[section]] += count
+            by_page[page_of[section]] += count
         weight = boost * log(1 + (len(reader.pages) - len(by_page) + 0.5) / (len(by_page) + 0.5))
         asked += weight * (number < len(match.wanted))
-        for page, count in by_page.items():
-            scores[page] += weight * WHOLE_PAGE * count / (count + 3)
+        for page in by_page.keys() & pages:
+            scores[page] += weight * WHOLE_PAGE * by_page[page] / (by_page[page] + 3)
         for field in FIELDS if text_field == "body" else [text_field]:
+            if not (counts := matcher.counts(field, phrase)):
+                continue
             field_weight, k1, b = FIELDS.get(field, FIELDS["terms"])
-            for document, count in matcher.counts(field, phrase).items():
-                if reader.page_of[document] not in match.pages:
-                    continue
-                count = count if field == "body" else min(count, 1)
-                norm = 1 - b + b * reader.relative_length(document, field) if b else 1
-                scores[document] += weight * field_weight * count * (k1 + 1) / (count + k1 * norm)
+            most, lengths = weight * field_weight * (k1 + 1), reader.lengths(field)
+            base, slope = k1 * (1 - b), b and k1 * b / reader.average_length(field)
+            for document, count in counts.items():
+                if page_of[document] in pages:
+                    count = count if field == "body" or count < 1 else 1
+                    damping = base + slope * byte_to_length(lengths[document])
+                    scores[document] += most * count / (count + damping)
     return scores, asked
 
 

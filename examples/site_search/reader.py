@@ -1,8 +1,8 @@
 """One commit of the index, as pages and sections. Both are known by their document numbers."""
 
 import zlib
-from bisect import bisect_right
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 from typing import Any
 
@@ -12,10 +12,10 @@ from whoosh.reading import IndexReader
 from whoosh_htmlstrip import HTMLSearcher
 
 from .schema import Site
-from .segments import PostingsReader
+from .segments import PostingsReader, decode_positions
 
-Postings = dict[int, tuple[float, bytes]]
-"""A word's weight and its encoded positions, by document."""
+Postings = dict[int, float]
+"""A word's weight, by document."""
 
 
 class SiteReader:
@@ -24,13 +24,13 @@ class SiteReader:
         self.leaves: list[tuple[IndexReader, int]] = [
             (leaf, offset) for leaf, offset in searcher.reader().leaf_readers() if leaf.doc_count()
         ]
-        self._segments = [
-            (PostingsReader(leaf), offset, set(leaf.segment().deleted_docs()))
-            for leaf, offset in self.leaves
-        ]
+        self._segments = [PostingsReader(leaf, offset) for leaf, offset in self.leaves]
+        self._deleted = {
+            offset + n for leaf, offset in self.leaves for n in leaf.segment().deleted_docs()
+        }
         self._postings: dict[tuple[str, str], Postings] = {}
+        self._positions: dict[tuple[str, str], list[tuple[list[int], Sequence[bytes]]]] = {}
         self._stored: dict[int, dict[str, Any]] = {}
-        self._average_length: dict[str, float] = {}
         self.stemmers = sorted(set(self.words("stemmer", "")))
         self.stemmer_of = {
             page: name for name in self.stemmers for page in self.postings("stemmer", name)
@@ -70,29 +70,41 @@ class SiteReader:
         leaf, offset = self._leaf_of(page)
         return zlib.decompress(leaf.column_reader("source")[page - offset]).decode()
 
-    def relative_length(self, document: int, field: str) -> float:
-        """Beside the field's average."""
-        if field not in self._average_length:
-            whole = self.searcher.reader()
-            pages = len(self.pages) * whole.doc_count_all() / whole.doc_count()
-            count = pages if field == "title" else whole.doc_count_all() - pages
-            self._average_length[field] = whole.field_length(field) / count
-        leaf, offset = self._leaf_of(document)
-        return leaf.doc_field_length(document - offset, field) / self._average_length[field]
+    def lengths(self, field: str) -> bytearray:
+        """By document, in Whoosh's one-byte scale."""
+        lengths = bytearray()
+        for segment, (_, offset) in zip(self._segments, self.leaves, strict=True):
+            lengths = lengths.ljust(offset, b"\0") + segment.lengths(field)
+        return lengths
+
+    def average_length(self, field: str) -> float:
+        whole = self.searcher.reader()
+        pages = len(self.pages) * whole.doc_count_all() / whole.doc_count()
+        count = pages if field == "title" else whole.doc_count_all() - pages
+        return whole.field_length(field) / count
 
     def words(self, field: str, prefix: str) -> Iterator[str]:
         """Once for each segment that has them, if only in a deleted page."""
-        for leaf, _ in self.leaves:
-            yield from (word.decode() for word in leaf.expand_prefix(field, prefix))
+        for segment in self._segments:
+            yield from segment.words(field, prefix)
 
     def postings(self, field: str, word: str) -> Postings:
         if (field, word) not in self._postings:
-            postings = self._postings[field, word] = {}
-            for reader, offset, deleted in self._segments:
-                for number, weight, positions in reader.read(field, word):
-                    if number not in deleted:
-                        postings[offset + number] = weight, positions
+            postings, encoded = {}, []
+            for segment in self._segments:
+                documents, weights, positions = segment.read(field, word)
+                postings.update(zip(documents, weights, strict=True))
+                encoded.append((documents, positions))
+            for document in postings.keys() & self._deleted:
+                del postings[document]
+            self._postings[field, word], self._positions[field, word] = postings, encoded
         return self._postings[field, word]
+
+    def positions(self, field: str, word: str, among: set[int]) -> Iterator[tuple[int, list[int]]]:
+        """In these documents of the word's postings."""
+        for documents, encoded in self._positions[field, word] if among else ():
+            for document in among.intersection(documents):
+                yield document, decode_positions(encoded[bisect_left(documents, document)])
 
     def _leaf_of(self, document: int) -> tuple[IndexReader, int]:
         return self.leaves[bisect_right(self.leaves, document, key=lambda leaf: leaf[1]) - 1]

@@ -58,7 +58,7 @@ def search(reader: SiteReader, text: str, number: int = 1) -> ResultsPage:
     last_number = ceil(len(ranked) / RESULTS_PER_PAGE)
     number = min(max(number, 1), last_number)
     shown = ranked[(number - 1) * RESULTS_PER_PAGE : number * RESULTS_PER_PAGE]
-    marker = Marker(matcher.match)
+    marker = Marker(matcher.match, text)
     results = [
         _result(matcher, marker, page, sections, place < RESULTS_WITH_TWO_SNIPPETS)
         for place, (page, sections) in enumerate(shown)

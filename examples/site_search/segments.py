@@ -7,13 +7,14 @@ only a few bytes to compress. Here all of a term's postings are one block, handl
 import gc
 import pickle
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from io import BytesIO
-from itertools import accumulate, groupby, repeat
+from itertools import accumulate, groupby
 from mmap import ACCESS_READ, mmap
 from operator import itemgetter, sub
 from pathlib import Path
+from struct import Struct
 from typing import Any
 
 from whoosh import index
@@ -29,7 +30,7 @@ from whoosh.fields import Schema
 from whoosh.filedb.compound import SubFile
 from whoosh.filedb.filestore import FileStorage, Storage
 from whoosh.filedb.structfile import StructFile
-from whoosh.reading import SegmentReader, TermNotFound
+from whoosh.reading import SegmentReader
 from whoosh.system import pack_int, pack_ushort
 from whoosh.util.numeric import byte_to_length
 from whoosh.writing import IndexWriter
@@ -37,6 +38,7 @@ from whoosh.writing import IndexWriter
 from .schema import SCHEMA
 
 _WORTH_COMPRESSING = 400
+_EXTENT = Struct("!qi")  # Of its postings, at the end of a term's entry.
 _LENGTH_BOUNDS = 0, 255  # Of a block's documents, in Whoosh's one-byte scale. Loose ones will do.
 
 _Posting = tuple[str, bytes, int, float, bytes]
@@ -59,22 +61,44 @@ def segment_writer(place: Path) -> Iterator[IndexWriter]:
 
 
 class PostingsReader:
-    def __init__(self, reader: SegmentReader) -> None:
-        self._term_info = reader.term_info
+    def __init__(self, reader: SegmentReader, first_document: int) -> None:
+        self._reader, self._first_document = reader, first_document
+        self._terms, self._fields = reader._terms._tindex, reader._terms._fieldmap
         self._file = reader.segment().open_file(reader.storage(), W3Codec.POSTS_EXT)
 
-    def read(self, field: str, term: str) -> Iterable[tuple[int, float, bytes]]:
-        """Each document that has the term, if only a deleted one, with weight and positions."""
-        try:
-            offset = self._term_info(field, term).extent()[0] + len(WHOOSH3_HEADER_MAGIC)
-        except TermNotFound:
-            return ()
+    def read(self, field: str, term: str) -> tuple[list[int], Sequence[float], Sequence[bytes]]:
+        """The documents that have the term, deleted ones too, and its weights and positions."""
+        if not (info := self._terms.get(self._key(field, term))):
+            return [], (), ()
+        offset = _EXTENT.unpack(info[-_EXTENT.size :])[0] + len(WHOOSH3_HEADER_MAGIC)
         block = BytesIO(self._file.get(offset + 4, -self._file.get_int(offset)))
         _, _, _, is_compressed, *_ = pickle.load(block)
         data = zlib.decompress(block.read()) if is_compressed else block.read()
         gaps, weights, values = pickle.loads(data)
-        positions = values if isinstance(values, tuple) else repeat(b"")
-        return zip(accumulate(gaps), weights, positions, strict=False)
+        documents = list(accumulate(gaps, initial=self._first_document))[1:]
+        return documents, weights, values
+
+    def words(self, field: str, prefix: str) -> Iterator[str]:
+        start = self._key(field, prefix)
+        for key in self._terms.keys_from(start):
+            if not key.startswith(start):
+                return
+            yield key[2:].decode()
+
+    def lengths(self, field: str) -> bytes:
+        """The field's length in each document, in Whoosh's one-byte scale."""
+        reader, found = self._reader, b""
+        name = W3Codec.column_filename(reader.segment(), f"_{field}_len")
+        if reader.storage().file_exists(name):
+            found = reader.storage().open_file(name).read()
+        return found.ljust(reader.doc_count_all(), b"\0")
+
+    def _key(self, field: str, term: str) -> bytes:
+        return pack_ushort(self._fields.get(field, 0xFFFF)) + term.encode()
+
+
+def decode_positions(encoded: bytes) -> list[int]:
+    return list(accumulate(pickle.loads(encoded[4:])))  # They follow their count.
 
 
 class MappedStorage(FileStorage):
@@ -95,6 +119,7 @@ class _MappedFile(StructFile):
     def __init__(self, memory: mmap, start: int, length: int) -> None:
         super().__init__(SubFile(memory, start, length))
         self._memory, self._start = memory, start
+        self.read = self.file.read  # Opening a segment makes hundreds of small reads.
 
     def subset(self, position: int, length: int, name: str | None = None) -> StructFile:
         return _MappedFile(self._memory, self._start + position, length)

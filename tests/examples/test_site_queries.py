@@ -272,6 +272,38 @@ def test_a_section_that_is_named_by_the_query_shows_its_opening(publish, answer)
     assert snippet["matches"] == [[0, 4]]
 
 
+@pytest.mark.parametrize(
+    "before",
+    ["", "<script>'<p>heron'</script>", "<a title='<p>heron'>x</a>", "<p>İ &amp; Ｘ", "<p>heronry"],
+)
+def test_a_snippet_deep_in_a_long_section_has_its_place_in_the_page(publish, answer, before):
+    filler = "<p>Nothing to see here, only mud and reeds.</p>" * 60
+    source = (
+        f"<h2>Marsh</h2>{before}{filler}<p>A heron stands alone in the shallow water.</p>{filler}"
+    )
+    publish(a=source)
+    (snippet,) = answer("heron")["results"][0]["snippets"]
+    start, end = snippet["source_span"]
+    assert snippet["text"] == "A heron stands alone in the shallow water."
+    assert (source[start:end], snippet["cut_before"]) == (snippet["text"], False)
+
+
+@pytest.mark.parametrize("words_between", range(70, 110, 8))
+def test_a_snippet_of_a_long_section_says_where_it_is_cut(publish, answer, words_between):
+    mud = " mud" * words_between
+    publish(
+        a=f"<p>{'Reeds and ' * 200}herons, herons{mud} heron{mud} herons, herons{' so on' * 200}"
+    )
+    snippets = answer("heron")["results"][0]["snippets"]
+    assert {(s["cut_before"], s["cut_after"]) for s in snippets} == {(True, True)}
+
+
+def test_a_match_is_shown_though_lookalikes_come_first(publish, answer):
+    publish(a=f"<p>C++, C++ and C++.{'<p>Only mud and reeds.' * 90}<p>Plain C at last.")
+    (snippet,) = answer("c")["results"][0]["snippets"]
+    assert "Plain C at last." in snippet["text"]
+
+
 _PIECES = st.sampled_from(
     [
         *" \n-._(\u3000İ灯台",
