@@ -131,7 +131,11 @@ def fails_in_a_copy(mutant: Mutant) -> bool:
             "not python",
             RUN_ON_IMPORT[mutant.path.name],
         ]
-        return subprocess.run(command, cwd=copy, capture_output=True).returncode != 0
+        try:
+            run = subprocess.run(command, cwd=copy, capture_output=True, timeout=120)
+        except subprocess.TimeoutExpired:  # An endless loop.
+            return True
+        return run.returncode != 0
 
 
 def in_a_fork(work: Callable[[], Any]) -> Any:
