@@ -136,7 +136,7 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
     def _has_structure(self, reading: Reading, arguments: Mapping[str, Any]) -> bool:
         layout, gap = reading.layout, arguments.get("positions") and self.block_gap
         options = self.split_inline or self.boosts or gap
-        return bool(layout and (options or layout.has_footnotes()))
+        return bool(layout and (options or layout.has_footnotes))
 
     def _placed(
         self,

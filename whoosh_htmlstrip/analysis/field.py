@@ -67,9 +67,8 @@ class HTML(TEXT):  # type: ignore[misc]
         }
 
         arguments.setdefault("stored", True)
-        has_positions = arguments.setdefault("chars", options.get("phrase", True)) or options.get(
-            "phrase", True
-        )
+        phrase = options.get("phrase", True)
+        has_positions = arguments.setdefault("chars", phrase) or phrase
         arguments.setdefault("multitoken_query", "phrase" if has_positions else "and")
         arguments["field_boost"] = float(options.get("field_boost", 1))
         super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)

@@ -79,15 +79,15 @@ def _folded(cluster: str) -> str:
         return base
     for character in unicodedata.normalize("NFKD", cluster):
         name = unicodedata.name(character, "")
-        if not _is_mark(character):
+        if not is_mark(character):
             drops_marks = name.startswith(_MARKS_ARE_OPTIONAL)
             kept += [] if _is_invisible(character) else map(_plain, character.casefold())
         elif not (drops_marks or _is_invisible(character)):
             kept.append(character)
     folded = unicodedata.normalize("NFC", "".join(kept))
     if unicodedata.name(base, "").startswith("CYRILLIC"):  # Stress goes; the breve of й has joined.
-        return "".join(character for character in folded if not _is_mark(character))
-    if base.isalpha() or base.isdecimal() or _is_mark(base) or _is_lowered(base):
+        return "".join(character for character in folded if not is_mark(character))
+    if base.isalpha() or base.isdecimal() or is_mark(base) or _is_lowered(base):
         return folded
     if not any(map(str.isalnum, folded)):
         return folded if len(folded) == 1 else base
@@ -102,7 +102,7 @@ def _plain(letter: str) -> str:
     return named[1].lower() if named else letter
 
 
-def _is_mark(character: str) -> bool:
+def is_mark(character: str) -> bool:
     return unicodedata.category(character).startswith("M")
 
 
@@ -126,7 +126,7 @@ def _is_unspaced(character: str) -> bool:
 
 def _shape(character: str) -> str:
     name = unicodedata.name(character, "")
-    if _is_mark(unicodedata.normalize("NFKD", character)[0]):  # Half-width voicing marks too.
+    if is_mark(unicodedata.normalize("NFKD", character)[0]):  # Half-width voicing marks too.
         return MARK
     if _is_invisible(character):
         return INVISIBLE

@@ -2,7 +2,6 @@
 
 import html
 import re
-import unicodedata
 from array import array
 from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -10,12 +9,14 @@ from heapq import merge
 from operator import itemgetter
 from typing import Any, Unpack
 
+from ..analysis.folding import is_mark
 from ..offsets import MappedText, Span, TextBuilder, union
 from ..page.options import StripOptions, check_flag
 from ..page.page import Page
 from ..scan.elements import ENDS_PARAGRAPH, SPECIAL, VOID, names
 from ..twins import array_code
 from .matches import Matches, matches_in_hit, matches_in_html
+from .query import NO_CLAUSE
 from .rendering import escape
 from .zones import UNMARKABLE, Zones
 
@@ -28,7 +29,6 @@ _CANNOT_WRAP_TEXT = (
     | names("audio canvas command datalist head image isindex meter optgroup progress video")
     | names("rb rp rt rtc")
 )
-_NO_CLAUSE = -1
 
 _Marked = tuple[int, int, tuple[int, int]]
 """A span of the source, with the numbers of its match and of its clause."""
@@ -115,7 +115,7 @@ def mark_spans(
         (n, start, _after_its_marks(page.text, end) if start < end else end)
         for n, (start, end) in in_order
     )
-    marked = ((*page.source_span(start, end), (n, _NO_CLAUSE)) for n, start, end in whole)
+    marked = ((*page.source_span(start, end), (n, NO_CLAUSE)) for n, start, end in whole)
     return marker.mark(page, page, marked)
 
 
@@ -184,7 +184,7 @@ class _Marker:
                 if shown_as[number] < 0:
                     shown_as[number], count = count, count + 1
                 more["data-match"] = shown_as[number]
-                if clause != _NO_CLAUSE:
+                if clause != NO_CLAUSE:
                     more["data-term"] = clause
             yield start, 3, _start_tag(self._tag, self._attrs | more) if more else plain
             yield end, 0, f"</{self._tag}>"
@@ -197,7 +197,7 @@ class _Marker:
 
 def _after_its_marks(text: str, end: int) -> int:
     """Other engines may end a word between its last letter and that letter's accent."""
-    while 0 < end < len(text) and unicodedata.category(text[end]).startswith("M"):
+    while 0 < end < len(text) and is_mark(text[end]):
         end += 1
     return end
 

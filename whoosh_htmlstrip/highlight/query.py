@@ -23,7 +23,7 @@ from .document import Document, Occurrences
 from .phrases import phrase_rows
 from .spans import SpanFinder, operands
 
-_NO_CLAUSE = -1
+NO_CLAUSE = -1
 
 
 class Match(NamedTuple):
@@ -60,7 +60,7 @@ class Wanted:
         del self._reader
 
     def among(self, found: Occurrences) -> Iterator[Match]:
-        clauses = array("i", map(self._anywhere.get, found.terms, repeat(_NO_CLAUSE)))
+        clauses = array("i", map(self._anywhere.get, found.terms, repeat(NO_CLAUSE)))
         continues = bytearray(len(clauses))
         for number, rows in reversed(self._placed):
             for row, is_later in rows(found):
@@ -74,7 +74,7 @@ class Wanted:
             map(bool, continues),
             strict=True,
         )
-        return (Match._make(row) for row in columns if row[4] != _NO_CLAUSE)
+        return (Match._make(row) for row in columns if row[4] != NO_CLAUSE)
 
     def _clauses(self, query: Any) -> Iterator[Any]:
         """The parts of the query, in this field, that a document is found for having."""

@@ -14,7 +14,7 @@ from ..page.nesting import NONE
 from ..page.page import Page
 from ..page.tree import Tree
 from ..scan.elements import ANY_RAW, FOREIGN, names
-from ..scan.references import browser_reference
+from ..scan.references import LONGEST_REFERENCE, browser_reference
 from ..scan.scanner import scan
 
 UNMARKABLE = ANY_RAW | FOREIGN | names("noframes noscript option select")
@@ -23,7 +23,6 @@ UNMARKABLE = ANY_RAW | FOREIGN | names("noframes noscript option select")
 _TABLES_AND_CELLS = "table, table :is(caption, td, th)"
 _END_THEIR_OWN_KIND = names("a nobr")
 _REFERENCE_SO_FAR = re.compile(r"&#?[a-zA-Z0-9]*\Z")
-_LONGEST_REFERENCE = 40
 
 
 class Zones:
@@ -90,7 +89,7 @@ def _trimmed(shown: MappedText, run: Span) -> Span:
 
 def _reference_around(source: str, place: int) -> Span:
     """A browser reads `&copy 2011` as a reference, whatever our options say."""
-    start = source.rfind("&", max(place - _LONGEST_REFERENCE, 0), place)
+    start = source.rfind("&", max(place - LONGEST_REFERENCE, 0), place)
     if start >= 0 and _REFERENCE_SO_FAR.match(source, start, place):
         end, _ = browser_reference(source, start, len(source)) or (start, "")
         if end > place:

@@ -85,6 +85,7 @@ class Layout:
             if source[ends[tag] : ends[tag] + 1].isdigit() or name(tag) == "sup"
         )
 
+    @cached_property
     def has_footnotes(self) -> bool:
         """Whether any of those may lie inside a word. `[1]` hides none."""
         text, seams = self.mapped.text, self.footnote_seams(0, len(self.page.source))

@@ -16,7 +16,7 @@ from ..scan.tables import BODY, EMPTY, END, FORMS, HEAD, HTML, STRAY
 from . import grammar as g
 
 NONE = -1
-_ROOT, _HEAD = 0, 1  # Every page starts with these two elements.
+_ROOT, HEAD_ELEMENT = 0, 1  # Every page starts with these two elements.
 _VISIBLE = re.compile(f"[^{SPACE}\ufeff]")
 
 # These bound the work that misnested formatting can cause.
@@ -100,7 +100,7 @@ class _Walk:
     # What the page holds.
 
     def text(self, start: int, end: int) -> None:
-        if self.stack[-1] == _HEAD:
+        if self.stack[-1] == HEAD_ELEMENT:
             if visible := _VISIBLE.search(self.source, start, end):
                 self.at = visible.start()
                 self.open_body()
@@ -122,7 +122,7 @@ class _Walk:
         ended_one = self.close_before(row.first_target, row.first_shield)
         self.close_before(row.second_target, row.second_shield)
         if code in (HTML, BODY) or (code == HEAD and self.body == NONE):
-            return self.give_tag({HTML: _ROOT, HEAD: _HEAD, BODY: self.body}[code], tag)
+            return self.give_tag({HTML: _ROOT, HEAD: HEAD_ELEMENT, BODY: self.body}[code], tag)
         if row.traits & g.SELECT and ended_one:
             return None
 
@@ -166,9 +166,9 @@ class _Walk:
     # Elements with rules of their own.
 
     def open_body(self) -> None:
-        last_tag_end = max(self.last_tag_end, self.out.starts[_HEAD])
-        end = last_tag_end if self.stack[-1] == _HEAD else self.at
-        self.close_inside(_HEAD)
+        last_tag_end = max(self.last_tag_end, self.out.starts[HEAD_ELEMENT])
+        end = last_tag_end if self.stack[-1] == HEAD_ELEMENT else self.at
+        self.close_inside(HEAD_ELEMENT)
         self.finish(self.unlink(), end)
         self.body = self.add(BODY, NONE, _row(BODY).groups)
 
@@ -179,8 +179,8 @@ class _Walk:
             out.start_tags[element] = tag
             if not self.last_tag_end and self.body == NONE:
                 out.starts[_ROOT] = self.at
-            if len(self.groups) == _HEAD + 1:
-                out.starts[_HEAD] = self.at
+            if len(self.groups) == HEAD_ELEMENT + 1:
+                out.starts[HEAD_ELEMENT] = self.at
 
     def imply(self, code: int) -> None:
         """Supply the `tr`, `tbody` or `colgroup` that was left out."""

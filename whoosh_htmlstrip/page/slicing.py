@@ -13,9 +13,10 @@ from typing import TYPE_CHECKING
 
 from ..offsets import Edit, TextBuilder, difference
 from ..scan.elements import FOREIGN, TABLE_SECTIONS, VOID, names
+from ..scan.references import LONGEST_REFERENCE
 from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
 from ..twins import array_code
-from .nesting import NONE
+from .nesting import HEAD_ELEMENT, NONE
 from .outline import VISIBLE
 from .tree import ElementSet
 
@@ -25,10 +26,8 @@ if TYPE_CHECKING:
 _CONTEXT = TABLE_SECTIONS | FOREIGN | names("dl ol pre table tr ul")
 """Without these, the content of a slice would be read or shown in another way."""
 _MOST_CONTEXT = 4
-_HEAD = 1
 _PLAIN, _SELF_CLOSED = 1, 2
 _UNFINISHED = re.compile(r"(?:</?|&#?\w*)\Z")
-_LONGEST_REFERENCE = 40
 
 
 class Slicer:
@@ -45,7 +44,7 @@ class Slicer:
         )
         """False for `html`, `head` and `body`, and for what is implied or reopened."""
         if not VISIBLE.search(self._text_of_head_without(also_dropped)):
-            also_dropped |= tree.set_of([_HEAD])
+            also_dropped |= tree.set_of([HEAD_ELEMENT])
         edits = page.removals.edits(page.removals.excluded | also_dropped)
         dropped = (edit for edit in edits if edit[0] < edit[1])
         self._gaps = merge(dropped, self._odd_tags(), key=lambda gap: (gap[0], -gap[1]))
@@ -113,7 +112,7 @@ class Slicer:
                     yield from (out.length, start)
                 out.write(source[start:place])
                 # What comes next must not change how a last "<" or reference is read.
-                if _UNFINISHED.search(source, max(start, place - _LONGEST_REFERENCE), place):
+                if _UNFINISHED.search(source, max(start, place - LONGEST_REFERENCE), place):
                     out.write("<!---->" if place < len(source) else " ")
                 start = place
             out.write(end_tag)
@@ -182,5 +181,5 @@ class Slicer:
 
     def _text_of_head_without(self, dropped: ElementSet) -> str:
         page, tree = self._page, self._tree
-        kept = difference([tree.span(_HEAD)], map(tree.span, tree.outermost(dropped)))
+        kept = difference([tree.span(HEAD_ELEMENT)], map(tree.span, tree.outermost(dropped)))
         return "".join(page.text[slice(*page.text_span(*span))] for span in kept)

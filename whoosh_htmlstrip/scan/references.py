@@ -8,6 +8,8 @@ from .tables import INVISIBLE, Tables
 
 _NAMED = re.compile(r"&([a-zA-Z0-9]{1,32};?)")
 _NUMERIC = re.compile(r"&#(?:[xX]([0-9a-fA-F]++)|([0-9]++))(;|(?=[\t\n\f\r ]|\Z))?")
+LONGEST_REFERENCE = 40
+"""How far to look back for the "&" of a reference."""
 _LONGEST_BARE_NAME = 6
 _BEYOND_UNICODE = 0x110000
 _AS_A_BROWSER = Tables({}, bare_entities=True)
