@@ -12,6 +12,8 @@ settings.configure(
         "default": {
             "ENGINE": "whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine",
             "STORAGE": "ram",  # A real project sets "PATH" instead.
+            "SEARCH_BOX": True,  # auto_query() takes questions, half words and typos.
+            "INCLUDE_SPELLING": True,
         }
     },
 )
@@ -21,9 +23,8 @@ django.setup()
 from django.db import connection, models
 from haystack import connections, indexes
 from haystack.query import SearchQuerySet
-from whoosh.analysis import StemmingAnalyzer
 
-from whoosh_htmlstrip import HTMLStripAnalyzer
+from whoosh_htmlstrip import HTML
 
 ARTICLES = {
     "Visiting": '<p>Our <a href="/m" title="heron">caf&eacute;</a> has free WiFi &amp; soup.</p>',
@@ -42,9 +43,7 @@ class Article(models.Model):
 
 # And this in search_indexes.py.
 class ArticleIndex(indexes.SearchIndex, indexes.Indexable):
-    text = indexes.CharField(
-        document=True, model_attr="body", analyzer=HTMLStripAnalyzer(StemmingAnalyzer())
-    )
+    text = indexes.CharField(document=True, model_attr="body", analyzer=HTML(lang="en").analyzer)
     title = indexes.CharField(model_attr="title")
 
     def get_model(self) -> type[Article]:
@@ -60,7 +59,10 @@ def main(query: str = "café") -> None:
     connections["default"].get_unified_index().build([article_index])
     article_index.update()
 
-    for result in SearchQuerySet().auto_query(query).highlight():
+    results = SearchQuerySet().auto_query(query).highlight()
+    if correction := results.spelling_suggestion():
+        print(f"Did you mean: {correction}")
+    for result in results:
         print(f"{result.title}: {result.highlighted['text'][0]}")
 
 

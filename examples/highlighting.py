@@ -10,8 +10,9 @@ from whoosh.analysis import StemFilter, StemmingAnalyzer
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 from whoosh.query import NullQuery
+from whoosh.searching import Hit
 
-from whoosh_htmlstrip import HTML, HTMLSearcher, UnicodeAnalyzer, mark_hit
+from whoosh_htmlstrip import HTML, HTMLSearcher, UnicodeAnalyzer, mark_hit, snippets
 
 TEMPLATE = """<!DOCTYPE html>
 <html lang="en">
@@ -40,7 +41,35 @@ TEMPLATE = """<!DOCTYPE html>
 <iframe sandbox="allow-same-origin" title="The marked page" srcdoc="{marked}"></iframe>
 </div>
 </main>
+<script>
+  // The frame runs no scripts, so this page scrolls it: to the best match, or if that is hidden,
+  // to the first mark that shows.
+  function showAMark() {{
+    const page = document.querySelector("iframe").contentDocument;
+    const best = page.getElementById("best-match");
+    const marks = [...(best ? [best] : []), ...page.querySelectorAll("mark[data-match]")];
+    for (let box = best; (box = box?.parentElement?.closest("details")); ) box.open = true;
+    const {{ scrollX, scrollY }} = window;
+    marks.find((mark) => mark.checkVisibility({{ visibilityProperty: true }}))
+      ?.scrollIntoView({{ block: "center", behavior: "instant" }});
+    window.scrollTo(scrollX, scrollY);  // That scrolls every ancestor, and we are one.
+  }}
+  window.addEventListener("load", showAMark);
+</script>
 """
+
+
+def marked_page(hit: Hit) -> str:
+    """The page with its marks, and an id on the match that the best snippet shows."""
+    best = snippets(hit, "ours", top=1)
+    return mark_hit(
+        hit,
+        "ours",
+        first_id="best-match",
+        id_from=best[0].source_span[0] if best else 0,
+        numbered=True,
+        wrap="span",  # Without it, a mark in a flex parent would lose the spaces beside it.
+    )
 
 
 def compare(page: Path, source: str, query: str) -> str:
@@ -60,8 +89,7 @@ def compare(page: Path, source: str, query: str) -> str:
             raise ValueError(f"can't search for {query!r}: {error}") from None
         if ours.q is NullQuery:
             raise ValueError(f"the query {query!r} has no words")
-        # Without `wrap`, a mark in a flex parent would lose the spaces beside it.
-        marked = mark_hit(ours[0], "ours", wrap="span") if ours else source
+        marked = marked_page(ours[0]) if ours else source
         return TEMPLATE.format(
             name=escape(page.name),
             query=escape(query),
@@ -76,10 +104,24 @@ def compare(page: Path, source: str, query: str) -> str:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument(
-        "page", nargs="?", type=Path, default=Path(__file__).parent / "pages/birds/heron.html"
+        "page",
+        nargs="?",
+        type=Path,
+        default=Path(__file__).parent / "pages/birds/heron.html",
+        help="the HTML file to search (default: a bundled page about herons)",
     )
-    parser.add_argument("query", nargs="?", default="tide OR café OR eels")
-    parser.add_argument("--output", type=Path, default=Path("highlighting.html"))
+    parser.add_argument(
+        "query",
+        nargs="?",
+        default="tide OR café OR eels",
+        help="what to search for, in Whoosh's query language (default: %(default)s)",
+    )
+    parser.add_argument(
+        "--output",
+        type=Path,
+        default=Path("highlighting.html"),
+        help="the file to write (default: %(default)s)",
+    )
     arguments = parser.parse_args()
     page, output = arguments.page, arguments.output
     try:

@@ -1,4 +1,4 @@
-"""Index a folder of HTML in memory, search it, and print the snippets."""
+"""Index a folder of HTML in memory, ask it a question, and print the answers' snippets."""
 
 import argparse
 import signal
@@ -13,8 +13,8 @@ from whoosh.filedb.filestore import RamStorage
 from whoosh_htmlstrip import HTML, HTMLSearcher
 
 
-def main(folder: Path, query: str) -> None:
-    schema = Schema(path=STORED, body=HTML(lang="en"))
+def main(folder: Path, query: str, lang: str | None = None) -> None:
+    schema = Schema(path=STORED, body=HTML(exclude="nav"))
     # In-memory indexes of one name share a scratch folder, even across processes.
     index = RamStorage().create_index(schema, indexname=uuid4().hex)
     with index.writer() as writer:
@@ -31,7 +31,7 @@ def main(folder: Path, query: str) -> None:
         sys.exit(f"There are no HTML files in {folder}")
 
     with HTMLSearcher(index) as searcher:
-        results = searcher.find("body", query, limit=5)
+        results = searcher.ask("body", query, lang=lang, limit=5)
         print(f"{len(results)} of {index.doc_count()} pages match {query}")
         for hit in results:
             print(f"\n{hit['path']}\n  {hit.highlights('body', top=2)}")
@@ -42,5 +42,6 @@ if __name__ == "__main__":
         signal.signal(signal.SIGPIPE, signal.SIG_DFL)  # End quietly under `| head`.
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("folder", nargs="?", type=Path, default=Path(__file__).with_name("pages"))
-    parser.add_argument("query", nargs="?", default='"low tide"')
+    parser.add_argument("query", nargs="?", default="when do herons hunt voles?")
+    parser.add_argument("--lang", help="the pages' language, such as de; English by default")
     main(**vars(parser.parse_args()))

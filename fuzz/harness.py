@@ -36,12 +36,27 @@ MARKUP = [
 ]
 SELECTOR_PARTS = """:not( :is( :where( :nth-child( :nth-last-of-type( :first-child :only-of-type
     2n+1 odd of [class ~= |= ^= i] div p .x #y \\32 é"""
+TYPED = [
+    *invariants.TYPED_PIECES,
+    " NOT ",
+    " ANDNOT ",
+    "\ud800",
+    "\u0301",
+    "「",
+    "‘",
+    "ｶﾞ",
+    "ﷺ",
+    "ที่",
+]
+SEARCHED_PAGES = [" ".join(invariants.PAGE_PIECES[start::2]) for start in (0, 1)]
 SELECTED_PAGE = Page("<div class='x y' id=y><p>a<p class=x>b<b></b></div><table><td>c")
 LIBRARY_CHECKS = [
     invariants.spans_are_ordered_and_in_range,
     invariants.lookups_agree,
     invariants.elements_nest,
     invariants.sections_hold_each_word_once,
+    invariants.passages_hold_each_word_once,
+    invariants.links_are_well_formed,
     invariants.tokens_are_in_range,
     invariants.snippets_are_tidy,
     invariants.marks_come_out_cleanly,
@@ -53,7 +68,7 @@ OPTION_SETS = [
     for byte in range(256)
 ]
 TABLES = [rules_for(Options.checked(options)).tables for options in OPTION_SETS]
-PIECES = SELECTOR_PARTS.split() if TARGET == "selectors" else MARKUP
+PIECES = {"selectors": SELECTOR_PARTS.split(), "parser": TYPED}.get(TARGET, MARKUP)
 SPELLINGS = [chr(byte) if byte < 128 else PIECES[byte % 128 % len(PIECES)] for byte in range(256)]
 
 
@@ -65,6 +80,9 @@ def check(data: bytes) -> None:
         invariants.twins_agree(text, OPTION_SETS[first])
     elif TARGET == "selectors":
         invariants.is_matched_or_refused(SELECTED_PAGE, text)
+    elif TARGET == "parser":
+        lang, options = ["en", "de", "ar", "hu"][first % 4], {"lang": "en"} if first & 4 else {}
+        invariants.what_is_found_is_marked(SEARCHED_PAGES, text, lang, options)
     else:
         LIBRARY_CHECKS[len(data) % len(LIBRARY_CHECKS)](text, OPTION_SETS[first])
 

@@ -4,11 +4,12 @@ python -m fuzz.mutate [--again] [--slice START END] [PART_OF_A_PATH ...]
 
 The changes are mutmut's. Its own runner takes hours on this suite, so here each mutant takes the
 place of one function's code in a forked process, and meets only the tests that reach its line,
-quickest first. Survivors are listed in build/mutants.txt; --again tries only those.
+likeliest first. Survivors are listed in build/mutants.txt; --again tries only those.
 """
 
 import argparse
 import gc
+import importlib
 import json
 import os
 import pickle
@@ -40,18 +41,14 @@ from mutmut.mutation.mutators import mutation_operators
 
 PACKAGE = Path("whoosh_htmlstrip").resolve()
 RESULTS, SURVIVORS = Path("build/mutants.json"), Path("build/mutants.txt")
-TESTS = [
-    "tests/analysis",
-    "tests/highlight",
-    "tests/page",
-    "tests/scan",
-    "tests/examples/test_haystack.py",
-]
+TESTED = "analysis app highlight internals match page pages query scan examples/test_haystack.py"
+TESTS = [f"tests/{part}" for part in TESTED.split()]
+TESTS += ["--ignore", "tests/app/test_browser.py"]
 TESTS += [str(path) for path in Path("tests").glob("test_*.py") if path.stem != "test_hostile"]
-TESTS += ["-k", "not (mypy or thousand or leaks or environment or the_example)"]
+TESTS += ["-k", "not (mypy or thousand or leaks or environment or the_example or reindex)"]
 RUN_ON_IMPORT = {"grammar.py": "tests/page/test_nesting.py", "twins.py": "tests/scan/test_twins.py"}
 """A mutant of these files needs a fresh process, and meets these tests there."""
-PATIENCE = 1.5
+PATIENCE = 12
 """A mutant that outlives this many seconds' worth of its tests counts as a survivor."""
 
 
@@ -60,7 +57,7 @@ class Mutant(NamedTuple):
     module: cst.Module
     function: cst.FunctionDef
     lines: range
-    """Those of the function."""
+    """Those of the function, with its decorators."""
     line: int
     node: cst.CSTNode
     replacement: cst.CSTNode
@@ -75,7 +72,8 @@ def mutants_in(path: Path) -> Iterator[Mutant]:
     for function in (node for scope in (wrapper.module, *classes) for node in scope.body):
         if not isinstance(function, cst.FunctionDef):
             continue
-        lines = range(places[function].start.line, places[function].end.line + 1)
+        first = [*function.decorators, function][0]
+        lines = range(places[first].start.line, places[function].end.line + 1)
         # Annotations and docstrings don't run.
         inert = matchers.Annotation() | matchers.Expr(matchers.SimpleString())
         skipped = {
@@ -163,7 +161,7 @@ def passes(test: pytest.Item) -> bool:
 
 def survey(tests: list[pytest.Item]) -> tuple[list[float], dict[str, dict[int, list[str]]]]:
     """Each test's seconds, and the numbers of the tests that reach each line of each file."""
-    from whoosh_htmlstrip.analysis.folding import _SHAPES
+    from whoosh_htmlstrip.folding import _SHAPES
 
     caches = [
         c
@@ -192,9 +190,13 @@ class Runner:
     def pytest_runtestloop(self, session: pytest.Session) -> bool:
         # The Python twins' own tests reach their lines. The rest need to run only once.
         self.tests = [
-            t for t in session.items if "[c" in t.name or re.match("tests/(scan|page)", t.nodeid)
+            t for t in session.items if "[c" in t.name or re.match("tests/(scan|page)/", t.nodeid)
         ]
         self.seconds, self.reach = in_a_fork(lambda: survey(self.tests))
+        for path in {mutant.path for mutant in self.mutants}:  # Some are imported only when used.
+            importlib.import_module(
+                ".".join(path.relative_to(PACKAGE.parent).with_suffix("").parts)
+            )
         functions = [f for f in gc.get_objects() if isinstance(f, FunctionType)]
         self.functions = {
             (f.__code__.co_filename, f.__code__.co_firstlineno): f
@@ -214,15 +216,19 @@ class Runner:
         reach = self.reach.get(str(mutant.path), {})
         lines = reversed(range(mutant.lines.start, mutant.line + 1))
         numbers = next((reach[line] for line in lines if reach.get(line)), [])
-        order = sorted(
-            map(int, filter(None, numbers)),
-            key=lambda n: self.seconds[n] / (1 + 1000 * self.killers[mutant.function, n]),
-        )
-        first_line = mutant.lines.start - len(mutant.function.decorators)
+
+        def cost(number: int) -> float:
+            """A test is likelier to kill if it has before, or is for this package or file."""
+            test, chance = self.tests[number].path, 1 + 1000 * self.killers[mutant.function, number]
+            if test.parent.name == mutant.path.parent.name:
+                chance *= 100 if mutant.path.stem in test.stem else 10
+            return self.seconds[number] / chance
+
+        order = sorted(map(int, filter(None, numbers)), key=cost)
 
         def first_failure() -> int | None:
             resource.setrlimit(resource.RLIMIT_AS, (2**31, 2**31))
-            plant(mutant, self.functions[str(mutant.path), first_line])
+            plant(mutant, self.functions[str(mutant.path), mutant.lines.start])
             for number in order:
                 # An endless loop is stopped by this signal, and so counts as noticed.
                 signal.setitimer(signal.ITIMER_PROF, 0.5 + 5 * self.seconds[number])

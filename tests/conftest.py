@@ -1,4 +1,5 @@
 import os
+import shutil
 from importlib.util import find_spec
 
 import pytest
@@ -31,3 +32,26 @@ def scanner_in_use(request):
             patch.setattr(twins, "_compiled", {})
             patch.setenv("WHOOSH_HTMLSTRIP_PURE", "1")
         yield request.param
+
+
+@pytest.fixture(scope="module")
+def browser():
+    chromium = shutil.which("chromium")
+    try:
+        from playwright.sync_api import sync_playwright
+    except ImportError:
+        chromium = None
+    if not chromium:
+        give_up = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
+        give_up("needs chromium on PATH, and the playwright package")
+    with sync_playwright() as playwright:
+        # Playwright turns off the cache that people's Back button uses.
+        yield playwright.chromium.launch(
+            executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
+        )
+
+
+@pytest.fixture
+def tab(browser):
+    with browser.new_context() as context:
+        yield context.new_page()

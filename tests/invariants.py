@@ -3,9 +3,19 @@
 import re
 from itertools import pairwise
 
-from whoosh.query import Prefix
+from whoosh.query import Every, Prefix
 
-from whoosh_htmlstrip import HTML, HTMLStripAnalyzer, Page, mark_html, snippets_html, strip_html
+from tests.support import index_of
+from whoosh_htmlstrip import (
+    HTML,
+    HTMLSearcher,
+    HTMLStripAnalyzer,
+    Page,
+    SearchBoxParser,
+    mark_html,
+    snippets_html,
+    strip_html,
+)
 from whoosh_htmlstrip.page import nesting
 from whoosh_htmlstrip.page.grammar import FLAT_ROWS
 from whoosh_htmlstrip.page.options import Options
@@ -74,6 +84,36 @@ def sections_hold_each_word_once(source, options):
     assert all(a.source_span[1] <= b.source_span[0] for a, b in pairwise(sections))
 
 
+def passages_hold_each_word_once(source, options, maxchars=12):
+    page = Page(source, **options)
+    passages = iter(page.passages(maxchars))
+    for section in page.sections():
+        expected, found = section.text.split(), []
+        while "".join(found) != "".join(expected):
+            passage = next(passages)
+            words = passage.text.split()
+            assert words
+            assert len(passage.text) <= maxchars
+            assert (passage.path, passage.anchor) == (section.path, section.anchor)
+            if "&nvlt;" not in source:  # That is two characters with one span.
+                assert page.text[slice(*page.text_span(*passage.source_span))].split() == words
+            found += words
+        if max(map(len, expected)) <= maxchars and section.text.isascii():
+            assert found == expected
+    assert not list(passages)
+
+
+_TERM = "[A-Za-z0-9._~%]+"
+_LINK = re.compile(rf"(#[\w.~%-]*(:~:text=({_TERM}-,)?{_TERM}(,{_TERM})?(,-{_TERM})?)?)?", re.ASCII)
+
+
+def links_are_well_formed(source, options):
+    page = Page(source, **options)
+    for start in range(0, len(source), 7):
+        for end in min(start + 3, len(source)), len(source):
+            assert _LINK.fullmatch(page.fragment(start, end))
+
+
 def spans_are_ordered_and_in_range(source, options):
     page = strip_html(source, **options)
     assert page.source == source
@@ -123,3 +163,23 @@ def snippets_are_tidy(source, options):
 def marks_come_out_cleanly(source, options):
     marked = mark_html(source, EVERY_WORD, HTMLStripAnalyzer(**options), tag="x-hit")
     assert re.sub("</?x-hit>", "", marked) == re.sub("</?x-hit>", "", source)
+
+
+_WORDS = """low tide tides Tide high the how e mail email heron's don't 1,000 1000 getLowTide
+    low_tide Häuser Haus Reisehaus ёлка елка الكتاب كتاب ١٢٣ 123 灯台 台 の カーネル
+    책을 C++ x² ß"""
+PAGE_PIECES = [*_WORDS.split(), *"     .-,\n", "<p>", "<b>", "</b>", "<h1>", "<title>", "&amp;"]
+TYPED_PIECES = [*_WORDS.split(), *'      "“”*?~()-.', "tid", "tyde", "~2", "^2", " AND ", " OR "]
+
+
+def what_is_found_is_marked(sources, text, lang, options):
+    index = index_of(HTML(**options), *sources)
+    with HTMLSearcher(index) as searcher:
+        parser = SearchBoxParser(searcher, "body", lang=lang)
+        query = parser.parse(text)
+        hits = searcher.search(query, limit=None)
+        assert len(hits) or not parser.correct(text)
+        # A document may also be found for what it lacks.
+        if not any(isinstance(part, Every) for part in query.leaves()):
+            for hit in hits:
+                assert "<mark>" in hit.highlights("body")

@@ -10,7 +10,7 @@ from whoosh.query import Phrase
 
 from tests import invariants, steps
 from tests.hostile import QUERY, SHAPES, STAGES, page_of, peak_memory
-from whoosh_htmlstrip import HTMLHighlighter, mark_html, snippets_html, strip_html
+from whoosh_htmlstrip import HTMLHighlighter, Page, mark_html, snippets_html, strip_html
 from whoosh_htmlstrip.page.options import Options
 from whoosh_htmlstrip.page.rules import rules_for
 from whoosh_htmlstrip.scan import syntax
@@ -38,13 +38,16 @@ def test_a_hostile_page_gives_results(shape):
     results = {name: stage(page_of(shape, 10_000)) for name, stage in STAGES.items()}
     assert results["strip"].startswith(" heron ")
     assert results["select"][0].text == results["sections"][0].heading == "heron"
+    assert results["passages"][0].text.startswith("heron")
     assert "<mark>" in results["snippets"][0].html
     assert results["marks"].startswith("<h1><mark>heron</mark></h1>")
 
 
 @pytest.mark.parametrize("shape", SHAPES)
 def test_work_is_linear(shape, python_growth):
-    growths = {name: python_growth(stage, shape) for name, stage in STAGES.items()}
+    # The small page must have several passages too, or their number would grow in a leap.
+    stages = STAGES | {"passages": lambda page: Page(page).passages(100)}
+    growths = {name: python_growth(stage, shape) for name, stage in stages.items()}
     assert {name: factor for name, factor in growths.items() if factor > MOST_GROWTH} == {}
 
 

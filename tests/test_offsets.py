@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests import strategies
 from whoosh_htmlstrip import MappedText, PatternReplaceCharFilter, strip_html
-from whoosh_htmlstrip.offsets import copied_stretches, difference, union
+from whoosh_htmlstrip.offsets import copied_stretch_at, copied_stretches, difference, union
 
 
 @pytest.mark.parametrize(
@@ -78,6 +78,16 @@ def test_copied_stretches_agree_with_the_lookup(source, options):
             assert page.source_span(at, at + 1) == (at + shifts[at], at + shifts[at] + 1)
         else:
             assert character in " xyz" or "&" in source
+
+
+@given(strategies.soup, strategies.options)
+def test_one_copied_stretch_is_found_without_the_others(source, options):
+    page = strip_html(source, **options)
+    page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
+    *stretches, _ = copied_stretches(page)
+    holding = {at: stretch for stretch in stretches for at in range(*stretch[:2])}
+    for at in range(len(page.text)):
+        assert copied_stretch_at(page, at) == holding.get(at, (at, at, 0))
 
 
 spans = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 5)).map(lambda s: (s[0], sum(s))))

@@ -65,9 +65,26 @@ SIGNATURES_1_1 = {
         " highlighter=None"
     ),
 }
+SIGNATURES_1_2 = {
+    "HTMLSearcher.ask": "self, fields, text, *, lang=None, **arguments",
+    "Page.fragment": "self, start, end",
+    "Page.locate": "self, quote",
+    "Page.passages": "self, maxchars=1200",
+    "PageIndex": "folder, *, fields=None, **options",
+    "PageIndex.close": "self",
+    "PageIndex.mark": "self, path, text, **options",
+    "PageIndex.passages": "self, text, *, top=5, maxchars=1200, where=None",
+    "PageIndex.search": "self, text, *, number=1, size=10, where=None, correct=True",
+    "PageIndex.writer": "self",
+    "SearchBoxParser": "searcher, fields, *, lang=None",
+    "SearchBoxParser.correct": "self, text",
+    "SearchBoxParser.parse": "self, text",
+    "Section.page_span": "self, start, end",
+}
 ATTRIBUTES = """SCANNER BlockFragmenter.charlimit CharFilter.applies_to_queries
     CharFilterAnalyzer.boosts CharFilterAnalyzer.block_gap CharFilterAnalyzer.split_inline
-    MappedText.source MappedText.text Snippet.html"""
+    MappedText.source MappedText.text Snippet.html Snippet.fragment Passage.text Passage.heading
+    Passage.path Passage.anchor Passage.source_span Passage.fragment"""
 OPTIONS = {
     "escaped_tags": ["b"],
     "inline_tags": iter(["hi"]),
@@ -80,7 +97,9 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize(("name", "parameters"), [*SIGNATURES.items(), *SIGNATURES_1_1.items()])
+@pytest.mark.parametrize(
+    ("name", "parameters"), [*SIGNATURES.items(), *SIGNATURES_1_1.items(), *SIGNATURES_1_2.items()]
+)
 def test_a_released_call_still_binds(name, parameters):
     assert name.partition(".")[0] in whoosh_htmlstrip.__all__
     released = inspect.signature(eval(f"lambda {parameters}: 0", {"FIRST": FIRST}))

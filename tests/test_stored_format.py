@@ -1,7 +1,7 @@
 """An index written by any release opens in every later one.
 
 Never write a file in fixtures/ again. When the stored state gains an option, add it to
-`current_schema` and write one more: `python -m tests.test_stored_format 1.2`.
+`current_schema` and write one more: `python -m tests.test_stored_format 1.3`.
 """
 
 import pickle
@@ -36,6 +36,7 @@ PAGE = (
 )
 WORDS = "<main><nav>menu</nav><h2>Häuser</h2><p>白い灯台 estuary<sup>1</sup> C++ MAX_DEPTH os.path"
 WORDS_IN_EACH = dict.fromkeys(["html", "stems", "dotted"], WORDS)
+SINCE_1_2 = {"respelled": "<p>ёлка ١٢٣", "snowball": "<p>kitapları"}
 
 
 def current_schema():
@@ -61,12 +62,14 @@ def current_schema():
         html=HTML(),
         stems=HTML(lang="de", spelling=True, exclude="main > nav"),
         dotted=HTML(UnicodeAnalyzer(dotted_names=True), chars=False),
+        respelled=HTML(),
+        snowball=HTML(lang="tr"),
     )
 
 
 def write_index(folder):
     with index.create_in(str(folder), current_schema()).writer() as writer:
-        writer.add_document(body=PAGE, composed=PAGE, default=PAGE, **WORDS_IN_EACH)
+        writer.add_document(body=PAGE, composed=PAGE, default=PAGE, **WORDS_IN_EACH, **SINCE_1_2)
 
 
 def open_index(release, folder):
@@ -78,7 +81,17 @@ def open_index(release, folder):
     return index.open_dir(str(folder))
 
 
-@pytest.mark.parametrize("release", ["1.1", "this"])
+def assert_old_and_new_are_alike(opened, document, field, query, marked):
+    assert opened.schema[field].analyzer == current_schema()[field].analyzer
+    with opened.writer() as writer:
+        writer.add_document(**document)
+    with HTMLSearcher(opened) as searcher:
+        old, new = searcher.find(field, query)
+        assert old.score == new.score
+        assert marked_words(mark_hit(old, field)) == marked_words(new.highlights(field)) == marked
+
+
+@pytest.mark.parametrize("release", ["1.1", "1.2", "this"])
 @pytest.mark.parametrize(
     ("field", "query", "marked"),
     [
@@ -90,17 +103,19 @@ def open_index(release, folder):
     ],
 )
 def test_html_fields_find_old_and_new_documents_alike(release, field, query, marked, tmp_path):
-    opened = open_index(release, tmp_path)
-    assert opened.schema[field].analyzer == current_schema()[field].analyzer
-    with opened.writer() as writer:
-        writer.add_document(**WORDS_IN_EACH)
-    with HTMLSearcher(opened) as searcher:
-        old, new = searcher.find(field, query)
-        assert old.score == new.score
-        assert marked_words(mark_hit(old, field)) == marked_words(new.highlights(field)) == marked
+    assert_old_and_new_are_alike(open_index(release, tmp_path), WORDS_IN_EACH, field, query, marked)
 
 
-@pytest.mark.parametrize("release", ["1.0", "1.1", "this"])
+@pytest.mark.parametrize("release", ["1.2", "this"])
+@pytest.mark.parametrize(
+    ("field", "query", "marked"),
+    [("respelled", "елка 123", ["ёлка", "١٢٣"]), ("snowball", "kitap", ["kitapları"])],
+)
+def test_second_spellings_and_snowballs_stems_stay(release, field, query, marked, tmp_path):
+    assert_old_and_new_are_alike(open_index(release, tmp_path), SINCE_1_2, field, query, marked)
+
+
+@pytest.mark.parametrize("release", ["1.0", "1.1", "1.2", "this"])
 def test_an_index_opens_whole_and_takes_more_documents(release, tmp_path):
     opened = open_index(release, tmp_path)
     analyzer = opened.schema["body"].analyzer

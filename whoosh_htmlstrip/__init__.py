@@ -7,14 +7,19 @@ from .analysis.replace import MappingCharFilter, PatternReplaceCharFilter
 from .analysis.stemming import SafeStemFilter
 from .analysis.words import UnicodeAnalyzer
 from .highlight.fragmenter import BlockFragmenter
-from .highlight.highlighter import HTMLHighlighter, HTMLSearcher, snippets, snippets_html
-from .highlight.marks import mark_hit, mark_html, mark_spans
-from .highlight.rendering import SafeHTML, Snippet
+from .highlight.highlighter import HTMLHighlighter, mark_hit, mark_html, snippets, snippets_html
+from .highlight.marks import mark_spans
+from .highlight.snippet import Snippet
+from .highlight.tagging import SafeHTML
 from .migrate import migrate_index
 from .offsets import Edit, MappedText, Span
 from .page.options import StripOptions
 from .page.page import Element, Page, element_text, strip_html
+from .page.passages import Passage
 from .page.sections import Section
+from .pages.index import PageIndex
+from .query.parser import SearchBoxParser
+from .query.searcher import HTMLSearcher
 from .twins import SCANNER
 
 __all__ = [
@@ -34,9 +39,12 @@ __all__ = [
     "MappedText",
     "MappingCharFilter",
     "Page",
+    "PageIndex",
+    "Passage",
     "PatternReplaceCharFilter",
     "SafeHTML",
     "SafeStemFilter",
+    "SearchBoxParser",
     "Section",
     "Snippet",
     "Span",

@@ -1,4 +1,14 @@
-"""Text, plus a map between it and its source. All offset arithmetic lives here."""
+"""Text, plus a map between it and its source. All offset arithmetic lives here.
+
+Words are found in stripped text, but marked in the HTML, so spans must go both ways. A map with an
+entry for each character would be many times the page. We keep only the edges of the edits:
+
+    source   a<b>c</b>&amp;d      edits at 1:4, 5:9 and 9:14
+    text     ac&d                 became   1:1, 2:2 and 2:3
+
+Whatever lies between edits was copied, so one binary search and a subtraction translate a place.
+Text that was edited again has one such *pass* for each time, and a span goes through them in turn.
+"""
 
 from __future__ import annotations
 
@@ -20,6 +30,16 @@ Stretch = TypeVar("Stretch", bound=tuple[int, int, *tuple[Any, ...]])
 """A span, perhaps with more that belongs to it."""
 
 
+Copied = tuple[int, int, int]
+"""`(start, end, shift)`: `text[start:end]` is a copy of `source[start + shift : end + shift]`.
+
+It is a plain tuple, which `zip` makes at C speed, since indexing takes one for each tag.
+"""
+
+_PIECES_PER_JOIN = 512
+"""Enough that joining costs little, and few enough that the pieces take little memory."""
+
+
 class Cuts(NamedTuple):
     """One pass of edits, as two sorted lists.
 
@@ -32,7 +52,11 @@ class Cuts(NamedTuple):
 
 
 class TextBuilder:
-    """Joins pieces as it goes, since short strings are mostly overhead. StringIO keeps 100,000."""
+    """Builds a long text from short pieces.
+
+    A short string is mostly overhead, so they are joined as they come. `StringIO` would keep
+    100,000 of them first.
+    """
 
     __slots__ = ("_joined", "_pieces", "length")
 
@@ -44,7 +68,7 @@ class TextBuilder:
     def write(self, piece: str) -> None:
         self.length += len(piece)
         self._pieces.append(piece)
-        if len(self._pieces) == 512:
+        if len(self._pieces) == _PIECES_PER_JOIN:
             self._joined.append("".join(self._pieces))
             self._pieces.clear()
 
@@ -133,9 +157,11 @@ def map_alone(mapped: MappedText) -> MappedText:
 
 
 def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> MappedText:
-    """Redo parts of a single pass. A patch is a place, and a map of the source from there on.
+    """Make some edits of a single pass again, in more detail.
 
-    Each patch lies within one of the pass's edits, and takes the place of that edit's text.
+    A patch is a place in the source, and a map of the source from there on. It lies within one of
+    the pass's edits, and takes the place of that edit's text. So where `<img alt=x>` became " ",
+    a patch can make it " x ", with the "x" mapped to its own place.
     """
     ((old_source, old_text),) = mapped._passes
     source_cuts, text_cuts, text = array("q"), array("q"), TextBuilder()
@@ -166,13 +192,13 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
     return MappedText(mapped.source, text.text(), (Cuts(source_cuts, text_cuts),))
 
 
-def copied_stretches(mapped: MappedText) -> Iterator[tuple[int, int, int]]:
+def copied_stretches(mapped: MappedText) -> Iterator[Copied]:
     """Each span of the text that no edit touches, and what to add for its place in the source.
 
     A stream of words is mapped faster along these than by a search for each. The last is empty,
     and lies beyond any text.
     """
-    stretches: Iterator[tuple[int, int, int]] = iter([(0, len(mapped.source), 0)])
+    stretches: Iterator[Copied] = iter([(0, len(mapped.source), 0)])
     length = len(mapped.source)
     for number, (source, text) in enumerate(mapped._passes):
         length += text[-1] - source[-1] if source else 0
@@ -183,9 +209,25 @@ def copied_stretches(mapped: MappedText) -> Iterator[tuple[int, int, int]]:
     return chain(stretches, [(sys.maxsize, sys.maxsize, 0)])
 
 
-def _within(
-    later: Iterable[tuple[int, int, int]], earlier: Iterator[tuple[int, int, int]]
-) -> Iterator[tuple[int, int, int]]:
+def copied_stretch_at(mapped: MappedText, place: int) -> Copied:
+    """The one of `copied_stretches` that holds this character, or an empty one if it is an edit's.
+
+    It takes a search, so it is for places that are far apart.
+    """
+    low, high, shift = 0, len(mapped.text), 0
+    for source, text in reversed(mapped._passes):
+        after = bisect_right(text, place + shift)
+        if after & 1:
+            return place, place, 0
+        if after < len(text):
+            high = min(high, text[after] - shift)
+        if after > 0:
+            low = max(low, text[after - 1] - shift)
+            shift += source[after - 1] - text[after - 1]
+    return low, high, shift
+
+
+def _within(later: Iterable[Copied], earlier: Iterator[Copied]) -> Iterator[Copied]:
     """The stretches that two passes both copy."""
     first = last = first_shift = 0
     for low, high, shift in later:
@@ -205,6 +247,7 @@ def _clamp(start: int, end: int, length: int) -> Span:
 
 
 def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int]) -> Span:
+    """Take a span through one pass, in either direction. An edge inside an edit moves outwards."""
     first = bisect_right(origin, start)
     if first & 1:
         new_start = target[first - 1]
@@ -220,12 +263,19 @@ def _translate(start: int, end: int, origin: Sequence[int], target: Sequence[int
 
 
 def union(stretches: Iterable[Stretch], touching: bool = True) -> Iterator[Stretch]:
-    """Join those that overlap, or touch. They come in order. Of the rest, the greater wins."""
+    """Join the stretches that overlap, and those that touch unless `touching` is false.
+
+    They come in order. If they hold more than a span, a joined one takes the greater of each value.
+
+    >>> list(union([(0, 2, ""), (1, 3, " "), (5, 6, "")]))
+    [(0, 3, ' '), (5, 6, '')]
+    """
+    least_gap = 1 if touching else 0
     stretches = iter(stretches)
     if (last := next(stretches, None)) is None:
         return
     for stretch in stretches:
-        if stretch[0] >= last[1] + touching:
+        if stretch[0] >= last[1] + least_gap:
             yield last
             last = stretch
         else:

@@ -1,9 +1,17 @@
-"""Whether the C twins of the scanner and the nesting walk are in use."""
+"""Chooses between the C and the Python version of the scanner and of the nesting walk.
+
+We call each such pair twins: they give the same output, the Python one explains the rules, and the
+C one is quick. The package must install without a compiler, so the C may be missing.
+`WHOOSH_HTMLSTRIP_PURE=1` turns it off.
+"""
 
 import os
 from importlib import import_module
 from types import ModuleType
 from typing import Literal
+
+_LARGEST_FOR_C = 2**30
+"""Half of what 32 bits can count, since a page's text or elements may outnumber its characters."""
 
 
 def _load() -> dict[str, ModuleType]:
@@ -29,4 +37,4 @@ def twin_of(name: str, plain: ModuleType, size: int) -> ModuleType:
 
 def array_code(size: int) -> str:
     """The type of the arrays that hold offsets and element numbers for a page of this size."""
-    return "i" if size < 2**30 else "q"
+    return "i" if size < _LARGEST_FOR_C else "q"

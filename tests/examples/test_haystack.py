@@ -13,6 +13,8 @@ from django.db import models
 from django.template import Context, Engine
 from django.test import override_settings
 from haystack import connections, indexes
+from haystack.forms import SearchForm
+from haystack.inputs import AutoQuery
 from haystack.models import SearchResult
 from haystack.query import SearchQuerySet
 from whoosh.analysis import CharsetFilter, NgramWordAnalyzer, StemmingAnalyzer
@@ -21,7 +23,7 @@ from whoosh.support.charset import accent_map
 
 from tests.support import ROOT, marked_words, run_python
 from tests.test_docs import blocks
-from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLStripAnalyzer, strip_html
+from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLSearcher, HTMLStripAnalyzer, strip_html
 from whoosh_htmlstrip.contrib.haystack import HTMLWhooshSearchBackend
 
 CONTRIB = "whoosh_htmlstrip.contrib.haystack"
@@ -59,12 +61,12 @@ def index_for(model, analyzer=None, **fields):
 def project(tmp_path, monkeypatch):
     """Register these search indexes, and index these objects."""
 
-    def start(search_indexes, *objects):
+    def start(search_indexes, *objects, **options):
         settings = {
             "ENGINE": f"{CONTRIB}.HTMLWhooshEngine",
             "PATH": str(tmp_path),
             "INCLUDE_SPELLING": True,
-        }
+        } | options
         monkeypatch.setitem(connections.connections_info, "default", settings)
         connection = connections.reload("default")
         connection.get_unified_index().build(search_indexes)
@@ -100,6 +102,12 @@ def highlighted(results, **options):
         ('"free wifi"', "Visiting: Our café has <mark>free</mark> <mark>WiFi</mark> &amp; soup.\n"),
         ("café -soup", "Herons: Nesting · Grey herons nest behind the <mark>café</mark>.\n"),
         ("href", ""),
+        (
+            "where do herrons nest?",
+            "Did you mean: where do herons nest?\n"
+            "Herons: <mark>Nesting</mark> · Grey <mark>herons</mark> <mark>nest</mark> behind the "
+            "café.\n",
+        ),
     ],
 )
 def test_the_example(query, printed):
@@ -306,3 +314,118 @@ def test_an_index_written_by_1_0(project, tmp_path):
     assert completes("gre")
     (snippet,) = highlighted(SearchQuerySet().auto_query("heron café"))
     assert marked_words(snippet) == ["herons", "café"]
+
+
+@pytest.mark.parametrize(
+    ("query", "apart"), [("os.path", "path to the os"), ("東京都", "京都 と 東京")]
+)
+def test_a_word_of_several_terms_is_a_phrase(project, query, apart):
+    project([index_for(Post, HTML(lang="en").analyzer)], Post(1, body=apart), Post(2, body=query))
+    assert found(query) == ["2"]
+
+
+def test_an_index_keeps_its_stemmer_until_it_is_rebuilt(project):
+    old, new = Post(1, body="<p>książkami"), Post(2, body="<p>książkami")
+    project([index_for(Post, HTML().analyzer)], old)  # Release 1.1 had no stemmer for Polish.
+    search_index = index_for(Post, HTML(lang="pl").analyzer)
+    project([search_index], new)
+    project([search_index])
+    assert (found("książkami"), found("książka")) == (["1", "2"], [])
+    connections["default"].get_backend().clear()
+    project([search_index], old)
+    assert found("książka") == ["1"]
+
+
+def test_any_other_change_of_analyzer_applies_at_once(project):
+    project([index_for(Post, HTML().analyzer)], Post(1, body="x"))
+    project([index_for(Post, HTML(lang="en", exclude="nav").analyzer)], Post(2, body=PAGE))
+    assert (found("menu"), found("theory")) == ([], ["2"])
+
+
+@pytest.fixture
+def help_pages(project):
+    def start(**options):
+        analyzer, title = HTML(lang="en").analyzer, indexes.CharField(model_attr="title")
+        number = indexes.IntegerField(model_attr="id")
+        project(
+            [index_for(Post, analyzer, title=title, number=number), index_for(Note, analyzer)],
+            Post(1, title="Billing", body="<p>How do I pay? Invoices are under My account."),
+            Post(2, title="Accounts", body="<h1>Reset a password</h1><p>A link is sent."),
+            Post(3, title="Devices", body="<p>Hold the button to reset the router."),
+            Note(4, body="<p>A password for the caf&eacute;"),
+            **options,
+        )
+
+    return start
+
+
+def ranked(results):
+    return [result.pk for result in results]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "how do I reset my pasword?",
+        "passw",
+        "reset -router",
+        '"the router"',
+        "invoice OR link",
+        "a",
+    ],
+)
+def test_the_search_box_finds_what_ask_does(help_pages, text):
+    help_pages(SEARCH_BOX=True)
+    with HTMLSearcher(connections["default"].get_backend().index) as searcher:
+        asked = [hit["django_id"] for hit in searcher.ask("text", text)]
+    assert asked
+    assert ranked(SearchForm({"q": text}).search()) == asked
+
+
+def test_without_the_option_nothing_changes(help_pages):
+    help_pages()
+    assert found("how do I reset my password?") == found("passw") == []
+    assert str(SearchQuerySet().auto_query("reset -router").query) == "(reset NOT router)"
+
+
+def test_the_search_box_with_filters_counts_and_highlights(help_pages):
+    help_pages(SEARCH_BOX=True)
+    results = SearchQuerySet().auto_query("how do I reset my pasword?")
+    assert (results.count(), ranked(results)[0]) == (3, "2")
+    assert ranked(results.models(Note)) == ["4"]
+    assert ranked(results.filter(title="devices")) == ranked(results.filter(number__gt=2)) == ["3"]
+    assert ranked(results.exclude(title="devices").models(Post)) == ["2"]
+    assert sorted(ranked(SearchQuerySet().exclude(content=AutoQuery("passw")))) == ["1", "3"]
+    assert marked_words(highlighted(results)[0]) == ["Reset", "password"]
+    assert ranked(SearchQuerySet().auto_query("bill", "title")) == ["1"]
+    assert ranked(SearchQuerySet().auto_query("3", "number")) == ["3"]
+
+
+def test_the_search_box_pages(project):
+    posts = [Post(n, title="ab" if n % 5 else "cd", body="heron " * n) for n in range(1, 31)]
+    title = indexes.CharField(model_attr="title")
+    project([index_for(Post, html(), title=title)], *posts, SEARCH_BOX=True)
+
+    def results():
+        return SearchQuerySet().auto_query("where is the heron?").filter(title="ab")
+
+    pages = [ranked(results()[start : start + 10]) for start in (0, 10, 20)]
+    assert (list(map(len, pages)), results().count()) == ([10, 10, 4], 24)
+    assert {int(pk) for page in pages for pk in page} == {n for n in range(1, 31) if n % 5}
+
+
+def test_the_search_box_suggests_its_correction(help_pages):
+    help_pages(SEARCH_BOX=True)
+    assert SearchQuerySet().auto_query("reset pasword?").spelling_suggestion() == "reset password?"
+    assert SearchForm({"q": "the routre"}).get_suggestion() == "the router"
+    assert SearchQuerySet().auto_query("reset password").spelling_suggestion() is None
+
+
+@pytest.mark.parametrize(
+    "text", ["?", "x) OR (title:billing", "zzz' OR 'django_id:1", "<~7265736574~>", "\ud800", "\\"]
+)
+def test_typed_text_stays_text(help_pages, text):
+    help_pages(SEARCH_BOX=True)
+    assert ranked(SearchQuerySet().auto_query(text)) == []
+    assert ranked(SearchQuerySet().filter(content="<~7265736574~>")) == []
+    assert ranked(SearchQuerySet().auto_query(text).filter(title="billing")) == []

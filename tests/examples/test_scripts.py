@@ -9,8 +9,18 @@ from tests.support import ROOT, run_python
 
 def test_quickstart():
     printed = run_python("examples/quickstart.py")
-    assert printed.startswith('3 of 6 pages match "low tide"\n')
-    assert "At <mark>low</mark> <mark>tide</mark> each heron takes a creek" in printed
+    assert printed.startswith("2 of 6 pages match when do herons hunt voles?\n\nbirds/heron.html\n")
+    assert "In hard weather they <mark>hunt</mark> <mark>voles</mark> on the sea wall." in printed
+
+
+def test_cite(tmp_path):
+    quotation = "THEY HUNT   voles"
+    printed = run_python("examples/cite.py", "--quotation", quotation, "--output", tmp_path / "a")
+    heading, link, *_ = printed.splitlines()
+    assert heading.endswith("› Feeding")
+    assert "/birds/heron.html#feeding:~:text=" in link
+    assert "/birds/heron.html#feeding:~:text=they%20hunt%20voles\n" in printed
+    assert "<mark>they hunt voles</mark>" in " ".join((tmp_path / "a").read_text("utf-8").split())
 
 
 @pytest.mark.skipif(os.name != "posix", reason="needs SIGPIPE")

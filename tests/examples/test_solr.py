@@ -24,6 +24,11 @@ def collection():
 
 
 @pytest.fixture
+def site(tmp_path):
+    return tmp_path
+
+
+@pytest.fixture
 def marked(collection, site):
     def marked(source, query, name="page.html"):
         (site / name).write_text(source, "utf-8", newline="")

@@ -8,7 +8,7 @@ from whoosh import query as q
 from whoosh.analysis import RegexTokenizer
 
 from tests.support import html_field, index_of, search
-from whoosh_htmlstrip import mark_hit, mark_html
+from whoosh_htmlstrip import HTML, mark_hit, mark_html
 
 WORDS = ["low", "ebb", "tide", "tides", "tied", "heron"]
 FIELD = html_field(RegexTokenizer(), block_gap=2, chars=True)
@@ -121,3 +121,12 @@ def test_a_swap_is_two_edits():
 def test_a_long_phrase_of_one_word():
     phrase = q.Phrase("body", ["aa"] * 400)
     assert mark_html("aa " * 399 + "bb " + "aa " * 8000, phrase).count("<mark>") == 8000
+
+
+@settings(max_examples=300)
+@given(st.lists(st.tuples(_word | st.just("<p>"), st.integers(0, 3)), max_size=12), _in_place)
+def test_tokenizing_only_near_the_terms_marks_what_the_index_would(words, query):
+    source = "".join(f"{word} {'neighbourhoods ' * gap}" for word, gap in words) + "padding " * 40
+    (hit,) = search(index_of(HTML(), source), q.Every())
+    hit.results.q = query
+    assert mark_html(source, query, HTML()) == mark_hit(hit, "body")

@@ -141,6 +141,7 @@ def test_wrap_reaches_over_comments():
 
 def test_a_span_takes_its_last_letters_accent():
     assert mark_spans("e\u0301\u0302a", [(0, 1)]) == "<mark>e\u0301\u0302</mark>a"
+    assert mark_spans("ｶﾞｷ", [(0, 1)]) == "<mark>ｶﾞ</mark>ｷ"
     assert mark_spans("e\u0301", [(1, 1)]) == "e\u0301"
 
 
@@ -250,3 +251,7 @@ def test_a_browser_builds_the_same_tree_around_the_marks(source, options, script
     assume(not re.search("/>", source))
     marked = mark_html(source, invariants.EVERY_WORD, HTML(**options), attrs={"a": "b"}, wrap=wrap)
     assert tree_of(marked, scripting) == tree_of(source, scripting)
+
+
+def test_nothing_is_marked_after_a_frameset():
+    assert mark_html("<frameset></frameset>heron", "heron") == "<frameset></frameset>heron"

@@ -1,14 +1,25 @@
+import copy
 import dataclasses
 import json
 import pickle
+import typing
 
 import pytest
 from whoosh import collectors, highlight
+from whoosh.fields import TEXT
 from whoosh.query import Term
 from whoosh.scoring import TF_IDF
 
 from tests.support import hit_for, index_of
-from whoosh_htmlstrip import HTML, HTMLHighlighter, HTMLSearcher, Snippet, snippets_html
+from whoosh_htmlstrip import (
+    HTML,
+    HTMLHighlighter,
+    HTMLSearcher,
+    Page,
+    Snippet,
+    snippets,
+    snippets_html,
+)
 
 
 @pytest.mark.parametrize(
@@ -40,6 +51,86 @@ def test_a_snippet_made_by_hand():
     snippet = Snippet("a < b", ((4, 5), (0, 1)), (0, 5), cut_after=True)
     assert snippet.html == snippet.formatted == "<mark>a</mark> &lt; <mark>b</mark> …"
     assert json.loads(json.dumps(dataclasses.asdict(snippet)))["cut_before"] is False
+
+
+@pytest.mark.parametrize(
+    ("source", "linked"),
+    [
+        ("<h2 id=b>Birds</h2><p>A <b>heron</b> and a Heron", "heron"),
+        ("<p>&quot;Egrets&quot; wade", "Egrets"),
+        ("<title>Heron</title><p>Birds wade", "Birds"),
+        ("<p>***", "***"),
+    ],
+)
+def test_a_snippet_links_to_its_first_match_or_its_start(source, linked):
+    (snippet,) = snippets_html(source, "heron", HTML(), fallback=True)
+    start = source.index(linked)
+    assert snippet.fragment == Page(source).fragment(start, start + len(linked))
+
+
+@pytest.mark.parametrize(
+    ("start", "is_whole_page"),
+    [
+        ("<!DOCTYPE html>", True),
+        ("\ufeff<?xml version='1.0'?>\n<!-- a > b --><!doctype html>", True),
+        *((start, True) for start in ("<html>", "<head></head>", "<BODY>", "<title>A</title>")),
+        ("<h2 id=a>A</h2>", False),
+        ("<svg><title>Icon</title></svg>", False),
+        ("<script>'<!doctype html><body>'</script>", False),
+    ],
+)
+def test_a_hit_has_a_fragment_only_if_its_value_is_a_whole_page(start, is_whole_page):
+    (snippet,) = snippets(hit_for(f"{start}<p>heron", "heron", HTML()), "body")
+    assert snippet.fragment == ("#:~:text=heron" if is_whole_page else None)
+
+
+def test_plain_text_and_a_snippet_made_by_hand_have_no_fragment():
+    assert snippets(hit_for("<html>heron", "heron", TEXT(stored=True)), "body")[0].fragment is None
+    assert Snippet("a", (), (0, 1)).fragment is None
+
+
+def test_a_serializer_that_reads_annotations_or_vars_finds_plain_data():
+    (snippet,) = snippets_html("<b>heron</b>", "heron")
+    assert json.loads(json.dumps(vars(snippet)))["formatted"] == "<b><mark>heron</mark></b>"
+    hints = typing.get_type_hints(Snippet)
+    assert (hints["formatted"], hints["fragment"]) == (str, str | None)
+
+
+def test_a_costly_field_is_worked_out_once_and_only_if_it_is_read():
+    calls = []
+    snippet = Snippet("a", (), (0, 1), fragment=lambda: calls.append(1) or "#a")
+    assert snippet == Snippet("a", (), (0, 1))
+    assert hash(snippet) == hash(Snippet("a", (), (0, 1)))
+    assert json.loads(json.dumps(vars(snippet)))["text"] == "a"
+    assert calls == []
+    assert (snippet.fragment, snippet.fragment, calls) == ("#a", "#a", [1])
+    with pytest.raises(dataclasses.FrozenInstanceError):
+        snippet.fragment = "#b"
+
+
+@pytest.mark.parametrize(
+    "copy_of",
+    [
+        lambda snippet: pickle.loads(pickle.dumps(snippet)),
+        lambda snippet: Snippet(**dataclasses.asdict(snippet)),
+        dataclasses.replace,
+        copy.copy,
+    ],
+)
+def test_a_copy_has_every_field(copy_of):
+    (snippet,) = snippets_html("<b>heron</b>", "heron")
+    copied = copy_of(snippet)
+    assert copied == snippet
+    assert (copied.formatted, copied.fragment) == ("<b><mark>heron</mark></b>", "#:~:text=heron")
+
+
+def test_a_snippet_that_was_pickled_without_a_fragment_loads():
+    pickled = (
+        b"ccopy_reg\n_reconstructor\n(cwhoosh_htmlstrip.highlight.rendering\nSnippet\n"
+        b"c__builtin__\nobject\nNtR(dVtext\nVa\nsVformatted\nV<b>a</b>\nsb."
+    )
+    snippet = pickle.loads(pickled)
+    assert (snippet.text, snippet.formatted, snippet.fragment) == ("a", "<b>a</b>", None)
 
 
 def test_templates_do_not_escape_twice():
@@ -75,3 +166,13 @@ def test_a_searcher_gives_our_snippets_by_every_road():
         for results in *every, fresh.search(query, terms=True, sortedby="body"):
             assert results[0].highlights("body") == "A <mark>heron</mark>"
         assert every[0].highlighter is not every[2].highlighter
+
+
+def test_highlights_show_a_cut_at_either_end():
+    shown = hit_for(f"{'aa ' * 99}heron{' aa' * 99}", "heron").highlights("body")
+    assert shown.startswith("… aa ")
+    assert shown.endswith(" aa …")
+
+
+def test_a_page_that_has_only_a_title_has_nothing_to_link_to():
+    assert snippets_html("<title>Heron</title>", "heron")[0].fragment == ""

@@ -6,7 +6,7 @@ from hypothesis import given
 from whoosh import highlight
 from whoosh.analysis import NgramAnalyzer
 from whoosh.fields import KEYWORD, NUMERIC, TEXT
-from whoosh.query import Every
+from whoosh.query import Every, Term
 
 from tests import invariants, strategies
 from tests.support import empty_index, hit_for, html_field, index_of, marked_words, search, text_of
@@ -18,6 +18,7 @@ from whoosh_htmlstrip import (
     Snippet,
     mark_hit,
     snippets,
+    snippets_html,
 )
 
 FILLER = "Gulls circle over the harbour while boats come and go. "
@@ -151,6 +152,33 @@ def test_a_scorer_sees_tokens_as_in_whoosh():
         "grey"
     )
     assert seen[0] == (0, {"heron"}, f"heron. {FILLER.strip()}")
+
+
+@pytest.mark.parametrize("chars", [False, True])
+def test_a_scorer_gets_the_indexs_positions_though_most_words_could_be_skipped(chars):
+    source, seen = f"{FILLER * 3}heron", []
+    recording = HTMLHighlighter(scorer=lambda fragment: seen.append(fragment.matches[0].pos) or 1)
+    hit = hit_for(source, "heron", HTML(chars=chars), recording)
+    hit.highlights("body")
+    snippets(hit, "body")
+    snippets_html(source, "heron", HTML(), highlighter=recording)
+    assert seen == [30] * 3
+
+
+def test_highlights_are_empty_where_nothing_matched():
+    assert hit_for("<p>Harbour", Every()).highlights("body") == ""
+
+
+def test_plain_text_has_no_formatting():
+    (snippet,) = snippets(hit_for("<b>heron", "heron", TEXT(stored=True)), "body")
+    assert snippet.formatted == "&lt;b&gt;<mark>heron</mark>"
+
+
+def test_a_closed_searchers_hit_keeps_to_its_field():
+    hit = hit_for("grey heron", Term("body", "heron") | Term("title", "grey"), HTML())
+    hit.fields()
+    hit.searcher.close()
+    assert marked_words(mark_hit(hit, "body")) == ["heron"]
 
 
 def test_a_subclass_of_our_fragmenter_is_asked():

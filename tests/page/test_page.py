@@ -6,8 +6,7 @@ import pytest
 
 from tests.support import ROOT, hit_for
 from whoosh_htmlstrip import HTML, Page, mark_hit, snippets, strip_html
-from whoosh_htmlstrip.page import page as page_module
-from whoosh_htmlstrip.page import tree
+from whoosh_htmlstrip.page import parsed, tree
 from whoosh_htmlstrip.scan import scanner
 
 SOURCE = "<nav>Home</nav><DIV ID=a class='x &amp; y' id=b hidden>Low\n <b>tide</b></div>"
@@ -108,7 +107,7 @@ def passes(monkeypatch):
         return scanner.scan(*arguments)
 
     monkeypatch.setattr(tree, "twin_of", twin_of)
-    monkeypatch.setattr(page_module, "scan", scan)
+    monkeypatch.setattr(parsed, "scan", scan)
     return made
 
 

@@ -219,3 +219,46 @@ def test_the_example_pages():
             assert_stands_alone(section)
             assert text_of(section.html) == section.text
             assert not re.search("<(nav|title|body)", section.html)
+
+
+@pytest.mark.parametrize(
+    ("source", "anchors"),
+    [
+        ("<h2 id=a>A</h2><h2 id=a>B</h2>", ["a", None]),
+        ("<nav id=a></nav><h2 id=a>A</h2>", [None]),
+        ("<h2 id=a>A</h2><div id=b><h2 id=a>B</h2>", ["a", "b"]),
+        ("<h2 id=&#97;>A</h2><h2 id=a>B</h2>", ["a", None]),
+        ("<h2 id=a>A</h2><h2 id=A>B</h2>", ["a", "A"]),
+        ("<a name=a></a><h2>A</h2><a name=a></a><h2>B</h2>", ["a", None]),
+        ("<h2><a name=a>A</a></h2><h2 id=a>B</h2>", [None, "a"]),
+        ("<input name=a><h2><a name=a id=''>A</a></h2>", ["a"]),
+        ("<template><p id=a></template><h2 id=a>A</h2>", ["a"]),
+    ],
+)
+def test_an_anchor_leads_to_its_own_heading(source, anchors):
+    assert [section.anchor for section in Page(source, exclude="nav").sections()] == anchors
+
+
+def test_a_range_of_the_html_is_one_of_the_page():
+    source = " <div>a<h2>B</h2><nav>no</nav><p>c<p>d</div>"
+    section = Page(source, exclude="nav").sections()[1]
+
+    def in_page(wanted):
+        start = section.html.index(wanted)
+        return source[slice(*section.page_span(start, start + len(wanted)))]
+
+    assert [in_page(text) for text in ("B", "<p>c", "<p>d", "")] == ["B", "<p>c", "<p>d", ""]
+    assert in_page("B</h2> <p>c") == "B</h2><nav>no</nav><p>c"
+    assert in_page("c</p>") == "c"
+    assert in_page(section.html) == source[slice(*section.source_span)]
+    with pytest.raises(ValueError, match="0:99 is outside the section's html, which is 0:38"):
+        section.page_span(0, 99)
+
+
+@given(_soup, st.sampled_from([None, "nav, .x, i"]))
+def test_each_word_of_a_section_leads_back_to_the_page(source, exclude):
+    for section in Page(source, exclude=exclude).sections():
+        stripped = Page(section.html)
+        for word in re.finditer("tide|heron|灯台", stripped.text):
+            span = section.page_span(*stripped.source_span(*word.span()))
+            assert source[slice(*span)] == word[0]

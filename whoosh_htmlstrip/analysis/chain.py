@@ -1,21 +1,28 @@
-"""`char filter | char filter | tokenizer | filter`: the parts that `|` puts together."""
+"""`char filter | char filter | tokenizer | filter`: the parts that `|` puts together.
+
+Whoosh's analyzers start at the tokenizer, and their offsets point into the text that it got. A char
+filter changes that text first. So `CharFilterAnalyzer` runs the char filters, then any Whoosh
+analyzer, and last moves each token's offsets back into the value.
+"""
 
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping
 from functools import partial
 from typing import Any, NoReturn, Self, overload
 
 from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
 from whoosh.analysis.analyzers import Analyzer
 
+from ..internals.batches import keeping_wordless_batch
+from ..internals.tokenizing import is_query, tokenize
 from ..offsets import Edit, MappedText
 from ..page.options import require_text
 from ..page.page import Page
-from .reading import Reading
+from .filtered import FilteredText
 from .structure import Structure, placed
-from .tokens import AS_INDEXED, Placed, Word, tokenize, tokens_of, unstopped, words_of
+from .tokens import PlacedWord, Word, tokens_of, unstopped, words_of
 from .words import UnicodeAnalyzer
 
 
@@ -74,7 +81,7 @@ class _Chain(CharFilter):
         self.links = links
 
     def apply(self, text: str) -> MappedText:
-        return Reading(text).through(self.links).mapped
+        return FilteredText(text).through(self.links).mapped
 
     def __repr__(self) -> str:
         return " | ".join(map(repr, self.links))
@@ -116,48 +123,62 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
             )
 
     def __call__(self, value: str, **arguments: Any) -> Iterator[Token]:
+        tokens = self._tokens(value, arguments)
+        return keeping_wordless_batch(tokens) if arguments.get("mode") == "index" else tokens
+
+    def _tokens(self, value: str, arguments: dict[str, Any]) -> Iterator[Token]:
         char_filters = self.char_filters
-        if _is_query(arguments):
+        if is_query(arguments):
             char_filters = tuple(f for f in char_filters if f.applies_to_queries)
         shift = arguments.pop("start_char", 0)
-        reading = Reading(require_text(value)).through(char_filters)
-        if not (arguments.get("chars") or self._has_structure(reading, arguments)):
-            return tokenize(self.analyzer, reading.mapped.text, arguments)
-
+        filtered = FilteredText(require_text(value)).through(char_filters)
         analyze = partial(words_of, self.analyzer, arguments=arguments | {"chars": True})
-        return tokens_of(self._placed(reading, analyze, arguments), shift)
-
-    def indexed_words(self, reading: Reading) -> Iterator[Placed]:
-        """What indexing finds in a value that has been through the char filters."""
-        if type(self.analyzer) is UnicodeAnalyzer:
-            return self._placed(reading, self.analyzer.find_words, AS_INDEXED)
-        return unstopped(self._placed(reading, partial(words_of, self.analyzer), AS_INDEXED))
-
-    def _has_structure(self, reading: Reading, arguments: Mapping[str, Any]) -> bool:
-        layout, gap = reading.layout, arguments.get("positions") and self.block_gap
-        options = self.split_inline or self.boosts or gap
-        return bool(layout and (options or layout.has_footnotes))
-
-    def _placed(
-        self,
-        reading: Reading,
-        analyze: Callable[[str], Iterator[Word]],
-        arguments: Mapping[str, Any],
-    ) -> Iterator[Placed]:
-        # Offsets move last, since filters such as NgramFilter count from a token's startchar.
-        layout, words = reading.layout, analyze(reading.mapped.text)
-        if not (layout and self._has_structure(reading, arguments)):
-            return placed(words, reading.mapped)
         gap = self.block_gap if arguments.get("positions") else 0
-        structure = Structure(layout, analyze, self.boosts or {}, gap, self.split_inline)
-        in_page = placed(words, layout.mapped, structure)
-        if layout.page.source is reading.mapped.source:
-            return in_page
-        to_source = layout.before.source_span
-        return (
-            (term, at, *to_source(start, end), boost, token)
-            for term, at, start, end, boost, token in in_page
-        )
+        structure = self._structure(filtered, analyze, self.boosts, gap)
+        if not (structure or arguments.get("chars")):
+            return tokenize(self.analyzer, filtered.mapped.text, arguments)
+        # Offsets move last, since filters such as NgramFilter count from a token's startchar.
+        return tokens_of(placed(analyze(filtered.mapped.text), filtered.mapped, structure), shift)
+
+    def indexed_words(
+        self, filtered: FilteredText, near: Collection[str] | None = None, reach: int = 0
+    ) -> Iterator[PlacedWord]:
+        """What indexing finds in a value that has been through the char filters.
+
+        :param near: terms, if only those matter. A plain `UnicodeAnalyzer` then skips most of the
+            text, which is several times as quick. Every occurrence of these terms still comes, with
+            its exact span, and some other words may. Boosts are left out.
+        :param reach: with `near`, how far positions must be right. Two occurrences that the index
+            has at most `reach` positions apart are exactly that far apart here, and any others are
+            more than `reach` apart. For a phrase, pass its slop; for single terms, 0.
+        """
+        text = filtered.mapped.text
+        analyze: Callable[[str], Iterator[Word]]
+        if is_plain := type(self.analyzer) is UnicodeAnalyzer:
+            analyze = self.analyzer.find_words
+            words = self.analyzer.find_words(text, near=near, reach=reach)
+        else:
+            analyze = partial(words_of, self.analyzer)
+            words = analyze(text)
+        are_few = is_plain and near is not None
+        boosts = self.boosts if near is None else None
+        gap = 0 if are_few and not reach else self.block_gap  # Only a phrase could tell.
+        structure = self._structure(filtered, analyze, boosts, gap)
+        found = placed(words, filtered.mapped, structure, are_few)
+        return found if is_plain else unstopped(found)
+
+    def _structure(
+        self,
+        filtered: FilteredText,
+        analyze: Callable[[str], Iterator[Word]],
+        boosts: Mapping[str, float] | None,
+        gap: int,
+    ) -> Structure | None:
+        """None if the page's structure would change no word."""
+        layout = filtered.layout
+        if layout and (self.split_inline or boosts or gap or layout.has_footnotes):
+            return Structure(layout, analyze, boosts or {}, gap, self.split_inline)
+        return None
 
     def __or__(self, other: object) -> Self:
         extended = copy.copy(self)
@@ -178,9 +199,3 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         options = dict(vars(self))
         parts = " | ".join(map(repr, [*options.pop("char_filters"), options.pop("analyzer")]))
         return call_repr(self, parts, **options)
-
-
-def _is_query(arguments: Mapping[str, Any]) -> bool:
-    # whoosh.highlight.highlight() passes a document with mode="query", and it alone passes these.
-    is_highlighting = arguments.get("chars") and not arguments.get("removestops", True)
-    return arguments.get("mode") == "query" and not is_highlighting

@@ -1,18 +1,22 @@
-"""The field type that puts the library's parts together."""
+"""The field type that puts the library's parts together.
 
-import re
+`HTML` is Whoosh's `TEXT` with our analyzer and our defaults. It also steps in wherever Whoosh would
+let a value past that analyzer, and makes its postings without making tokens.
+"""
+
 from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any, Unpack
 
 from whoosh.fields import TEXT
 from whoosh.formats import Characters, Positions
-from whoosh.lang import has_stemmer
 
+from ..internals.batches import keeping_wordless_batch
+from ..internals.vectors import preparing_values
 from ..page.options import check_known, require_text
+from .filtered import FilteredText
 from .htmlstrip import AnalyzerOptions, HTMLStripAnalyzer
-from .reading import Reading
-from .stemming import SafeStemFilter
+from .stemming import stem_filter_for
 from .words import UnicodeAnalyzer
 
 _DEFAULTS: dict[str, Any] = {
@@ -57,11 +61,10 @@ class HTML(TEXT):  # type: ignore[misc]
         ours = {
             name: arguments.pop(name) for name in options if name in AnalyzerOptions.__annotations__
         }
-        lang = re.split("[-_]", arguments.pop("lang", None) or "")[0].lower()  # As in "en-US".
+        lang = arguments.pop("lang", None)
         if analyzer is None:
-            analyzer = UnicodeAnalyzer()
-            if lang and has_stemmer(lang):
-                analyzer |= SafeStemFilter(lang)
+            stem_filter = stem_filter_for(lang)
+            analyzer = UnicodeAnalyzer() | stem_filter if stem_filter else UnicodeAnalyzer()
         defaults = {
             name: value for name, value in _DEFAULTS.items() if not getattr(analyzer, name, None)
         }
@@ -73,19 +76,29 @@ class HTML(TEXT):  # type: ignore[misc]
         arguments["field_boost"] = float(options.get("field_boost", 1))
         super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)
 
+    @property
+    def vector(self) -> Any:
+        """The format of the term vector, if there is one. It too reads a list as one page."""
+        stored = self.__dict__.get("vector")
+        return preparing_values(stored, as_one_page) if stored else None
+
+    @vector.setter
+    def vector(self, vector_format: Any) -> None:
+        self.__dict__["vector"] = vector_format  # Only Whoosh's own format is pickled.
+
     def index(self, value: Any, **arguments: Any) -> Any:
         # Whoosh takes a list for words that are analyzed already, and would index their tags.
         value = as_one_page(value)
         if arguments or type(self.format) not in (Characters, Positions):
             return super().index(value, **arguments)
-        return self._postings(require_text(value))
+        return keeping_wordless_batch(self._postings(require_text(value)))
 
     def _postings(self, source: str) -> Iterator[tuple[bytes, int, float, bytes]]:
         """What the format makes of the analyzer's tokens, without the cost of making those."""
         places, extra_weights = defaultdict(list), defaultdict[str, float](float)
         has_offsets = isinstance(self.format, Characters)
-        reading = Reading(source).through(self.analyzer.char_filters)
-        for term, position, start, end, boost, token in self.analyzer.indexed_words(reading):
+        filtered = FilteredText(source).through(self.analyzer.char_filters)
+        for term, position, start, end, boost, token in self.analyzer.indexed_words(filtered):
             places[term].append((position, start, end) if has_offsets else position)
             if boost != 1.0 or token:
                 extra_weights[term] += boost * (token.boost if token else 1) - 1

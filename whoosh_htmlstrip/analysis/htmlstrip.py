@@ -1,4 +1,8 @@
-"""HTML stripping, as a char filter and as a whole analyzer."""
+"""HTML stripping, as a char filter and as a whole analyzer.
+
+The stripping itself is `Page`'s. These classes put it ahead of a tokenizer, and check their options
+when they are made, since an error inside `add_document` would wreck the writer.
+"""
 
 import copy
 import math

@@ -1,4 +1,7 @@
-"""Char filters that replace text, in documents and queries alike."""
+"""Char filters that replace text, in documents and queries alike.
+
+Each gives its changes as edits, and `CharFilter` builds the text and its map from those.
+"""
 
 import re
 from collections.abc import Callable, Iterator, Mapping

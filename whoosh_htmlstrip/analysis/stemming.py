@@ -1,55 +1,184 @@
-"""Whoosh's stemmers, made safe for any word."""
+"""Languages and their stemmers.
 
+There are two sets of stemmers: Snowball's package, and Whoosh's older port of some of them. Their
+stems differ, and stems are stored in indexes. So `SafeStemFilter` keeps to Whoosh's wherever that
+works, and takes Snowball's for every other language.
+"""
+
+import re
 import unicodedata
-from collections.abc import Iterable, Iterator
-from functools import cache, lru_cache
+import warnings
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
+from importlib import import_module
+from typing import Any
 
 from whoosh.analysis import Filter, Token
-from whoosh.lang import stemmer_for_language
+from whoosh.lang import has_stemmer, stemmer_for_language, two_letter_code
 
-from .folding import fold
+from ..folding import fold
+from ..internals.stemmers import BROKEN, whoosh_stem
+
+# For each language's code: Snowball's name for it, and then its other codes.
+_LANGUAGES = {
+    "ar": "arabic ara",
+    "ca": "catalan cat",
+    "cs": "czech ces cze",
+    "da": "danish dan",
+    "de": "german deu ger",
+    "el": "greek ell gre",
+    "en": "english eng",
+    "eo": "esperanto epo",
+    "es": "spanish spa",
+    "et": "estonian est",
+    "eu": "basque eus baq",
+    "fa": "persian fas per",
+    "fi": "finnish fin",
+    "fr": "french fra fre",
+    "ga": "irish gle",
+    "hi": "hindi hin",
+    "hu": "hungarian hun",
+    "hy": "armenian hye arm",
+    "id": "indonesian ind",
+    "it": "italian ita",
+    "lt": "lithuanian lit",
+    "ne": "nepali nep",
+    "nl": "dutch nld dut",
+    "no": "norwegian nor nb nob nn nno",
+    "pl": "polish pol",
+    "pt": "portuguese por",
+    "ro": "romanian ron rum",
+    "ru": "russian rus",
+    "sr": "serbian srp",
+    "st": "sesotho sot",
+    "sv": "swedish swe",
+    "ta": "tamil tam",
+    "tr": "turkish tur",
+    "uk": "ukrainian ukr",
+    "yi": "yiddish yid",
+}
+_CODES = {alias: code for code, aliases in _LANGUAGES.items() for alias in aliases.split()}
+
+_LONGEST_WORD = 100  # Some stemmers take quadratic time, and no language has a longer word.
+_SURROGATE = re.compile("[\ud800-\udfff]")  # PyStemmer can't encode one.
+_TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
+
+
+def language_code(lang: str | None) -> str:
+    """The short code of a language, given by a tag or a name. For no language it is "".
+
+    >>> [language_code(lang) for lang in ("de-AT", "german", "deu", "nb", "zh_Hant", None)]
+    ['de', 'de', 'de', 'no', 'zh', '']
+    """
+    primary = _primary_subtag(lang)
+    return _CODES.get(primary) or two_letter_code(primary) or primary
+
+
+def _primary_subtag(lang: str | None) -> str:
+    return re.split("[-_]", (lang or "").strip())[0].lower()
+
+
+def snowball_name(code: str) -> str | None:
+    """Snowball's name for the language with this `language_code`, if it has a stemmer for it."""
+    return _LANGUAGES[code].split()[0] if code in _LANGUAGES else None
+
+
+@lru_cache(maxsize=50_000)
+def snowball_stem(name: str, word: str) -> str:
+    """The stem of a word in lower case, which should have its accents. Any text has a stem.
+
+    >>> snowball_stem("french", "modifié")
+    'modifi'
+
+    :raises ModuleNotFoundError: if `snowballstemmer` isn't installed.
+    """
+    new_stemmer = _snowball_stemmer(name)
+    if len(word) > _LONGEST_WORD or _SURROGATE.search(word):
+        return word
+    # A stemmer holds the word that it works on, so threads can't share one. A new one is cheap.
+    return str(new_stemmer().stemWord(word)) or word
+
+
+@cache
+def _snowball_stemmer(name: str) -> Callable[[], Any]:
+    """What makes a stemmer: PyStemmer's if it can, since that is 30 times as quick as Python's."""
+    try:
+        import snowballstemmer  # Users of Whoosh's forks install us without our dependencies.
+    except ModuleNotFoundError as error:
+        message = f"stemming {name.title()} needs Snowball: pip install snowballstemmer"
+        raise ModuleNotFoundError(message, name=error.name) from None
+    if name in snowballstemmer.algorithms():
+        return partial(snowballstemmer.stemmer, name)
+    # Where PyStemmer is installed, `algorithms()` is its list, which may lack a new language.
+    in_python = import_module(f"snowballstemmer.{name}_stemmer")
+    return partial(getattr(in_python, f"{name.title()}Stemmer"))
 
 
 class SafeStemFilter(Filter):  # type: ignore[misc]
-    """Like `StemFilter(lang=lang)`, but a word that the stemmer fails on stays as it is.
+    """Like `StemFilter(lang=lang)`, but for every language of Snowball's, and it never raises.
 
-    Some of Whoosh's stemmers raise for ordinary words, and that would wreck the writer. After
-    `UnicodeAnalyzer` it stems a word with its accents, and in a document without them too.
+    After `UnicodeAnalyzer` it stems a word with its accents, and in a document without them too.
     """
 
     __module__ = "whoosh_htmlstrip"
 
     is_morph = True
 
+    snowball: str | None = None
+    """The name of its stemmer, if that is Snowball's. An index of release 1.1 has none."""
+
     def __init__(self, lang: str) -> None:
-        _stemmer(lang)  # An unknown language fails here, and not in the writer.
-        self.lang = lang
+        code = language_code(lang)
+        if name := _snowball_for(code):
+            self.lang, self.snowball = code, name
+        else:
+            self.lang = lang if has_stemmer(lang) else code
+            stemmer_for_language(self.lang)  # An unknown language fails here, not in the writer.
 
     def __call__(self, tokens: Iterable[Token]) -> Iterator[Token]:
+        word_span, word_stems = None, ["", ""]
         for token in tokens:
-            plain_stem = _stem(self.lang, token.text)
-            token.text = _stem_as_written(self.lang, token) or plain_stem
-            is_other = token.text != plain_stem
+            plain_stem = self._stem(token.text)
+            stem = self._stem_as_written(token) or plain_stem
+            span = getattr(token, "startchar", None), getattr(token, "endchar", None)
+            if getattr(token, "is_variant", False) and span == word_span and stem in word_stems:
+                continue  # "елка", the variant of "ёлка", would count that word twice.
+            word_span, word_stems = span, [stem, plain_stem]
+            token.text = stem
             yield token
-            if is_other and token.mode != "query":  # For those who type no accents.
+            if stem != plain_stem and token.mode != "query":  # For those who type no accents.
                 token.text, token.is_variant = plain_stem, True
                 yield token
 
+    def _stem(self, word: str) -> str:
+        return snowball_stem(self.snowball, word) if self.snowball else whoosh_stem(self.lang, word)
 
-def _stem_as_written(lang: str, token: Token) -> str | None:
-    """A stemmer's rules need the accents that folding has taken from the token's text."""
-    written = getattr(token, "original", "")
-    if written.isascii() or fold(written)[0].text.lower() != token.text:
+    def _stem_as_written(self, token: Token) -> str | None:
+        """A stemmer's rules need the accents that folding has taken from the token's text."""
+        written = getattr(token, "original", "")
+        if self.snowball == "turkish":
+            written = written.translate(_TURKISH_CAPITALS)
+        if written.isascii() or fold(written)[0].text.lower() != token.text:
+            return None
+        return fold(self._stem(unicodedata.normalize("NFC", written).lower()))[0].text
+
+
+def stem_filter_for(lang: str | None) -> SafeStemFilter | None:
+    """The filter for a language such as "en-US", or None if it has no stemmer."""
+    code, primary = language_code(lang), _primary_subtag(lang)
+    if has_stemmer(code) or _snowball_for(code):
+        return SafeStemFilter(primary)  # As given, to equal the filter in an older index.
+    return None
+
+
+def _snowball_for(code: str) -> str | None:
+    """The name of Snowball's stemmer, if the language needs it and it is installed."""
+    name = snowball_name(code)
+    if name is None or (has_stemmer(code) and code not in BROKEN):
         return None
-    return fold(_stem(lang, unicodedata.normalize("NFC", written).lower()))[0].text
-
-
-_stemmer = cache(stemmer_for_language)
-
-
-@lru_cache(maxsize=50_000)
-def _stem(lang: str, word: str) -> str:
     try:
-        return str(_stemmer(lang)(word) or word)
-    except Exception:
-        return word
+        _snowball_stemmer(name)
+    except ModuleNotFoundError as error:  # A program of release 1.1 must go on as it was.
+        warnings.warn(str(error), RuntimeWarning, stacklevel=4)
+        return None
+    return name

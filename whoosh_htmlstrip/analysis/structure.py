@@ -1,21 +1,30 @@
-"""One pass that gives each token what its place calls for: offsets, a gap, a boost."""
+"""Give each word its offsets in the HTML, its position and its boost.
+
+In `<h1>Low</h1><p>tide`, with a gap of 100, "Low" gets 4:7, position 0 and the h1's boost. "tide"
+gets 15:19 and position 101, so that no phrase joins the two.
+
+`Structure` answers questions about one place in a page. `placed` asks them for a stream of words.
+"""
 
 import re
 import sys
 from array import array
 from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
-from ..offsets import MappedText, copied_stretches
+from ..offsets import MappedText, copied_stretch_at, copied_stretches
 from ..page.layout import Layout
-from .tokens import Placed, Word
+from .tokens import PlacedWord, Word
 
 _SPACE = re.compile(r"\s")
 
 
 class Structure:
-    """What an analyzer's options make of one page. Places are in the page's source."""
+    """What an analyzer's options make of one page. Places are in the page's source.
+
+    :param analyze: finds the words of a text. It is used for the parts of a word.
+    """
 
     def __init__(
         self,
@@ -25,72 +34,109 @@ class Structure:
         gap: int,
         split_inline: bool,
     ) -> None:
-        self._layout, self._analyze = layout, analyze
-        self.gap, self._split_inline = gap, split_inline
-        self.next_break = layout.next_break
-        self._regions = [
+        self.layout, self.gap = layout, gap
+        self._analyze, self._split_inline = analyze, split_inline
+        # For each boost, highest first, where its elements start and end, in turn.
+        self._boosted = [
             (boosts[selector], array("q", chain.from_iterable(layout.spans_of(selector))))
             for selector in sorted(boosts, key=boosts.__getitem__, reverse=True)
         ]
+        # Words that overlap, as n-grams do, would give the same part again.
         self._parts_seen: set[tuple[str, int]] = set()
         self._parts_end = 0
 
     def boost_at(self, place: int) -> tuple[float, int, int]:
         """The highest boost that covers this place, and a span in which that can't change."""
         low, high = 0, sys.maxsize
-        for boost, edges in self._regions:
+        for boost, edges in self._boosted:
             after = bisect_right(edges, place)
-            low = max(low, edges[after - 1]) if after else low
-            high = min(high, edges[after]) if after < len(edges) else high
-            if after & 1:
+            if after > 0:
+                low = max(low, edges[after - 1])
+            if after < len(edges):
+                high = min(high, edges[after])
+            if after % 2:  # Past a start, and not past its end.
                 return boost, low, high
         return 1.0, low, high
 
-    def parts_of(self, position: int, start: int, end: int) -> Iterator[Placed]:
-        """The other readings of a word that spans inline tags. `start:end` is in the text.
+    def parts_of(self, position: int, start: int, end: int) -> Iterator[PlacedWord]:
+        """The parts of a word that spans inline tags. `start:end` is its span in the text.
 
-        The parts share the word's position, so its neighbours are their neighbours in a phrase.
+        `<a>Home</a><a>Shop</a>` is the word "homeshop", with the parts "home" and "shop". They
+        share the word's position, so its neighbours are their neighbours in a phrase.
         """
-        layout, text = self._layout, self._layout.mapped.text
+        mapped = self.layout.mapped
         if start >= self._parts_end:
-            self._parts_seen.clear()  # Only tokens that overlap have parts in common.
+            self._parts_seen.clear()
         self._parts_end = max(self._parts_end, end)
-        span = layout.mapped.source_span(start, end)
-        readings = (
-            [layout.seams(*span), layout.seams_between_siblings(*span)]
-            if self._split_inline
-            else []
-        )
-        if not _SPACE.search(text, start, end):
-            readings.append(layout.footnote_seams(*span))
-        signs = next((sign for sign in ("++", "#") if text.startswith(sign, end)), "")  # C++, C#
-        for seams in filter(None, readings):
-            for at, part_end in pairwise(chain([start], seams, [end + len(signs)])):
-                for term, _, first, last, _, token in self._analyze(text[at:part_end]):
+        # In `<a>Home</a><a>C++</a>` the word is "homec", but its last part is "c++".
+        signs = next((sign for sign in ("++", "#") if mapped.text.startswith(sign, end)), "")
+        for cuts in filter(None, self._ways_to_cut(start, end)):
+            for at, part_end in pairwise(chain([start], cuts, [end + len(signs)])):
+                for term, _, first, last, _, token in self._analyze(mapped.text[at:part_end]):
                     if (term, at + first) not in self._parts_seen:
                         self._parts_seen.add((term, at + first))
-                        low, high = layout.mapped.source_span(at + first, at + last)
-                        yield term, position, low, high, self.boost_at(low)[0], token
+                        low, high = mapped.source_span(at + first, at + last)
+                        boost, _, _ = self.boost_at(low)
+                        yield term, position, low, high, boost, token
+
+    def _ways_to_cut(self, start: int, end: int) -> Iterator[Sequence[int]]:
+        """Each is a list of places in the text."""
+        layout = self.layout
+        span = layout.mapped.source_span(start, end)
+        if self._split_inline:
+            yield layout.seams(*span)
+            yield layout.seams_between_siblings(*span)  # "home", in `<a><b>H</b>ome</a><a>Shop`.
+        if not _SPACE.search(layout.mapped.text, start, end):  # A keyword of several words is kept.
+            yield layout.footnote_seams(*span)
 
 
 def placed(
-    words: Iterable[Word], mapped: MappedText, structure: Structure | None = None
-) -> Iterator[Placed]:
-    """The words, with spans in `mapped.source`.
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool = False
+) -> Iterator[PlacedWord]:
+    """The words of `mapped.text`, with spans in `mapped.source`, and what `structure` adds.
 
-    Most lie in the same copied stretch, block and element as the last, so each of those is kept
-    until a word leaves it.
+    :param are_few: search the map for each word, which is quicker than passing along all of it.
     """
-    stretches = copied_stretches(mapped)
-    low = high = shift = boost_low = 0
-    boost_high = 0 if structure else sys.maxsize
-    block_end = 0 if structure and structure.gap else sys.maxsize
-    boost, skipped = 1.0, -structure.gap if structure else 0
+    if not structure:
+        return _in_source(words, mapped, None, are_few)
+    layout = structure.layout
+    in_page = _in_source(words, layout.mapped, structure, are_few)
+    if layout.page.source is mapped.source:
+        return in_page
+    to_value = layout.before.source_span  # Other char filters ran ahead of the stripping.
+    return (
+        (term, position, *to_value(start, end), boost, token)
+        for term, position, start, end, boost, token in in_page
+    )
+
+
+def _in_source(
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool
+) -> Iterator[PlacedWord]:
+    """Place each word, with three answers that are kept from the word before it.
+
+    Each takes a search, and neighbours nearly always share it, so we keep it with the range in
+    which it holds. Searching afresh makes indexing a sixth slower.
+
+    - `shift` leads from the text to the source, within `low:high` of the text.
+    - `boost` holds within `boost_low:boost_high` of the source.
+    - `skipped`, the sum of the gaps so far, holds up to `block_end` in the source.
+
+    Words may run backwards. They still get their spans and boosts, but no gap is taken back.
+    """
+    stretches = None if are_few else copied_stretches(mapped)
+    low = high = shift = 0
+    boost, boost_low, boost_high = 1.0, 0, 0 if structure else sys.maxsize
+    gap = structure.gap if structure else 0
+    skipped, block_end = -gap, 0 if gap else sys.maxsize  # The first block has no gap before it.
     for term, position, start, end, is_variant, token in words:
         if start >= high:
-            for low, high, shift in stretches:  # noqa: B007
-                if start < high:
-                    break
+            if stretches is None:
+                low, high, shift = copied_stretch_at(mapped, start)
+            else:
+                for low, high, shift in stretches:  # noqa: B007
+                    if start < high:
+                        break
         first, last = start + shift, end + shift
         if low <= start < end <= high and boost_low <= first < boost_high and first < block_end:
             yield term, position + skipped, first, last, boost, token
@@ -99,7 +145,7 @@ def placed(
         if not (is_copied := low <= start < end <= high):
             first, last = mapped.source_span(start, end)
         if structure and first >= block_end:
-            block_end, skipped = structure.next_break(first), skipped + structure.gap
+            block_end, skipped = structure.layout.next_break(first), skipped + gap
         if structure and not boost_low <= first < boost_high:
             boost, boost_low, boost_high = structure.boost_at(first)
         yield term, position + skipped, first, last, boost, token

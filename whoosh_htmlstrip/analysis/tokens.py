@@ -1,77 +1,52 @@
-"""Safe handling of the tokens that any Whoosh tokenizer or filter may give."""
+"""Words as plain tuples, and the way to them from Whoosh's tokens and back.
 
-from collections.abc import Iterable, Iterator
-from itertools import chain
-from traceback import walk_tb
+A word goes from the tokenizer, as a `Word`, through `structure.placed`, which makes a `PlacedWord`
+of it. Then it becomes a posting, a match or a Token. Both are bare tuples because making a Token or
+a NamedTuple costs more than finding the word does. Unpack them by name.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
 from whoosh.analysis import Token
 
+from ..folding import fold
+from ..internals.tokenizing import copy_token, span_of, tokenize
 from ..offsets import Span
-from .folding import fold
 
 AS_INDEXED = {"positions": True, "chars": True, "boosts": True, "mode": "index"}
+"""What Whoosh passes to an analyzer when it indexes a field with offsets."""
 
 Word = tuple[str, int, int, int, bool, Token | None]
-"""A term, its position and span, whether it is a variant of the word before it, and its token.
+"""`term, position, start, end, is_variant, token`, with a span of the text that was tokenized.
 
-A Token costs more than finding its word does, so our own tokenizer's words have none.
+A variant is one more term for a position, as `is_dir` is beside `is`. `token` is None for a word
+that comes straight from our own tokenizer. Otherwise it is valid only until the next word is read.
 """
 
-Placed = tuple[str, int, int, int, float, Token | None]
-"""A word with its final position and span, and in fifth place its element's boost."""
+PlacedWord = tuple[str, int, int, int, float, Token | None]
+"""`term, position, start, end, boost, token`, with the position and span that the index stores.
+
+`boost` is that of the word's element, without the token's own.
+"""
 
 
-def tokenize(analyzer: Any, text: str, arguments: dict[str, Any]) -> Iterator[Token]:
-    try:
-        tokens = iter(analyzer(text, **arguments))
-        first = next(tokens)
-    # Much HTML strips to no words, on which MultiFilter and BiWordFilter fail in these two ways.
-    except StopIteration:
-        return iter(())
-    except UnboundLocalError as error:
-        *_, (culprit, _) = walk_tb(error.__traceback__)
-        if not culprit.f_globals["__name__"].startswith("whoosh."):
-            raise
-        return iter(())
-    return chain((first,), tokens)
-
-
-def span_of(token: Token, text: str) -> Span:
-    try:
-        return token.startchar, token.endchar
-    except AttributeError:  # PathTokenizer gives no offsets; its tokens are prefixes.
-        return 0, len(token.text) if text.startswith(token.text) else 0
-
-
-def _copy_dict(token: Token) -> Token:
-    copy = object.__new__(type(token))
-    copy.__dict__ = token.__dict__.copy()
-    return copy
-
-
-# Filters yield one object again and again, and read it back, so we change only copies.
-# Token.copy() is several times slower than this, but whoosh-ng's Token has no __dict__.
-copy_token = _copy_dict if hasattr(Token(), "__dict__") else Token.copy
-
-
-def words_of(analyzer: Any, text: str, arguments: dict[str, Any] = AS_INDEXED) -> Iterator[Word]:
+def words_of(analyzer: Any, text: str, arguments: Mapping[str, Any] = AS_INDEXED) -> Iterator[Word]:
+    """The tokens of any analyzer, as words."""
     for token in tokenize(analyzer, text, arguments):
         start, end = span_of(token, text)
         if hasattr(token, "origin") and not token.original.isascii():
             start, end = _unfolded_span(token, start, end)
-        yield (
-            token.text,
-            getattr(token, "pos", 0),
-            start,
-            end,
-            getattr(token, "is_variant", False),
-            token,
-        )
+        position, is_variant = getattr(token, "pos", 0), getattr(token, "is_variant", False)
+        yield token.text, position, start, end, is_variant, token
 
 
 def _unfolded_span(token: Token, start: int, end: int) -> Span:
-    """A filter that splits a folded word counts in its term, which may be longer or shorter."""
+    """Mend the span that a filter gave to a piece of a folded word.
+
+    NgramFilter counts letters in the term, so it puts the "all" of "fussball" one letter too far
+    along in "Fußball".
+    """
     first, last = start - token.origin, end - token.origin
     if first < 0 or (first, last) == (0, len(token.original)):
         return start, end
@@ -79,11 +54,16 @@ def _unfolded_span(token: Token, start: int, end: int) -> Span:
     return token.origin + first, token.origin + last
 
 
-def unstopped(words: Iterable[Placed]) -> Iterator[Placed]:
-    return (word for word in words if not (word[-1] and word[-1].stopped))
+def unstopped(words: Iterable[PlacedWord]) -> Iterator[PlacedWord]:
+    """Leave out the words that a filter has marked as stopped, as indexing does."""
+    for word in words:
+        token = word[-1]
+        if not (token and token.stopped):
+            yield word
 
 
-def tokens_of(words: Iterable[Placed], shift: int) -> Iterator[Token]:
+def tokens_of(words: Iterable[PlacedWord], shift: int) -> Iterator[Token]:
+    """A copy of each word's token, with the word's position and boost, and its span moved on."""
     for _, position, start, end, boost, original in words:
         token = copy_token(original)
         token.pos, token.startchar, token.endchar = position, start + shift, end + shift

@@ -1,16 +1,27 @@
-"""Finding words in any script."""
+"""Finding words in any script.
+
+Python's `\\w` cuts a Hindi word at each vowel sign, and takes a Chinese sentence for one word. So
+we fold the text, and run one pattern over its shape: a string as long as the text, in which each
+character that isn't ASCII is replaced by its kind. A match's span in the shape is the word's span
+in the text.
+
+A query gets one term for each position. A document gets those and variants, so that a query's
+terms are always a phrase in a document that has its text.
+"""
 
 import re
 import unicodedata
-from collections.abc import Generator, Iterator
+from collections.abc import Collection, Generator, Iterator
 from functools import cache
 from typing import Any
 
 from whoosh.analysis import Token, Tokenizer
 
+from ..folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
 from ..offsets import MappedText, copied_stretches
 from ..page.options import check_flag, require_text
-from .folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
+from .nearby import matches_near, places_of
+from .spelling import has_respelling, respelled
 from .tokens import Word
 
 # These patterns read a text's shape, not the text.
@@ -23,6 +34,11 @@ _RAISED_OR_NOT = re.compile(f"{RAISED}++|[^{RAISED}]++")
 
 @cache
 def _word_pattern(dotted_names: bool) -> re.Pattern[str]:
+    """Skips to the next word, and matches it in one of four ways, or else matches the end.
+
+    They are: a plain word, `C++` or `C#`; a name, or a word with marks or raised digits; a
+    character of an unspaced script; and a Korean syllable. The last two look ahead for a pair.
+    """
     dot = r"\." if dotted_names else "(?!)"
     return re.compile(
         rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
@@ -48,8 +64,9 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     >>> [token.text for token in UnicodeAnalyzer()("Straße, CAFÉ; C++ os.path", mode="query")]
     ['strasse', 'cafe', 'c++', 'os', 'path']
 
-    A document also gets variants, which share a position: each `snake_case` name whole, and each
-    pair of characters in a script without spaces. A query's tokens are always among a document's.
+    A document also gets variants, which share a position: each `snake_case` name whole, each pair
+    of characters in a script without spaces, and the spelling that people type, as `елка` for
+    "ёлка". A query's tokens are always among a document's.
 
     :param dotted_names: also index `os.path` whole, so that `os.pa*` finds it. It costs time.
     """
@@ -79,9 +96,8 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         if tokenize:
             words = self.find_words(value, for_query=mode == "query")
         else:  # A prefix, a wildcard or the end of a range.
-            words = iter(
-                [(_lowered(fold(value)[0].text.lower().strip()), 0, 0, len(value), False, None)]
-            )
+            term = _lowered(fold(value)[0].text.lower().strip())
+            words = iter([(term, 0, 0, len(value), False, None)])
         token = _Token(positions, chars, removestops, mode, **arguments)
         for token.text, position, start, end, token.is_variant, _ in words:
             token.pos = position + start_pos
@@ -90,20 +106,48 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
             token.original, token.origin = value[start:end], start + start_char
             yield token
 
-    def find_words(self, text: str, for_query: bool = False) -> Iterator[Word]:
+    def find_words(
+        self,
+        text: str,
+        for_query: bool = False,
+        near: Collection[str] | None = None,
+        reach: int = 0,
+    ) -> Iterator[Word]:
+        """The words of a text, without the cost of making tokens.
+
+        With `near`, it may skip words, but none that gives one of these terms, nor the `reach`
+        words after such a one. Positions count only the words that weren't skipped.
+        """
         folded, shape = fold(text)
-        matches = _word_pattern(self.dotted_names).finditer(shape)
-        words = _words(matches, folded.text.lower(), shape, for_query)
+        pattern, lowercase = _word_pattern(self.dotted_names), folded.text.lower()
+        places = None if near is None else places_of(near, folded, lowercase, shape)
+        if places is None:
+            matches = pattern.finditer(shape)
+        else:
+            matches = matches_near(pattern, shape, places, reach)
+        words = _words(matches, lowercase, shape, for_query)
+        if not for_query and has_respelling(lowercase):
+            words = _with_respellings(words)
         return words if folded.text == text else _unfolded(words, folded)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)
 
     def __repr__(self) -> str:
-        return f"{type(self).__name__}({'dotted_names=True' * self.dotted_names})"
+        options = "dotted_names=True" if self.dotted_names else ""
+        return f"{type(self).__name__}({options})"
+
+
+def _with_respellings(words: Iterator[Word]) -> Iterator[Word]:
+    for word in words:
+        yield word
+        term, position, start, end, _, _ = word
+        if (typed := respelled(term)) != term:
+            yield typed, position, start, end, True, None
 
 
 def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
+    """Move the words' spans from the folded text to the text as it was written."""
     next_stretch = copied_stretches(folded).__next__
     low = high = shift = 0
     for term, position, start, end, is_variant, _ in words:
@@ -118,6 +162,7 @@ def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
 def _words(
     matches: Iterator[re.Match[str]], text: str, shape: str, for_query: bool
 ) -> Iterator[Word]:
+    """The words for these matches in the `shape` of a folded `text` in lower case."""
     position = -1
     for match in matches:
         position += 1
@@ -144,7 +189,10 @@ def _words(
 def _in_name(
     text: str, shape: str, first_position: int, start: int, end: int, for_query: bool
 ) -> Generator[Word, None, int]:
-    """The parts of `snake_case` or `dotted.name`, or a word with marks or raised digits."""
+    """The words of `snake_case` or `dotted.name`, or of a word with marks or raised digits.
+
+    Each part has a position, and the whole name is a variant of the first. Returns the last.
+    """
     position = first_position - 1
     for position, part in enumerate(_PART.finditer(shape, start, end), first_position):
         first, last = part.span()
@@ -152,16 +200,12 @@ def _in_name(
             yield text[first:last], position, first, last, False, None
         else:
             yield _lowered(text[first:last]), position, first, last, False, None
-            pieces = (
-                ()
-                if for_query or not part[0].strip(RAISED)
-                else _RAISED_OR_NOT.finditer(shape, first, last)
-            )
-            for low, high in map(re.Match.span, pieces):
-                yield _lowered(text[low:high]), position, low, high, True, None
+            if not for_query and part[0].strip(RAISED):  # In "tide¹" the digit may be a footnote's.
+                for low, high in map(re.Match.span, _RAISED_OR_NOT.finditer(shape, first, last)):
+                    yield _lowered(text[low:high]), position, low, high, True, None
         if position == first_position and not for_query and last - first < end - start:
             yield text[start:end], position, start, end, True, None
-    if position < first_position:
+    if position < first_position:  # It is all underscores.
         yield text[start:end], first_position, start, end, False, None
     return max(position, first_position)
 

@@ -1,6 +1,7 @@
 """A django-haystack backend for fields that hold HTML.
 
-Set a connection's `ENGINE` to `"whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"`.
+Set a connection's `ENGINE` to `"whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"`. Add
+`"SEARCH_BOX": True`, and `auto_query` searches as `HTMLSearcher.ask` does.
 """
 
 import copy
@@ -16,11 +17,20 @@ from haystack import connections
 from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend
 from haystack.constants import DJANGO_CT, DJANGO_ID
 from haystack.models import SearchResult
-from whoosh.fields import KEYWORD, NGRAM
+from whoosh.fields import KEYWORD, NGRAM, TEXT
 
 from .. import HTMLHighlighter, SafeHTML, snippets
-from .haystack_analyzers import html_analyzers, strips_html, with_char_filters, with_ngrams
+from .haystack_analyzers import (
+    differ_at_most_in_stemmer,
+    has_our_stemmer,
+    html_analyzers,
+    needs_phrases,
+    strips_html,
+    with_char_filters,
+    with_ngrams,
+)
 from .haystack_highlighting import HTMLTagHighlighter, requested_tags, with_tags
+from .haystack_search_box import SearchBoxPlugin, SearchBoxQuery, correction, packed, unpacked
 
 __all__ = ["HTMLTagHighlighter", "HTMLWhooshEngine", "HTMLWhooshSearchBackend"]
 
@@ -31,6 +41,30 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
     """Subclass it and set `highlighter_class` to change the snippets."""
 
     highlighter_class = HTMLHighlighter
+
+    def __init__(self, connection_alias: str, **connection_options: Any) -> None:
+        super().__init__(connection_alias, **connection_options)
+        self.has_search_box = bool(connection_options.get("SEARCH_BOX"))
+
+    def setup(self) -> None:
+        super().setup()
+        self._keep_stemmers_of_index()
+        if self.has_search_box:
+            self.parser.add_plugin(SearchBoxPlugin(self))
+
+    def _keep_stemmers_of_index(self) -> None:
+        """Haystack ignores the schema in an index, whose terms another stemmer would not find."""
+        stemmed = [name for name, field in self.schema.items() if has_our_stemmer(field.analyzer)]
+        if not stemmed:
+            return
+        try:
+            stored = self.storage.open_index().schema
+        except (ImportError, AttributeError):  # It names a class that the project no longer has.
+            return
+        for name in stemmed:
+            field = self.schema[name]
+            if name in stored and differ_at_most_in_stemmer(field.analyzer, stored[name].analyzer):
+                field.analyzer = stored[name].analyzer
 
     def build_schema(self, fields: Mapping[str, Any]) -> tuple[str, Any]:
         shared = html_analyzers(self._search_indexes().values())
@@ -43,7 +77,19 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
             if field.analyzer is not None and isinstance(schema[name], NGRAM | KEYWORD):
                 adapt = with_ngrams if isinstance(schema[name], NGRAM) else with_char_filters
                 schema[name].analyzer = adapt(field.analyzer, schema[name].analyzer)
+            elif isinstance(schema[name], TEXT) and needs_phrases(schema[name].analyzer):
+                schema[name].multitoken_query = "phrase"
         return content_field_name, schema
+
+    def search(self, query_string: str, *args: Any, **kwargs: Any) -> Any:
+        if self.has_search_box and kwargs.get("spelling_query"):
+            kwargs["spelling_query"] = packed(str(kwargs["spelling_query"]))
+        return super().search(query_string, *args, **kwargs)
+
+    def create_spelling_suggestion(self, query_string: str) -> Any:
+        if self.has_search_box and (typed := unpacked(str(query_string))):
+            return correction(self.index, self.content_field_name, " ".join(typed))
+        return super().create_spelling_suggestion(query_string)
 
     def update(self, index: Any, iterable: Any, commit: bool = True) -> None:
         stand_in = SimpleNamespace(full_prepare=partial(self._prepare, index))
@@ -121,6 +167,7 @@ class HTMLWhooshEngine(WhooshEngine):  # type: ignore[misc]
     """The `ENGINE` of a connection."""
 
     backend = HTMLWhooshSearchBackend
+    query = SearchBoxQuery
 
 
 def _as_html(value: str) -> str:

@@ -1,4 +1,8 @@
-"""The analyzer of each Whoosh field, from what the search indexes name as `analyzer=`."""
+"""The analyzer of each Whoosh field, from what the search indexes name as `analyzer=`.
+
+Haystack builds Whoosh's schema itself, at every start, and passes an analyzer on to few of its
+fields. These functions work out what each field should have.
+"""
 
 from collections.abc import Iterable
 from functools import reduce
@@ -9,11 +13,28 @@ from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-u
 from whoosh.analysis import NgramFilter, NgramTokenizer, StopFilter
 from whoosh.analysis.analyzers import CompositeAnalyzer
 
-from .. import CharFilterAnalyzer, HTMLStripCharFilter
+from .. import CharFilterAnalyzer, HTMLStripCharFilter, SafeStemFilter, UnicodeAnalyzer
 
 
 def strips_html(analyzer: object) -> bool:
     return any(isinstance(step, HTMLStripCharFilter) for step in _char_filters(analyzer))
+
+
+def needs_phrases(analyzer: Any) -> bool:
+    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row."""
+    return isinstance(_token_steps(analyzer)[0], UnicodeAnalyzer)
+
+
+def has_our_stemmer(analyzer: Any) -> bool:
+    return any(isinstance(step, SafeStemFilter) for step in _token_steps(analyzer))
+
+
+def differ_at_most_in_stemmer(one: Any, other: Any) -> bool:
+    def unstemmed(analyzer: Any) -> list[Any]:
+        steps = [*_char_filters(analyzer), *_token_steps(analyzer)]
+        return [step for step in steps if not isinstance(step, SafeStemFilter)]
+
+    return unstemmed(one) == unstemmed(other)
 
 
 def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:

@@ -1,6 +1,15 @@
-"""Showing why a document matched, in three steps with a type between each.
+"""Showing why a document matched: as snippets of its text, or as marks in the page itself.
 
-1. `matches.py`: a query and a value give `Matches`, as spans of the source.
-2. `passages.py`: those give each `Passage` that is worth showing, as text and ranges.
-3. `rendering.py` makes snippets of passages. `marks.py` puts the matches into the page itself.
+    query + value ─► WordMatch ─► MatchToken ─► Fragment ─► Excerpt ─► Snippet, highlights()
+                         └─► marks in the page
+
+| Step | Gives | Whose offsets are in | Files |
+|---|---|---|---|
+| Match | `WordMatch` | the source | `field_query.py`, `hits.py`, `value.py` |
+| Merge and weigh | `MatchToken` | the stripped text | `match_tokens.py` |
+| Gather and rank | `BlockFragment` | the stripped text | `fragmenter.py`, `fragment_scores.py` |
+| Cut out and tidy | `Excerpt` | its own text | `excerpts.py`, `surroundings.py`, `cutting.py` |
+| Escape | `Snippet` | its own text | `rendering.py`, `snippet.py`, `tagging.py` |
+
+`marks.py` needs only the first step. `highlighter.py` has the ways in.
 """

@@ -1,26 +1,74 @@
-"""Gathering matches that belong together, and giving them context. Places are in a `View`."""
+"""Gathering the matches that would be shown together.
 
-from __future__ import annotations
+Whoosh's fragmenters count characters, so a fragment may start in a menu and end in mid-sentence.
+Ours keeps to a block, and within it to whole sentences: as many as fit. Only a sentence that is
+too long by itself is split, where its matches lie farthest apart.
+
+Places are in a `View`'s text. A match is a `MatchToken`, or under Whoosh's highlighter a `Token`.
+"""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import chain, groupby, islice, pairwise
 from typing import Any
 
 from whoosh.highlight import Fragment, Fragmenter
 
 from ..offsets import Span
 from ..page.layout import Block
-from ..scan.elements import HEADINGS
-from .cutting import Core, best_extent
+from ..page.sentences import sentence_starts
+from .cutting import Core
+from .surroundings import around, opening
 from .view import View
 
-_SHORT_BLOCK = 40
-"""A block narrower than this says too little alone, and takes in neighbours that fit whole."""
-_LABEL = 20
-"""A block narrower than this runs on into the text after it, as a heading does."""
-_LONG_BLOCK = 160
-_SENTENCE_ENDS = tuple('.!?:)"”。！？।؟')
-_HEADS_TEXT = HEADINGS | {"dt"}
+_FOR_MATCHES = 4 / 5
+"""The share of a fragment that matches may span in a long sentence. The rest is their context."""
+_NARROW_GAP = 20
+"""A gap of up to this many characters isn't worth measuring without its white space."""
+_FEW_MATCHES = 50
+"""A block with more is never passed over, since we would have to hold them all to decide."""
+
+
+class BlockFragment(Fragment):  # type: ignore[misc]
+    """Matches to show together. Its extent is found when asked for: most are never shown.
+
+    :param sentences: the matches, sentence by sentence.
+    :param lead_in: those of the last sentence before them in the block that has any.
+    """
+
+    def __init__(
+        self, view: View, block: Block, sentences: list[list[Any]], lead_in: list[Any], size: int
+    ) -> None:
+        self.view, self.block, self._size = view, block, size
+        self.sentences, self.lead_in = sentences, lead_in
+        self.text, self.matches = view.text, list(chain.from_iterable(sentences))
+
+    @property
+    def matched_terms(self) -> set[str]:
+        return {match.text for match in self.matches}
+
+    @property
+    def startchar(self) -> int:
+        return self._unbounded_extent[0]
+
+    @property
+    def endchar(self) -> int:
+        return self._unbounded_extent[1]
+
+    @cached_property
+    def _unbounded_extent(self) -> Span:
+        return self.extent(0, len(self.text))
+
+    def extent(self, low: int, high: int) -> Span:
+        """The matches within these bounds, which must hold one, with their surroundings."""
+        inside = [match for match in self.matches if low < match.endchar and match.startchar < high]
+        end_of_first = {match.text: match.endchar for match in reversed(inside)}
+        core = Core(
+            start=max(inside[0].startchar, low),
+            enough=min(max(end_of_first.values()), high),
+            end=min(inside[-1].endchar, high),
+        )
+        return around(self.view, self.block, core, (low, high), self._size)
 
 
 class BlockFragmenter(Fragmenter):  # type: ignore[misc]
@@ -47,151 +95,104 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
     ) -> list[Fragment]:
         """For Whoosh's own highlighter, which wants every fragment at once and none overlapping."""
         view = View(text, block_at=block_at)
-        groups = list(groups_of(view, matched_tokens, self.maxchars))
-        if not groups:
+        found = list(block_fragments(view, matched_tokens, self.maxchars))
+        if not found:
             return [Fragment(text, [], *opening(view, self.maxchars))]
         fragments: list[Fragment] = []
-        fences = [*(group.matches[0].startchar for group in groups[1:]), len(text)]
-        for group, fence in zip(groups, fences, strict=True):
-            extent = group.extent(fragments[-1].endchar if fragments else 0, fence)
-            fragments.append(Fragment(text, group.matches, *extent))
+        fences = [*(fragment.matches[0].startchar for fragment in found[1:]), len(text)]
+        for fragment, fence in zip(found, fences, strict=True):
+            extent = fragment.extent(fragments[-1].endchar if fragments else 0, fence)
+            fragments.append(Fragment(text, fragment.matches, *extent))
         return fragments
 
 
-def groups_of(view: View, matches: Iterable[Any], size: int) -> Iterator[Group]:
-    """Gather each block's matches. A crowd that can't fit is split at its widest gap."""
+def block_fragments(
+    view: View,
+    matches: Iterable[Any],
+    size: int,
+    by_sentence: bool = True,
+    may_win: Callable[[Block, list[Any]], bool] = lambda block, matches: True,
+) -> Iterator[BlockFragment]:
+    """Put each of the matches, which come in order, into one fragment.
+
+    :param by_sentence: False to gather matches by their distance alone.
+    :param may_win: is given a block and its matches, and says whether their fragments are wanted.
+    """
+    for block, group in groupby(matches, lambda match: view.block_at(match.startchar)):
+        in_block = iter(group)
+        first = list(islice(in_block, _FEW_MATCHES))
+        if len(first) < _FEW_MATCHES and not may_win(block, first):
+            continue
+        if len(first) < _FEW_MATCHES and _is_plain_case(view, block, first, size):
+            runs: Iterable[list[list[Any]]] = [[first]]
+        elif by_sentence:
+            runs = _runs_of_sentences(view, block, chain(first, in_block), size)
+        else:
+            runs = ([crowd] for crowd in _crowds(view, chain(first, in_block), size))
+        lead_in: list[Any] = []
+        for sentences in runs:
+            yield BlockFragment(view, block, sentences, lead_in, size)
+            lead_in = sentences[-1]
+
+
+def _is_plain_case(view: View, block: Block, matches: list[Any], size: int) -> bool:
+    """Whether a block's matches are one fragment, whose score its sentences wouldn't change."""
+    if len(matches) == 1:
+        return True
+    is_one_word = all(match.text == matches[0].text for match in matches)
+    return is_one_word and view.fits(block.start, block.end, size)
+
+
+def _runs_of_sentences(
+    view: View, block: Block, matches: Iterable[Any], size: int
+) -> Iterator[list[list[Any]]]:
+    """The matches of each run of sentences that fits, sentence by sentence."""
+    run: list[list[Any]] = []
+    run_start = block.start
+    for (start, end), in_sentence in groupby(matches, _sentence_finder(view, block)):
+        if run and not view.fits(run_start, end, size):
+            yield run
+            run = []
+        if not run:
+            run_start = start
+        if run or view.fits(start, end, size):
+            run.append(list(in_sentence))
+        else:
+            yield from ([crowd] for crowd in _crowds(view, in_sentence, size))
+    if run:
+        yield run
+
+
+def _sentence_finder(view: View, block: Block) -> Callable[[Any], Span]:
+    """A function that gives the sentence of each of the block's matches, if asked in order."""
+    starts = (block.start + at for at in sentence_starts(view.text[block.start : block.end]))
+    sentences = pairwise(chain([block.start], starts, [block.end]))
+    current = next(sentences)
+
+    def sentence_of(match: Any) -> Span:
+        nonlocal current
+        # A phrase stays in one piece, even across a full stop.
+        while match.startchar >= current[1] and not getattr(match, "continues", False):
+            current = next(sentences)
+        return current
+
+    return sentence_of
+
+
+def _crowds(view: View, matches: Iterable[Any], size: int) -> Iterator[list[Any]]:
+    """Gather matches until they can't fit, and then split them at their widest gap."""
     crowd: list[Any] = []
-    gaps: list[int] = []
-    block, used, most = Block(0, 0), 0, size * 4 // 5
+    gaps: list[int] = []  # Before each match.
+    width = 0
     for match in matches:
-        if match.startchar >= block.end:
-            if crowd:
-                yield Group(view, crowd, block, size)
-            crowd, gaps, used, block = [], [], 0, view.block_at(match.startchar)
         gap = match.startchar - crowd[-1].endchar if crowd else 0
-        gaps.append(view.width(crowd[-1].endchar, match.startchar) if gap > _LABEL else gap)
+        gaps.append(view.width(crowd[-1].endchar, match.startchar) if gap > _NARROW_GAP else gap)
         crowd.append(match)
-        used += gaps[-1] + match.endchar - match.startchar
-        while used > most and len(crowd) > 1:
+        width += gaps[-1] + match.endchar - match.startchar
+        while width > size * _FOR_MATCHES and len(crowd) > 1:
             split = max(reversed(range(1, len(crowd))), key=gaps.__getitem__)
-            yield Group(view, crowd[:split], block, size)
+            yield crowd[:split]
             crowd, gaps = crowd[split:], [0, *gaps[split + 1 :]]
-            used = sum(gaps) + sum(match.endchar - match.startchar for match in crowd)
+            width = sum(gaps) + sum(match.endchar - match.startchar for match in crowd)
     if crowd:
-        yield Group(view, crowd, block, size)
-
-
-def opening(view: View, size: int) -> Span:
-    """The start of the first section. The title is shown elsewhere, so it is the last resort."""
-    end = len(view.text)
-    start = view.titles[1] if view.titles and not view.trimmed(0, view.titles[0]) else 0
-    start, _ = view.trimmed(start, end) or view.trimmed(0, end) or (0, 0)
-    end, section = view.reach(start, end, size), view.section_at(start)
-    place = start
-    while 0 <= place < end and view.section_at(place) == section:
-        place = view.next_visible(view.block_at(place).end)
-    return _best_within(
-        view, Core(start, start, start), (start, place if 0 <= place < end else end), size
-    )
-
-
-class Group(Fragment):  # type: ignore[misc]
-    """Matches to show together. Its extent is found when asked for: most are never shown."""
-
-    def __init__(self, view: View, matches: list[Any], block: Block, size: int) -> None:
-        self.text, self.matches, self.block = view.text, matches, block
-        self._view, self._size = view, size
-
-    @property
-    def matched_terms(self) -> set[str]:
-        return {match.text for match in self.matches}
-
-    @property
-    def startchar(self) -> int:
-        return self._free_extent[0]
-
-    @property
-    def endchar(self) -> int:
-        return self._free_extent[1]
-
-    @cached_property
-    def _free_extent(self) -> Span:
-        return self.extent(0, len(self.text))
-
-    @property
-    def reads_well(self) -> bool:
-        """Whether this is prose, or heads some. A menu or a table of contents does neither."""
-        (start, end, name), view = self.block, self._view
-        if name in _HEADS_TEXT:  # An h1 mostly repeats the title.
-            following = view.next_visible(end)
-            return (
-                name != "h1" and following >= 0 and view.block_at(following).name not in _HEADS_TEXT
-            )
-        if name == "pre" or end - start < _SHORT_BLOCK:
-            return False
-        words = self.text[max(start, end - 2 * _LONG_BLOCK) : end].strip()
-        return len(words) >= (_SHORT_BLOCK if words.endswith(_SENTENCE_ENDS) else _LONG_BLOCK)
-
-    def extent(self, low: int, high: int) -> Span:
-        """The matches with their context, within these bounds."""
-        if whole := self._whole_block(low, high):
-            return whole
-        inside = [match for match in self.matches if low < match.endchar and match.startchar < high]
-        firsts = {match.text: min(match.endchar, high) for match in reversed(inside)}
-        core = Core(
-            max(inside[0].startchar, low), max(firsts.values()), min(inside[-1].endchar, high)
-        )
-        return _best_within(self._view, core, self._surroundings(core, low, high), self._size)
-
-    def _whole_block(self, low: int, high: int) -> Span | None:
-        """The usual case: the block says enough, and fits."""
-        start, end, name = self.block
-        is_free = low <= start and self.matches[-1].endchar <= end <= high
-        if not is_free or name in _HEADS_TEXT or end - start > 2 * self._size:
-            return None
-        return (
-            self._view.trimmed(start, end)
-            if _SHORT_BLOCK <= self._view.width(start, end) <= self._size
-            else None
-        )
-
-    def _surroundings(self, core: Core, low: int, high: int) -> Span:
-        """The block, and its neighbours in the section if it says too little."""
-        view = self._view
-        start, end = max(self.block.start, low), min(max(self.block.end, core.end), high)
-        low, high = view.reach(core.start, low, self._size), view.reach(core.end, high, self._size)
-        start, end = max(start, low), min(end, high)
-        runs_on = self.block.name in _HEADS_TEXT
-        while (width := view.width(start, end)) < _SHORT_BLOCK or runs_on:
-            narrow = start, end
-            if after := self._neighbour(view.trimmed(end, high), 0):
-                wider = min(after.end, high)
-                if view.width(start, wider) <= 2 * _SHORT_BLOCK:
-                    end = wider
-                elif width < _LABEL or runs_on:
-                    return start, wider
-            before = None if runs_on else self._neighbour(view.trimmed(low, start), 1)
-            if before and before.start >= low and view.width(before.start, end) <= 2 * _SHORT_BLOCK:
-                start = before.start
-            if (start, end) == narrow:
-                break
-        return start, end
-
-    def _neighbour(self, side: Span | None, edge: int) -> Block | None:
-        """The block at one edge of this text, if it is in the same section."""
-        if not side:
-            return None
-        view, place = self._view, side[edge] - edge
-        is_near = view.section_at(place) == view.section_at(self.matches[0].startchar)
-        return view.block_at(place) if is_near else None
-
-
-def _best_within(view: View, core: Core, bounds: Span, size: int) -> Span:
-    low, high = (view.reach(core.start, bound, size) for bound in bounds)
-    if high - low > size // 2:  # Otherwise it fits, even with a dot between each two characters.
-        tidy = view.tidy(low, high)
-        start, enough = tidy.text_span(core.start, core.enough)
-        core = Core(start, enough, tidy.text_span(core.start, core.end)[1])
-        extent = best_extent(tidy.text, core, size, starts_block=not view.cuts_block(low))
-        low, high = tidy.source_span(*extent)
-    return view.trimmed(low, high) or (low, low)
+        yield crowd

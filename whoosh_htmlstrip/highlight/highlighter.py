@@ -1,17 +1,32 @@
-"""The ways to ask for snippets."""
+"""The ways to ask for snippets and marks: for a hit, or for a string with no index.
 
-from collections.abc import Iterable
+Each finds the matches in a value, and hands them to `excerpts.py` or to `marks.py`.
+"""
+
+from collections.abc import Iterable, Mapping
 from typing import Any
 
+from whoosh.fields import TEXT, FieldType, Schema
 from whoosh.highlight import FIRST, Highlighter
-from whoosh.index import Index
-from whoosh.searching import Searcher
+from whoosh.qparser import QueryParser
+from whoosh.query import Query
 
+from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
+from ..analysis.words import UnicodeAnalyzer
+from ..internals.word_list_reader import WordListReader
+from ..offsets import Span, union
+from .excerpts import Excerpt, best_excerpts
+from .field_query import FieldQuery, WordMatch, needs_lexicon
+from .fragment_scores import weight_score
 from .fragmenter import BlockFragmenter
-from .matches import Matches, matches_in_hit, matches_in_html
-from .passages import best_passages
-from .ranking import distinct_terms_score
-from .rendering import MarkFormatter, Snippet, snippet_of
+from .hits import in_order, matches_in_hit
+from .marks import Marker
+from .match_tokens import MatchTokens
+from .rendering import MarkFormatter, Origin, section_snippet, value_snippet
+from .snippet import Snippet
+from .surroundings import opening
+from .value import FieldValue
+from .view import View
 
 
 class HTMLHighlighter(Highlighter):  # type: ignore[misc]
@@ -31,7 +46,7 @@ class HTMLHighlighter(Highlighter):  # type: ignore[misc]
     ) -> None:
         super().__init__(
             fragmenter=fragmenter or BlockFragmenter(),
-            scorer=scorer or distinct_terms_score,
+            scorer=scorer or weight_score,
             formatter=formatter or MarkFormatter(),
             always_retokenize=always_retokenize,
             order=order,
@@ -47,33 +62,109 @@ class HTMLHighlighter(Highlighter):  # type: ignore[misc]
         strict_phrase: bool = True,
     ) -> Any:
         """What `hit.highlights()` calls. Phrases are strict whatever Whoosh's forks pass."""
-        matches = matches_in_hit(hitobj, fieldname, text, retokenize=self.always_retokenize)
-        return self.formatter.format(best_passages(matches, self, top, minscore))
+        value, matches = matches_in_hit(
+            hitobj, fieldname, text, (), self.always_retokenize, _may_read_positions(self)
+        )
+        excerpts = best_excerpts(*_in_text(value, matches), self, top, minscore, fallback=False)
+        return self.formatter.format(excerpts)
 
 
-class HTMLSearcher(Searcher):  # type: ignore[misc]
-    """A Whoosh searcher whose results already have an `HTMLHighlighter`.
+_BEST_FIRST = HTMLHighlighter(order=lambda fragment: 0)
+"""Sorting by a constant leaves excerpts in the order in which they were chosen."""
+_NO_ORIGIN = Origin()
+_WORTH_SKIPPING = 1500
+"""To search so many characters of HTML takes longer than to strip a section's start again."""
 
-    It takes an index, and the keywords of `index.searcher()`.
+
+class QueryHighlighter:
+    """Shows one query's matches in any number of values, with no index. Make one for each search.
+
+    >>> from whoosh.query import Term
+    >>> from whoosh_htmlstrip import HTML
+    >>> tide = QueryHighlighter(Term("body", "tide"), {"body": HTML()})
+    >>> tide.snippets("<p>Low <b>tide</b>")[0].html, tide.spans("<Tide>")
+    ('Low <mark>tide</mark>', [(1, 5)])
+
+    :param fields: the fields that read each value, by their names in the query; None stands for
+        every name. Their matches merge, and the first one's stripping gives the text that is shown.
+        Clauses are numbered on from one field to the next.
     """
 
-    def __init__(self, index: Any, **arguments: Any) -> None:
-        # Whoosh passes a reader when it makes one of us for a segment, or in refresh().
-        if isinstance(index, Index):
-            index, arguments = index.reader(), {"fromindex": index} | arguments
-        super().__init__(index, **arguments)
+    def __init__(self, query: Any, fields: Mapping[Any, Any]) -> None:
+        self._query = query
+        self._analyzers = {name: field.analyzer for name, field in fields.items()}
+        self._field_queries = None if needs_lexicon(query) else self._by_field(None)
 
-    def search_with_collector(self, q: Any, collector: Any, *args: Any, **kwargs: Any) -> None:
-        """Every search comes through here, and leaves it to the collector to make the results."""
-        plain_results = type(collector).results
+    def snippets(self, html: str, top: int = 3, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
+        """The best snippets of one section, best first. There are none if nothing matches.
 
-        def results() -> Any:
-            made = plain_results(collector)
-            made.highlighter = HTMLHighlighter()
-            return made
+        :param origin: makes them snippets of the section's page. Without it they have no heading,
+            anchor or fragment, and their `source_span` is a range of `html`.
+        """
+        value, matches = self.read(html)
+        view, tokens = _in_text(value, matches, is_one_section=True)
+        excerpts = best_excerpts(view, tokens, _BEST_FIRST, top, minscore=1, fallback=False)
+        return [section_snippet(excerpt, value, origin) for excerpt in excerpts]
 
-        collector.results = results
-        super().search_with_collector(q, collector, *args, **kwargs)
+    def opening(self, html: str, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
+        """The start of a section's text, with any matches in it; or nothing if it is blank."""
+        value = self._value(html)
+        view, size = _view_of(value, is_one_section=True), _BEST_FIRST.fragmenter.maxchars
+        if not (span := view.trimmed(*opening(view, size))):
+            return []
+        # A phrase may start in the snippet and end after it, so look for matches a little farther.
+        _, needed = value.shown.mapped.source_span(0, view.reach(span[1], len(view.text), size))
+        start = self._value(html[:needed]) if len(html) - needed > _WORTH_SKIPPING else value
+        tokens = MatchTokens(view, value.shown.mapped, self._matches_in(start))
+        return [section_snippet(Excerpt(view, tokens, *span), value, origin)]
+
+    def spans(self, text: str) -> list[Span]:
+        """The ranges of a plain text, such as a title, that match: in order, and apart."""
+        matches = self._matches_in(self._value(text, is_html=False))
+        return list(union((match.start, match.end) for match in matches))
+
+    def mark(self, source: str, **keywords: Any) -> str:
+        """The page with its matches marked. It takes `mark_html`'s keywords from `tag` on."""
+        return Marker(**keywords).mark_matches(*self.read(source))
+
+    def matches(self, source: str) -> list[WordMatch]:
+        """Each matched word, in the order of the source, and once for each clause that has it.
+
+        `start:end` is its span of the source, `word.clause` its `AnyForm`, and `weight` that of its
+        form. To count a form of several words once, skip the matches for which `continues` is set.
+        """
+        return list(self.read(source)[1])
+
+    def read(
+        self, source: str, exact_positions: bool = False
+    ) -> tuple[FieldValue, Iterable[WordMatch]]:
+        """The value, and its matches in order. Those can be gone through once."""
+        value = self._value(source)
+        return value, self._matches_in(value, exact_positions)
+
+    def _value(self, source: str, is_html: bool = True) -> FieldValue:
+        return FieldValue(source, next(iter(self._analyzers.values())), is_html)
+
+    def _matches_in(self, value: FieldValue, exact_positions: bool = False) -> Iterable[WordMatch]:
+        field_queries = self._field_queries
+        if field_queries is None:
+            field_queries = self._by_field(value)
+        found = [
+            field_query.matches_in(value.read_by(self._analyzers[name]), exact_positions)
+            for name, field_query in field_queries.items()
+        ]
+        return in_order(found)
+
+    def _by_field(self, value: FieldValue | None) -> dict[Any, FieldQuery]:
+        """What each field looks for, if anything. The value's own words serve as a lexicon."""
+        found, clauses = {}, 0
+        for name, analyzer in self._analyzers.items():
+            reader = value and WordListReader(value.read_by(analyzer).every_occurrence().terms)
+            field_query = FieldQuery(self._query, name, reader, first_number=clauses)
+            clauses += len(field_query.clauses)
+            if field_query.terms:
+                found[name] = field_query
+        return found
 
 
 def snippets(
@@ -86,7 +177,7 @@ def snippets(
     fallback: bool = False,
     matched_fields: Iterable[str] = (),
 ) -> list[Snippet]:
-    """The passages of `hit.highlights()`, for people who render their own.
+    """The snippets of `hit.highlights()`, for people who render their own.
 
     If the results have an `HTMLHighlighter`, its fragmenter, scorer and order are used.
 
@@ -97,8 +188,16 @@ def snippets(
     highlighter = hit.results.highlighter
     if not isinstance(highlighter, HTMLHighlighter):
         highlighter = HTMLHighlighter()
-    matches = matches_in_hit(hit, fieldname, text, matched_fields, highlighter.always_retokenize)
-    return _snippets(matches, highlighter, top, minscore, fallback)
+    value, matches = matches_in_hit(
+        hit,
+        fieldname,
+        text,
+        matched_fields,
+        highlighter.always_retokenize,
+        _may_read_positions(highlighter),
+    )
+    excerpts = best_excerpts(*_in_text(value, matches), highlighter, top, minscore, fallback)
+    return [value_snippet(excerpt, value) for excerpt in excerpts]
 
 
 def snippets_html(
@@ -119,13 +218,103 @@ def snippets_html(
 
     :param highlighter: whose fragmenter, scorer and order to use.
     """
-    matches = matches_in_html(source, query, analyzer, fieldname)
-    return _snippets(matches, highlighter or HTMLHighlighter(), top, minscore, fallback)
+    highlighter = highlighter or HTMLHighlighter()
+    value, matches = _highlighter_for(query, analyzer, fieldname).read(
+        source, exact_positions=_may_read_positions(highlighter)
+    )
+    excerpts = best_excerpts(*_in_text(value, matches), highlighter, top, minscore, fallback)
+    return [value_snippet(excerpt, value, is_whole_page=True) for excerpt in excerpts]
 
 
-def _snippets(
-    matches: Matches, highlighter: HTMLHighlighter, top: int, minscore: float, fallback: bool
-) -> list[Snippet]:
-    source_span = matches.document.shown.mapped.source_span
-    passages = best_passages(matches, highlighter, top, minscore, fallback)
-    return [snippet_of(passage, source_span(*passage.span)) for passage in passages]
+def mark_hit(
+    hit: Any,
+    fieldname: str,
+    text: str | None = None,
+    *,
+    tag: str = "mark",
+    attrs: Mapping[str, str] | None = None,
+    first_id: str | None = None,
+    id_from: int = 0,
+    numbered: bool = False,
+    wrap: str | None = None,
+    matched_fields: Iterable[str] = (),
+) -> str:
+    """The field's HTML with marks around what the search matched, and no other change.
+
+    The result is **not sanitized**. A field that doesn't strip HTML is plain text, and is escaped.
+
+    :param text: the field's value, if it isn't stored.
+    :param tag: the name of the marks' element.
+    :param attrs: attributes for every mark. Their values are escaped.
+    :param first_id: an id for the first mark, to scroll to.
+    :param id_from: give the id to the first mark from this offset on, such as a snippet's start.
+    :param numbered: add `data-match` and `data-term`, which number the matches and the clauses.
+    :param wrap: an element to put around each run of text that has marks, for flex and grid.
+    :param matched_fields: fields that index the same value another way. Their matches count too.
+    """
+    marker = Marker(tag, attrs, first_id, id_from, numbered, wrap)
+    return marker.mark_matches(*matches_in_hit(hit, fieldname, text, matched_fields))
+
+
+def mark_html(
+    source: str,
+    query: Any,
+    analyzer: Any = None,
+    *,
+    fieldname: str | None = None,
+    tag: str = "mark",
+    attrs: Mapping[str, str] | None = None,
+    first_id: str | None = None,
+    id_from: int = 0,
+    numbered: bool = False,
+    wrap: str | None = None,
+) -> str:
+    """Like `mark_hit`, for a string and a query, with no index. The result is **not sanitized**.
+
+    >>> mark_html("<i>old light</i>house", "lighthouse")
+    '<i>old <mark>light</mark></i><mark>house</mark>'
+
+    :param query: a Whoosh query, or a string in Whoosh's query language.
+    :param analyzer: how to find words: a field such as `HTML()`, or an analyzer, which is wrapped
+        in `HTMLStripAnalyzer` if it needs to be.
+    :param fieldname: the field of the query that `source` stands for; by default, all of them.
+    """
+    marker = Marker(tag, attrs, first_id, id_from, numbered, wrap)
+    return marker.mark_matches(*_highlighter_for(query, analyzer, fieldname).read(source))
+
+
+def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
+    """Our own scorer and fragmenter never look at a token's `pos`. Anyone else's may."""
+    is_ours = highlighter.scorer is weight_score and type(highlighter.fragmenter) is BlockFragmenter
+    return not is_ours
+
+
+def _highlighter_for(query: Any, analyzer: Any, fieldname: str | None) -> QueryHighlighter:
+    """Takes the arguments of `mark_html`."""
+    field = analyzer if isinstance(analyzer, FieldType) else _field_for(analyzer)
+    if isinstance(query, str):
+        fieldname = fieldname or "text"
+        query = QueryParser(fieldname, Schema(**{fieldname: field})).parse(query)
+    elif not isinstance(query, Query):
+        raise TypeError(f"expected a query or a str, not {type(query).__name__}")
+    return QueryHighlighter(query, {fieldname: field})
+
+
+def _field_for(analyzer: Any) -> Any:
+    """A field that strips HTML. With our tokenizer, `os.path` is a phrase, as in `HTML()`."""
+    analyzer = analyzer if strippers_of(analyzer) else HTMLStripAnalyzer(analyzer)
+    tokenizer = getattr(analyzer.analyzer, "items", [analyzer.analyzer])[0]
+    is_ours = isinstance(tokenizer, UnicodeAnalyzer)
+    return TEXT(analyzer=analyzer, multitoken_query="phrase" if is_ours else "default")
+
+
+def _in_text(
+    value: FieldValue, matches: Iterable[WordMatch], is_one_section: bool = False
+) -> tuple[View, MatchTokens]:
+    """The value's stripped text, and the matches as ranges of it."""
+    view = _view_of(value, is_one_section)
+    return view, MatchTokens(view, value.shown.mapped, matches)
+
+
+def _view_of(value: FieldValue, is_one_section: bool) -> View:
+    return View(value.shown.mapped.text, value.shown.layout, is_one_section=is_one_section)

@@ -1,76 +1,39 @@
-"""Step three: passages as HTML. Text is escaped here, and nowhere before."""
+"""Excerpts as what users get: one string for `hit.highlights()`, or a `Snippet` each.
 
-import html
+A snippet also says where it came from. In a whole page we look that up. A section's HTML doesn't
+tell where in its page it stood, so whoever stored it says that, with an `Origin`.
+"""
+
 import re
 from bisect import bisect_left
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from itertools import pairwise
-from operator import itemgetter
-from typing import Any, Self
+from typing import Any, NamedTuple
 
 from whoosh.highlight import Formatter, get_text
 
+from ..folding import shape_of
 from ..offsets import Span, union
 from ..page.layout import Layout
 from ..page.nesting import NONE
+from ..page.page import Page
 from ..scan.elements import names
-from .passages import Passage
+from .cutting import WORD
+from .excerpts import Excerpt
+from .snippet import Snippet
+from .tagging import SafeHTML, Style, escape, tagged, with_ellipses
+from .value import FieldValue
 
 _FORMATTING = names("b br code del em i ins kbd pre s samp strong sub sup u var")
 _SPACE = re.compile("(?<! ·) (?!· )")  # Not those beside the dot between blocks.
-
-_Tagged = tuple[int, int, str]
-"""A range of text, and the name of the element to put around it."""
-
-
-class SafeHTML(str):
-    """A `str` of HTML for an element's content, which Jinja and Django don't escape again."""
-
-    __module__ = "whoosh_htmlstrip"
-    __slots__ = ()
-
-    def __html__(self) -> Self:
-        return self
-
-
-@dataclass(frozen=True)
-class Snippet:
-    """A passage of a hit. Nothing here is escaped except `html` and `formatted`."""
-
-    text: str
-    """The passage, with white space collapsed and ` · ` between its blocks."""
-    matches: tuple[Span, ...]
-    """The ranges of `text` that matched."""
-    source_span: Span
-    """The range of the field's value that `text` came from."""
-    heading: str | None = None
-    """The heading of the section that holds the first match."""
-    anchor: str | None = None
-    """The id that links to that heading."""
-    cut_before: bool = False
-    """Whether it starts inside a block."""
-    cut_after: bool = False
-    """Whether it ends inside a block."""
-    formatted: str = field(default="", compare=False, repr=False)
-    """`html`, with the page's bold, italics, code and the like: balanced, without attributes."""
-
-    def __post_init__(self) -> None:
-        object.__setattr__(self, "formatted", self.formatted or self.html)
-
-    @property
-    def html(self) -> SafeHTML:
-        """`text`, escaped, with each match in a `<mark>` and `…` where it was cut."""
-        return _with_ellipses(_tagged(self.text, self.matches), self, self)
-
-    def __html__(self) -> SafeHTML:
-        return self.html
-
-    __str__ = __html__  # Django calls str() before it looks for __html__.
+_DOCTYPE = re.compile(r"(?>[\s\ufeff]|<!--.*?-->|<\?[^>]*+>)*+<!doctype", re.IGNORECASE | re.DOTALL)
 
 
 class MarkFormatter(Formatter):  # type: ignore[misc]
+    """The default formatter: escaped text, with a bare `<mark>` around each match."""
+
     between = " … "
 
     def _text(self, text: str) -> str:
@@ -80,52 +43,118 @@ class MarkFormatter(Formatter):  # type: ignore[misc]
         return f"<mark>{self._text(get_text(text, token, replace))}</mark>"
 
     def format(self, fragments: Sequence[Any], replace: bool = False) -> SafeHTML:
-        if not fragments or not isinstance(fragments[0], Passage):
+        if not fragments or not isinstance(fragments[0], Excerpt):
             return SafeHTML(super().format(fragments, replace))
         pieces = [self.format_fragment(fragments[0], replace)]
-        for before, passage in pairwise(fragments):
-            joint = before.joint(passage)
+        for before, excerpt in pairwise(fragments):
+            joint = before.joint(excerpt)
             pieces += (
                 self.between if joint is None else joint,
-                self.format_fragment(passage, replace),
+                self.format_fragment(excerpt, replace),
             )
-        return _with_ellipses("".join(pieces), fragments[0], fragments[-1])
+        return with_ellipses("".join(pieces), fragments[0].cut_before, fragments[-1].cut_after)
 
 
-def escape(text: str) -> str:
-    """Make text safe as an element's content."""
-    return html.escape(text, quote=False)
+class Origin(NamedTuple):
+    """Where a value, such as a section's HTML, stands in its page."""
+
+    heading: str | None = None
+    anchor: str | None = None
+    page_span: Callable[[int, int], Span] | None = None
+    """Turns a range of the value into one of the page, as `Section.page_span` does."""
+    fragment: Callable[[int, int], str | None] | None = None
+    """Links to a range of the page, as `Page.fragment` does. It is called only if that is read."""
 
 
-def snippet_of(passage: Passage, source_span: Span) -> Snippet:
-    view, heading, anchor = passage.view, None, None
-    focus = max(passage.tokens[0].startchar, passage.span[0]) if passage.tokens else passage.span[0]
-    if view.outline and (number := view.section_at(focus)) > NONE:
-        heading, anchor = view.outline.text(number), view.outline.anchor(number)
-    matches = tuple((match.startchar, match.endchar) for match in passage.matches)
-    formatted = _formatted(passage, view.layout, matches) if view.layout else ""
-    cuts = passage.cut_before, passage.cut_after
-    return Snippet(passage.text, matches, source_span, heading, anchor, *cuts, formatted)
+def value_snippet(excerpt: Excerpt, value: FieldValue, is_whole_page: bool = False) -> Snippet:
+    """A snippet of a value that stands alone. It is a whole page if its markup is a page's."""
+    return _snippet(excerpt, value, _origin_of(excerpt, is_whole_page), _formatted(excerpt))
 
 
-def _with_ellipses(markup: str, first: Snippet | Passage, last: Snippet | Passage) -> SafeHTML:
-    return SafeHTML("… " * first.cut_before + markup + " …" * last.cut_after)
+def section_snippet(excerpt: Excerpt, value: FieldValue, origin: Origin) -> Snippet:
+    """A snippet of a section. A search makes many, so `formatted` too waits until it is read."""
+    return _snippet(excerpt, value, origin, partial(_formatted, excerpt))
 
 
-def _formatted(passage: Passage, layout: Layout, matches: Sequence[Span]) -> SafeHTML:
-    tidy, (low, high) = passage.tidy, passage.span
+def _snippet(excerpt: Excerpt, value: FieldValue, origin: Origin, formatted: Any) -> Snippet:
+    def in_page(span: Span) -> Span:
+        in_value = value.shown.mapped.source_span(*span)
+        return origin.page_span(*in_value) if origin.page_span else in_value
+
+    link = origin.fragment
+    fragment: Any = (lambda: link(*in_page(_linked(excerpt)))) if link else None
+    return Snippet(
+        excerpt.text,
+        excerpt.match_spans(),
+        in_page(excerpt.span),
+        origin.heading,
+        origin.anchor,
+        excerpt.cut_before,
+        excerpt.cut_after,
+        formatted,
+        fragment,
+    )
+
+
+def _origin_of(excerpt: Excerpt, is_whole_page: bool) -> Origin:
+    """What the value itself tells."""
+    view = excerpt.view
+    if not (view.layout and view.outline):
+        return Origin()
+    page = view.layout.page
+    assert isinstance(page, Page)  # As a char filter's `page_of` gives it.
+    is_whole_page = (
+        is_whole_page
+        or bool(view.titles or _DOCTYPE.match(page.source))
+        or any(map(page.tree.markup.opens, ("html", "head", "body")))
+    )
+    fragment = page.fragment if is_whole_page else None
+    heading = view.section_at(_focus(excerpt)[0])
+    if heading <= NONE:
+        return Origin(fragment=fragment)
+    return Origin(view.outline.text(heading), view.outline.anchor(heading), fragment=fragment)
+
+
+def _focus(excerpt: Excerpt) -> Span:
+    """The range of the view that the first match has, or without one, the whole excerpt."""
+    start, end = excerpt.span
+    if not excerpt.tokens:
+        return start, end
+    return max(excerpt.tokens[0].startchar, start), min(excerpt.tokens[0].endchar, end)
+
+
+def _linked(excerpt: Excerpt) -> Span:
+    """What a link leads to: the first match, or else the first word.
+
+    A browser shows no `<title>` in the page, so from there we link to the text that follows.
+    """
+    view, (start, end) = excerpt.view, excerpt.span
+    if excerpt.tokens and not view.is_in_title(_focus(excerpt)[0]):
+        return _focus(excerpt)
+    in_body = (block for block in view.blocks(start, end) if block.name != "title")
+    start = max(next((block.start for block in in_body), start), start)
+    word = WORD.search(shape_of(view.text[start:end]))
+    return (start + word.start(), start + word.end()) if word else (start, end)
+
+
+def _formatted(excerpt: Excerpt) -> SafeHTML:
+    """The excerpt with its marks, and with the formatting that the page gives its text."""
+    tidy, (low, high) = excerpt.tidy, excerpt.span
+    layout, matches = excerpt.view.layout, excerpt.match_spans()
     spans, spaces = defaultdict(list), {}
-    for name, (start, end) in _formatting_around(layout, low, high):
+    for name, (start, end) in _formatting_around(layout, low, high) if layout else ():
         if name == "br":
             spaces[tidy.text_span(start, end)[0]] = "<br>"
-        elif visible := passage.view.trimmed(max(start, low), min(end, high)):
+        elif visible := excerpt.view.trimmed(max(start, low), min(end, high)):
             spans[name].append(tidy.text_span(*visible))
     for start, end in spans["pre"]:  # Its line breaks and indents are part of what it says.
         for space in _SPACE.finditer(tidy.text, start, end):
             spaces.setdefault(space.start(), tidy.source[slice(*tidy.source_span(*space.span()))])
     spaces = {at: written for at, written in spaces.items() if _SPACE.match(tidy.text, at)}
-    styles = [(*span, name) for name in spans for span in union(spans[name], touching=False)]
-    return _with_ellipses(_tagged(tidy.text, matches, styles, spaces), passage, passage)
+    styles = [Style(*span, name) for name in spans for span in union(spans[name], touching=False)]
+    return with_ellipses(
+        tagged(tidy.text, matches, styles, spaces), excerpt.cut_before, excerpt.cut_after
+    )
 
 
 def _formatting_around(layout: Layout, low: int, high: int) -> Iterator[tuple[str, Span]]:
@@ -142,35 +171,3 @@ def _formatting_around(layout: Layout, low: int, high: int) -> Iterator[tuple[st
             text_start, text_end = layout.mapped.text_span(*tree.span(element))
             if text_start < text_end:
                 yield name, (text_start, text_end)
-
-
-def _tagged(
-    text: str,
-    matches: Iterable[Span],
-    styles: Sequence[_Tagged] = (),
-    spaces: Mapping[int, str] | None = None,
-) -> str:
-    """Marks go innermost. An element that would overlap another is closed and opened again."""
-    spaces = spaces or {}
-    marks = [(*match, "mark") for match in union(sorted(matches))]
-    tagged = [*styles, *marks]
-    edges = {0, len(text), *(edge for style in tagged for edge in style[:2]), *spaces}
-    waiting = sorted(tagged, key=itemgetter(0))[::-1]
-    pieces: list[str] = []
-    outer: list[_Tagged] = []
-    for start, end in pairwise([*sorted(edges), len(text)]):
-        around = list(outer)
-        while waiting and waiting[-1][0] <= start:
-            around.append(waiting.pop())
-        around = sorted((style for style in around if start < style[1]), key=_outermost_first)
-        while outer != around[: len(outer)]:
-            pieces.append(f"</{outer.pop()[2]}>")
-        pieces += (f"<{name}>" for _, _, name in around[len(outer) :])
-        pieces += spaces.get(start, ""), escape(text[start + (start in spaces) : end])
-        outer = around
-    return "".join(pieces)
-
-
-def _outermost_first(style: _Tagged) -> tuple[bool, int, int]:
-    start, end, name = style
-    return name == "mark", start, -end

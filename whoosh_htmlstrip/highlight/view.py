@@ -1,48 +1,81 @@
-"""A value's text as a reader sees it: in blocks and sections, with no runs of white space."""
+"""A value's text as a reader sees it: in blocks and sections, with no runs of white space.
+
+Stripped text keeps the page's indentation, and doesn't say where a paragraph ends. Tidying all of
+it would cost more than a snippet does, so a `View` answers questions about one place at a time, and
+tidies only the ranges that may be shown.
+"""
 
 import re
-from bisect import bisect_right
+from bisect import bisect_right, insort
 from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 
 from ..offsets import Edit, MappedText, Span
 from ..page.layout import Block, Layout
 from ..page.outline import Outline
-from .cutting import BETWEEN_BLOCKS
+from ..scan.elements import HEADINGS
+
+BETWEEN_BLOCKS = " · "
+HEADS_TEXT = HEADINGS | {"dt"}
+"""The elements that name what follows them."""
 
 # E-mails pad their preview with these. One alone may be part of a word or an emoji.
 _PADDING = "\u034f\u180e\u200b\u200c\u200d\u2800\u3164"
 _BLANK = f"[\\s{_PADDING}]"
+_ANY_PADDING = re.compile(f"[{_PADDING}]")
 _VISIBLE = re.compile(f"[^\\s{_PADDING}]")
 _UP_TO_LAST_VISIBLE = re.compile(f"(?s:.*)[^\\s{_PADDING}]")
 _UNTIDY = re.compile(f"{_BLANK}(?:{_BLANK}++|(?<=[^\\S ]))")
 _TITLE = -2
+"""The section number of the `<title>`. Text before any heading has NONE, which is -1."""
 _SHORT_PIECE = 2000
+"""Up to this length, `str.split` is the quickest way to measure. It holds every word at once."""
+_MOST_BLOCKS_KEPT = 200
+_LONGEST_TITLE = 400
+"""No more of a title or a block is compared."""
 
 
 class View:
-    """Places are in `text`."""
+    """A stripped text and its layout. Every place is an index into `text`.
+
+    :param block_at: finds blocks if there is no layout. Without either, the text is one block.
+    :param is_one_section: spares looking for headings, in a text known to have no second one.
+    """
 
     def __init__(
-        self, text: str, layout: Layout | None = None, block_at: Callable[[int], Span] | None = None
+        self,
+        text: str,
+        layout: Layout | None = None,
+        block_at: Callable[[int], Span] | None = None,
+        is_one_section: bool = False,
     ) -> None:
-        self.text, self.layout = text, layout
-        self._find_block = layout.block_at if layout else block_at or (lambda _: (0, len(text)))
-        self._last_block = Block(0, 0)
+        self.text, self.layout, self._is_one_section = text, layout, is_one_section
+        self.titles: Sequence[int] = layout.title_edges() if layout else ()
+        """Where the document's `<title>` starts and ends. A broken page may have several."""
+        self._block_span = block_at or (lambda _: (0, len(text)))
+        self._known_blocks: list[Block] = []
 
     def block_at(self, place: int) -> Block:
-        if not self._last_block.start <= place < self._last_block.end:
-            self._last_block = Block(*self._find_block(place))
-        return self._last_block
+        """The block that holds this character. Most are asked for again, so some are kept."""
+        known = self._known_blocks
+        after = bisect_right(known, (place + 1,))
+        if after and place < known[after - 1].end:
+            return known[after - 1]
+        block = self.layout.block_at(place) if self.layout else Block(*self._block_span(place))
+        if len(known) == _MOST_BLOCKS_KEPT:
+            known.clear()
+        insort(known, block)
+        return block
+
+    def blocks(self, start: int, end: int) -> Iterator[Block]:
+        """Those that have visible text in this range."""
+        while visible := _VISIBLE.search(self.text, start, end):
+            yield (block := self.block_at(visible.start()))
+            start = block.end
 
     @cached_property
     def outline(self) -> Outline | None:
-        return Outline(self.layout.page) if self.layout else None
-
-    @cached_property
-    def titles(self) -> Sequence[int]:
-        """The edges of the document's title."""
-        return self.layout.title_edges() if self.layout else ()
+        return Outline(self.layout.page) if self.layout and not self._is_one_section else None
 
     def section_at(self, place: int) -> int:
         """A number that differs between neighbours in different sections. A heading's is from 0."""
@@ -53,6 +86,28 @@ class View:
     def is_in_title(self, place: int) -> bool:
         return bool(bisect_right(self.titles, place) & 1)
 
+    def repeats_title(self, block: Block) -> bool:
+        """Whether the block says only what a list of results shows anyway.
+
+        With `<title>Fees | Harbour</title>`, that is the title itself, any `h1`, `<h2>Fees</h2>`
+        and `<div>Fees | Harbour</div>`.
+        """
+        if block.name in ("h1", "title"):
+            return True
+        if not self.titles or block.end - block.start > _LONGEST_TITLE:
+            return False
+        text = self.text[block.start : block.end]
+        if block.name in HEADINGS:
+            return f" {' '.join(text.split())} " in f" {' '.join(self._title_words)} "
+        # Most blocks lack even its first word, and need not be split.
+        words = self._title_words
+        return bool(words) and words[0] in text and text.split() == words
+
+    @cached_property
+    def _title_words(self) -> list[str]:
+        start, end = self.titles[:2]
+        return self.text[start : min(end, start + _LONGEST_TITLE)].split()
+
     def trimmed(self, start: int, end: int) -> Span | None:
         """Without the blanks at its ends, if anything is left."""
         first = _VISIBLE.search(self.text, start, end)
@@ -60,7 +115,7 @@ class View:
         return (first.start(), last.end()) if first and last else None
 
     def next_visible(self, place: int) -> int:
-        """-1 if there is none."""
+        """The first place from here on that isn't blank, or -1."""
         visible = _VISIBLE.search(self.text, place)
         return visible.start() if visible else -1
 
@@ -72,13 +127,17 @@ class View:
     def width(self, start: int, end: int) -> int:
         """The length of this text once it is tidied."""
         piece = self.text[start:end]
-        if len(piece) < _SHORT_PIECE and piece.isascii():  # Then it has no padding.
+        if len(piece) < _SHORT_PIECE and (piece.isascii() or not _ANY_PADDING.search(piece)):
             return len(" ".join(f"x{piece}x".split())) - 2
         return len(piece) - sum(len(blank[0]) - 1 for blank in _UNTIDY.finditer(piece))
 
+    def fits(self, start: int, end: int, size: int) -> bool:
+        """Whether this part of a block is no longer than `size` once it is trimmed and tidied."""
+        return end - start <= size or self.width(*self.trimmed(start, end) or (0, 0)) <= size
+
     def reach(self, origin: int, limit: int, room: int) -> int:
         """A place towards `limit` that is over `room` characters away once tidied, or `limit`."""
-        step = room + room // 4 + 2
+        step = room + room // 4 + 2  # Enough for most text, so that one measuring does.
         while step < abs(limit - origin):
             place = origin + step if limit > origin else origin - step
             if self.width(*sorted((origin, place))) > room + 1:
@@ -91,6 +150,7 @@ class View:
         return MappedText.from_edits(self.text, self._tidying(start, end))
 
     def collapsed(self) -> MappedText:
+        """All of the text, with a space for each blank."""
         return MappedText.from_edits(self.text, self._collapsing(0, len(self.text)))
 
     def _tidying(self, start: int, end: int) -> Iterator[Edit]:

@@ -1,1 +1,15 @@
-"""The one owner of a page's structure: elements, selectors, sections. No Whoosh here."""
+"""A page's structure: its elements, sections and passages, and links into it. No Whoosh here.
+
+Each line leans only on those above it:
+
+    options, selectors, rules     what the user asked for, checked and compiled
+    grammar, nesting, tree        tags become a table of elements
+    matching                      which of those a selector picks
+    attributes, removals, parsed  the text that the options leave, as a `ParsedPage`
+    layout, outline               its blocks, and its headings
+    slicing, sections             sections, with their HTML
+    runs, finding, links          links to exact words
+    lines, sentences, passages    passages
+    quotations                    where a quotation stands
+    page                          `Page`, the public face of all that
+"""

@@ -1,4 +1,9 @@
-"""Attribute values as text, for the `attributes` option."""
+"""Attribute values as text, for the `attributes` option.
+
+The scanner has already replaced each tag with a space or with nothing. Selectors can say only
+afterwards which tags matter, so for those few the scanner's edit is made again, this time leaving
+the wanted values. Each word of a value then maps to its own place inside the tag.
+"""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -11,11 +16,12 @@ from .tree import Tree
 
 
 def with_values(stripped: MappedText, tree: Tree, rules: Rules) -> MappedText:
-    """The wanted values stand where their tags do: `a<img alt=x>b` gives `a x b`."""
+    """Put the wanted values where their tags stand: `a<img alt=x>b` gives `a x b`."""
     return amended(stripped, _patches(tree, rules))
 
 
 def _patches(tree: Tree, rules: Rules) -> Iterator[tuple[int, MappedText]]:
+    """Where each tag with a wanted value starts, and that tag stripped down to its values."""
     markup, options = tree.markup, rules.options
     wanted: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
     for selector, names in options.attributes:
@@ -33,11 +39,13 @@ def _patches(tree: Tree, rules: Rules) -> Iterator[tuple[int, MappedText]]:
             start, end = markup.span(tag)
             written = markup.source[start:end]
             within = [(first - start, last - start) for first, last in spans]
+            # One space ends the last value. A block's tag leaves its own as well.
             after = " " if markup.name(tag) in rules.inline else "  "
             yield start, MappedText.from_edits(written, _leaving_only(written, within, after))
 
 
 def _leaving_only(tag: str, values: list[Span], after: str) -> Iterator[Edit]:
+    """The edits that turn a tag into these values, decoded, with a space before each."""
     position = 0
     for start, end in values:
         yield position, start, " "

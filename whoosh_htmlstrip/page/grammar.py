@@ -1,4 +1,10 @@
-"""HTML5's rules for nesting, as a table with a row for each element. Both walks run on it."""
+"""HTML5's rules for nesting, as a table with a row for each element.
+
+The standard gives these rules as prose that searches the stack of open elements. Here each is a
+*target* and a *shield*: `<li>` ends the innermost open `li`, unless a list or the like is open
+inside that. So in `<li>a<li>b` the items are siblings, and in `<li>a<ul><li>b` they are not. As
+data, the rules serve the Python walk and its C twin alike.
+"""
 
 from array import array
 from itertools import chain
@@ -153,12 +159,14 @@ _PLACE_IN_TABLE = {
 
 def _row(name: str) -> Row:
     traits = sum(trait for trait, members in _TRAITS.items() if name in members)
+    if name not in _REOPEN_NOTHING:
+        traits |= REOPENS
     groups = [ANY, IN_HTML, HOLDS_HTML, *(g for g, members in _MEMBERS.items() if name in members)]
     foreign_groups = _GROUPS_OF_HTML_HOLDERS if name in elements.HOLD_HTML else (ANY,)
     rules = [(target, shield) for tags, target, shield in _START_RULES if name in tags]
     first_rule, second_rule = rules + [(NOTHING, NOTHING)] * (2 - len(rules))
     return Row(
-        traits | REOPENS * (name not in _REOPEN_NOTHING),
+        traits,
         sum(1 << group for group in groups),
         sum(1 << group for group in foreign_groups),
         *first_rule,

@@ -1,4 +1,17 @@
-"""How a page lays out a text that was made from it: its blocks, and the seams inside words."""
+"""Where a page's blocks end, and where its inline tags stood inside words.
+
+Stripping leaves a space for `<p>` and `<img>` alike, and nothing for `<b>`. Analysis and snippets
+need more than that, so they ask here about one place at a time. In
+
+    <p>Low <img> tide<p><a>Home</a><a>Map</a>
+
+the second `<p>` is a *break*, which ends the *block* "Low tide"; the `img` is none. The place
+between "Home" and "Map" is a *seam*: a tag stood there with no white space on either side, so the
+text reads as one word, and may be two.
+
+Each answer is a search of the page's list of tags. Elements are walked only if the page has an
+icon, a formula or something dropped, whose tags must not count as breaks.
+"""
 
 import re
 from array import array
@@ -14,7 +27,7 @@ from ..scan.elements import FOREIGN
 from ..scan.tables import END, FORMS, START, kinds_of
 from .matching import select
 from .outline import TITLES
-from .page import Page
+from .parsed import ParsedPage
 
 _RAISED_OR_LINK = re.compile(f"[{kinds_of(['sup'], [START, END])}{kinds_of(['a'], [START])}]")
 
@@ -29,9 +42,13 @@ class Block(NamedTuple):
 
 
 class Layout:
-    """`mapped` leads from the page's source to a text, and `before` from a value to that source."""
+    """The blocks and seams of a page, as places in a text that was made from it.
 
-    def __init__(self, page: Page, mapped: MappedText, before: MappedText) -> None:
+    Char filters may run on either side of the stripping. `before` leads from the field's value to
+    the page's source, and `mapped` from that source to the text after the last filter.
+    """
+
+    def __init__(self, page: ParsedPage, mapped: MappedText, before: MappedText) -> None:
         self.page, self.mapped, self.before = page, mapped, before
         self._tree, self._markup = page.tree, page.tree.markup
 
@@ -39,21 +56,19 @@ class Layout:
         """Where in the source the paragraph, cell, heading or the like around this place ends."""
         markup, next_tag = self._markup, self.page.rules.block_tag.search
         tag = next_tag(markup.kinds, bisect_right(markup.starts, place))
-        while tag and not self._is_break(tag.start()):
+        while tag and not self.is_break(tag.start()):
             tag = next_tag(markup.kinds, tag.end())
         return markup.starts[tag.start()] if tag else len(markup.source) + 1
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
-        markup, next_tag = self._markup, self.page.rules.block_tag.search
-        count, (in_source, _) = len(markup.kinds), self.mapped.source_span(place, place)
-        tag = next_tag(self._kinds_backwards, count - bisect_right(markup.starts, in_source))
-        while tag and not self._is_break(count - tag.end()):
-            tag = next_tag(self._kinds_backwards, tag.end())
-        start = markup.starts[count - tag.end()] if tag else 0
-        start, end = self.mapped.text_span(start, self.next_break(in_source))
-        code, form = divmod(ord(tag[0]), FORMS) if tag else (0, START)
-        return Block(start, max(end, place + 1), markup.names[code] if form == START else "")
+        markup, (in_source, _) = self._markup, self.mapped.source_span(place, place)
+        earlier = markup.find_backwards(self.page.rules.block_tag, 0, in_source + 1)
+        tag = next(filter(self.is_break, earlier), None)
+        opening = 0 if tag is None else markup.starts[tag]
+        start, end = self.mapped.text_span(opening, self.next_break(in_source))
+        name = markup.name(tag) if tag is not None and markup.form(tag) == START else ""
+        return Block(start, max(end, place + 1), name)
 
     def title_edges(self) -> Sequence[int]:
         """Where in the text the document's title starts and ends."""
@@ -63,11 +78,11 @@ class Layout:
         return array("q", chain.from_iterable(spans))
 
     def seams(self, start: int, end: int) -> Sequence[int]:
-        """Where in the text this source's inline tags stood with no white space on either side."""
+        """The seams that this range of the source left, as places in the text."""
         return self._seams_among(self._markup.find(self.page.rules.inline_tag, start, end))
 
     def seams_between_siblings(self, start: int, end: int) -> Sequence[int]:
-        """Of those, where one element ends and the next starts, as a menu's items do."""
+        """The seams where one element ends and the next starts: `<a>Home</a><a>Map</a>`."""
         markup = self._markup
         return self._seams_among(
             after
@@ -77,7 +92,7 @@ class Layout:
         )
 
     def footnote_seams(self, start: int, end: int) -> Sequence[int]:
-        """Of those, the edges of raised text, and the start of a link that reads as a number."""
+        """The seams at what may be a footnote: `tide<sup>a</sup>` and `tide<a>1</a>`."""
         source, ends, name = self._markup.source, self._markup.ends, self._markup.name
         return self._seams_among(
             tag
@@ -87,7 +102,7 @@ class Layout:
 
     @cached_property
     def has_footnotes(self) -> bool:
-        """Whether any of those may lie inside a word. `[1]` hides none."""
+        """Whether a footnote may be joined to a word. One in brackets, as `[1]` is, can't be."""
         text, seams = self.mapped.text, self.footnote_seams(0, len(self.page.source))
         return any(text[seam - 1] not in "[(" and text[seam] not in "])" for seam in seams)
 
@@ -95,7 +110,8 @@ class Layout:
         """The source that the matching elements cover, in order and without overlaps."""
         return union(map(self._tree.span, self._tree.outermost(select(self._tree, selector))))
 
-    def _is_break(self, block_tag: int) -> bool:
+    def is_break(self, block_tag: int) -> bool:
+        """Whether a tag ends a block. A custom element's doesn't, and nor does one in an icon."""
         if ord(self._markup.kinds[block_tag]) // FORMS in self._custom_codes:
             return False
         return not bisect_right(self._enclosed, self._markup.starts[block_tag]) & 1
@@ -112,12 +128,8 @@ class Layout:
         return seams
 
     @cached_property
-    def _kinds_backwards(self) -> str:
-        return self._markup.kinds[::-1]
-
-    @cached_property
     def _custom_codes(self) -> set[int]:
-        """Such as `x-icon` and Word's `o:p`, which stand in a line. XML's plain names don't."""
+        """The codes of names such as `x-icon` and Word's `o:p`, which stand in a line."""
         return {self._markup.code(name) for name in self._markup.rare_names if _is_custom(name)}
 
     @cached_property

@@ -28,6 +28,7 @@ _OPERATORS: dict[str, Callable[[str, str], object]] = {
 
 
 def select(tree: Tree, selector: str) -> ElementSet:
+    """The elements that `querySelectorAll` would give, and those inside templates too."""
     return _any_of(tree, parse_selector(selector))
 
 
@@ -48,13 +49,16 @@ def _any_of(tree: Tree, selector: Selector) -> ElementSet:
 
 
 def _chain(tree: Tree, compounds: tuple[Compound, ...]) -> ElementSet:
+    """Match `div > p.a` from the left: the divs, then their children, then those that pass."""
     found = -1  # Every bit is set, and the page need not be walked to say so.
     for combinator, tests in compounds:
         if combinator and found:
             found = _COMBINATORS[combinator](tree, found)
         for test in tests:
-            found = found and found & _passing(tree, test)
-        found = found & tree.everything if found < 0 else found
+            if found:
+                found &= _passing(tree, test)
+        if found < 0:
+            found &= tree.everything
     return found
 
 
@@ -71,6 +75,7 @@ def _passing(tree: Tree, test: Test) -> ElementSet:
 
 
 def _groups_passing(tree: Tree, test: Attribute) -> list[list[int]]:
+    """The elements that pass, grouped by value, so that each value is tested once."""
     holds, wanted = _OPERATORS[test.operator], test.value
     groups = tree.values(test.name).items()
     if test.in_any_case:
@@ -81,13 +86,16 @@ def _groups_passing(tree: Tree, test: Attribute) -> list[list[int]]:
 
 
 def _in_place(tree: Tree, nth: Nth) -> Iterator[int]:
+    """The elements whose number among their siblings is `step * n + offset` for some n from 0."""
     counts = tree.flags(_any_of(tree, nth.among) if nth.among else tree.everything)
     parents, codes = tree.columns.parents, tree.columns.codes
     seen: Counter[int] = Counter()
     elements = range(len(tree))
     for element in reversed(elements) if nth.from_end else elements:
         if counts[element]:
-            family = parents[element] + (codes[element] * len(tree) if nth.of_type else 0)
+            family = parents[element]
+            if nth.of_type:  # One number for a parent and a name takes less memory than a pair.
+                family += codes[element] * len(tree)
             seen[family] += 1
             steps, rest = divmod(seen[family] - nth.offset, nth.step or 1)
             if steps >= 0 and not (rest if nth.step else steps):

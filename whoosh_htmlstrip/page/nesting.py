@@ -16,13 +16,16 @@ from ..scan.tables import BODY, EMPTY, END, FORMS, HEAD, HTML, STRAY
 from . import grammar as g
 
 NONE = -1
-_ROOT, HEAD_ELEMENT = 0, 1  # Every page starts with these two elements.
+ROOT, HEAD_ELEMENT = 0, 1  # Every page starts with these two elements.
 _VISIBLE = re.compile(f"[^{SPACE}\ufeff]")
 
 # These bound the work that misnested formatting can cause.
 _MOST_OF_ONE_NAME = 3
+"""Unclosed formatting elements that are reopened. HTML5 has the same limit for identical ones."""
 _MOST_LIFTED = 32
+"""Open elements that `</b>` reaches through when a block is among them."""
 _SPARE_COPYING = 4096
+"""Reopened tags may add up to the page's size and this much more, so a small page has no limit."""
 
 
 class Columns(NamedTuple):
@@ -60,6 +63,8 @@ def _row(code: int) -> g.Row:
 
 
 class _Walk:
+    """HTML5's stack of open elements and its list of formatting, with no searching of either."""
+
     def __init__(
         self, source: str, starts: Sequence[int], ends: Sequence[int], out: Columns
     ) -> None:
@@ -114,7 +119,7 @@ class _Walk:
             if not row.traits & g.LEAVES_FOREIGN:
                 return self.insert(code, tag, row.foreign_groups, form == EMPTY)
             self.close_inside(self.open[g.HOLDS_HTML][-1])
-        is_in_head = self.body == NONE and self.open[g.SCOPE][-1] == _ROOT
+        is_in_head = self.body == NONE and self.open[g.SCOPE][-1] == ROOT
         if is_in_head and not row.traits & g.IN_HEAD and code not in (HTML, HEAD):
             self.open_body()
         if row.traits & g.FORM and self.form != NONE:
@@ -122,7 +127,7 @@ class _Walk:
         ended_one = self.close_before(row.first_target, row.first_shield)
         self.close_before(row.second_target, row.second_shield)
         if code in (HTML, BODY) or (code == HEAD and self.body == NONE):
-            return self.give_tag({HTML: _ROOT, HEAD: HEAD_ELEMENT, BODY: self.body}[code], tag)
+            return self.give_tag({HTML: ROOT, HEAD: HEAD_ELEMENT, BODY: self.body}[code], tag)
         if row.traits & g.SELECT and ended_one:
             return None
 
@@ -178,7 +183,7 @@ class _Walk:
         if element != NONE and out.start_tags[element] == NONE:
             out.start_tags[element] = tag
             if not self.last_tag_end and self.body == NONE:
-                out.starts[_ROOT] = self.at
+                out.starts[ROOT] = self.at
             if len(self.groups) == HEAD_ELEMENT + 1:
                 out.starts[HEAD_ELEMENT] = self.at
 
@@ -217,6 +222,7 @@ class _Walk:
         self.formatting.append(len(self.groups))
 
     def reopen_formatting(self) -> None:
+        """Start again what a block's end cut short: `<p><b>a<p>c` has a second `b` around "c"."""
         out, formatting, parent = self.out, self.formatting, self.stack[-1]
         first, marker = len(formatting), self.open[g.MARKER][-1]
         while first and formatting[first - 1] > marker and out.afters[formatting[first - 1]]:
@@ -268,6 +274,7 @@ class _Walk:
         return bool(self.groups[element] >> group & 1)
 
     def reachable(self, target: int, shield: int) -> int:
+        """The innermost open `target`, or NONE if a `shield` is open inside it."""
         element = self.open[target][-1]
         return element if element >= self.open[shield][-1] else NONE
 

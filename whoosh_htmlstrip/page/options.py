@@ -1,4 +1,9 @@
-"""The stripping options: defined, checked and put in one form here."""
+"""The stripping options, and the checks of what users pass in.
+
+Every function and class that strips takes the same keywords. They are checked here, once, so that
+a mistake raises where it was made and names its cause. They are then put in one form that can be
+hashed, by which `rules.py` caches and an index compares them.
+"""
 
 import re
 from collections.abc import Collection, Iterable, Mapping
@@ -74,6 +79,25 @@ def check_flag(option: str, value: object) -> bool:
     if not isinstance(value, bool):
         raise TypeError(f"{option} takes True or False, not {value!r}")
     return value
+
+
+def check_maxchars(value: object) -> int:
+    if not isinstance(value, int) or isinstance(value, bool):
+        raise TypeError(f"maxchars takes a whole number, not {value!r}")
+    if value < 1:
+        raise ValueError(f"maxchars must be at least 1, not {value}")
+    return value
+
+
+def check_range(start: int, end: int, text: str, name: str) -> None:
+    """Raise unless `start:end` is a range of `text`, which the message calls `name`."""
+    for edge, value in ("start", start), ("end", end):
+        if not isinstance(value, int) or isinstance(value, bool):
+            raise TypeError(f"{edge} takes an index into {name}, not {value!r}")
+    if start > end:
+        raise ValueError(f"the range {start}:{end} starts after its end")
+    if start < 0 or end > len(text):
+        raise ValueError(f"the range {start}:{end} is outside {name}, which is 0:{len(text)}")
 
 
 def check_selector(option: str, value: object) -> str:

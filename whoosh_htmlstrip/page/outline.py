@@ -1,32 +1,44 @@
 """Which heading each place in a page stands under, and the id that links there.
 
-Nothing is worked out for a heading until it is asked about, since a snippet needs only one.
-"""
+Mostly that is the last heading before the place. The exception is a *box*: a note, an aside or the
+like, whose heading doesn't reach past its end.
 
-from __future__ import annotations
+    <h2>Fees</h2><p>Pay at the kiosk.
+    <div class=note><h3>Cards</h3><p>Not taken.</div>
+    <p>Children go free.
+
+"Not taken" stands under Cards, and "Children go free" under Fees again. HTML has no one way to say
+that an element is a box, so `_is_box` guesses from its name, its class and its neighbours.
+
+Nothing is worked out for a heading until it is asked about, since a snippet needs only one. What
+is worked out is kept in arrays, since a hostile page has a heading in every twenty bytes.
+"""
 
 import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
-from typing import TYPE_CHECKING
+from itertools import accumulate, chain
+from typing import NamedTuple
 
 from ..offsets import Span
 from ..scan import elements
 from ..scan.elements import names
-from .matching import select
-from .nesting import NONE
-
-if TYPE_CHECKING:
-    from .page import Page
+from .matching import descendants, select
+from .nesting import NONE, ROOT
+from .parsed import ParsedPage
+from .removals import INERT_TEMPLATE
+from .spacing import VISIBLE, before_blanks, collapsed
 
 HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
 TITLES = "title:not(svg *, math *, template *)"
-VISIBLE = re.compile(r"\S")
 
+_UNKNOWN = -2
+"""In an array, for what has not been worked out yet."""
+_RANKS = {name: int(name[1]) for name in elements.HEADINGS}
 _LOWEST_RANK = 7
+"""That of a heading which is no `h1` to `h6`. A smaller number is a higher rank."""
 _BOXES = names("aside blockquote details dialog dl fieldset figure footer nav")
 _BOX_ROLES = names("alert complementary dialog doc-notice doc-tip navigation note")
 _BOX_CLASS = re.compile(
@@ -35,158 +47,239 @@ _BOX_CLASS = re.compile(
     re.IGNORECASE,
 )
 _HEADER_CLASS = re.compile("banner|head|hero|intro|title", re.IGNORECASE)
-_PROSE = names("blockquote dl ol p pre table ul")
+_PROSE = "blockquote, dl, ol, p, pre, table, ul"
 
 
-def collapsed(text: str) -> str:
-    # split() is quicker, but holds every word at once.
-    return (
-        " ".join(text.split()) if len(text) < 5000 else re.sub(r"\s{2,}|[^\S ]", " ", text).strip()
-    )
+class Label(NamedTuple):
+    """What a section or a passage says of its heading."""
+
+    heading: str | None
+    path: tuple[str, ...]
+    anchor: str | None
+
+
+_NO_LABEL = Label(None, (), None)
 
 
 class Outline:
     """Headings are known by their number in the page's order. Places are in the source."""
 
-    def __init__(self, page: Page, at: str = HEADINGS) -> None:
+    def __init__(self, page: ParsedPage, at: str = HEADINGS) -> None:
         self._page, self._tree, self._columns = page, page.tree, page.tree.columns
-        self._elements = array("q", page.tree.outermost(select(page.tree, at)))
-        self._starts = array("q", map(self._columns.starts.__getitem__, self._elements))
-        self._boxes = array(self._columns.parents.typecode, [0]) * len(page.tree)
-        """The box around each element, NONE for none, or 0 if that is not known yet."""
-        self._shortcuts: dict[int, tuple[int, int]] = {}
+        code = self._columns.starts.typecode
+        self._elements = array(code, page.tree.outermost(select(page.tree, at)))
+        self._starts = array(code, map(self._columns.starts.__getitem__, self._elements))
+
+        unknown = array(code, [_UNKNOWN])
+        self._boxes = unknown * len(page.tree)
+        """For each element, the box around it, or NONE."""
+        # The rest have an entry for each heading.
+        count = len(self._elements)
+        self._text_starts, self._text_ends = unknown * count, unknown * count
+        self._openers, self._parents = unknown * count, unknown * count
+        self._shortcuts, self._shortcuts_since = unknown * count, unknown * count
+        """An earlier heading to go on from, for any place from that one on."""
+        self._paths: list[tuple[str, ...]] = [()] * count
+        self._path_anchors: list[str | None] = [None] * count
 
     def __iter__(self) -> Iterator[int]:
-        """An empty or excluded heading opens no section."""
+        """The headings that open a section. An empty or excluded one doesn't."""
         return filter(self._has_text, range(len(self._elements)))
+
+    # Which heading.
 
     def heading_at(self, place: int) -> int:
         """The last heading up to this place whose box, if it has one, is still open; or NONE."""
         return self._in_force(bisect_right(self._starts, place) - 1, place)
 
-    def above(self, heading: int) -> int:
-        """The heading that this one would stand under, were it text."""
-        return self._in_force(heading - 1, self._starts[heading])
-
-    def _in_force(self, first: int, place: int) -> int:
-        heading = first
+    def _in_force(self, last: int, place: int) -> int:
+        """Go back from the heading `last`, past empty headings and boxes that end by `place`."""
+        heading = last
         while heading != NONE:
-            since, earlier = self._shortcuts.get(heading, (place + 1, NONE))
-            if since <= place:
-                heading = earlier
-            elif not self._has_text(heading):
-                heading -= 1
-            elif (box := self.box(heading))[1] <= place < len(self._page.source):
-                heading = bisect_left(self._starts, box[0]) - 1
+            if _UNKNOWN < self._shortcuts_since[heading] <= place:
+                heading = self._shortcuts[heading]
+            elif self._has_text(heading):
+                box_start, box_end = self.box(heading)
+                if not box_end <= place < len(self._page.source):
+                    break
+                heading = bisect_left(self._starts, box_start) - 1
             else:
-                break
-        if heading != first:  # Or a run of boxes would be crossed again from each one after it.
-            self._shortcuts[first] = place, heading
+                heading -= 1
+        if heading != last:  # Or a run of boxes would be crossed again from each one after it.
+            self._shortcuts[last], self._shortcuts_since[last] = heading, place
         return heading
 
-    def text(self, heading: int) -> str:
-        return collapsed(self._page.text[slice(*self._text_span(self._elements[heading]))])
+    def _parent(self, heading: int) -> int:
+        """The nearest heading that this one stands under and that has a higher rank; or NONE."""
+        parents, waiting = self._parents, []
+        above = heading
+        while above != NONE and parents[above] == _UNKNOWN:
+            waiting.append(above)
+            above = self._in_force(above - 1, self._starts[above])
+        for below in reversed(waiting):
+            while above != NONE and self._rank(above) >= self._rank(below):
+                above = parents[above]
+            parents[below], above = above, below
+        return parents[heading]
 
-    def rank(self, heading: int) -> int:
-        name = self._tree.name(self._elements[heading])
-        return int(name[1]) if name in elements.HEADINGS else _LOWEST_RANK
+    # What a heading says.
+
+    def label(self, heading: int) -> Label:
+        """The text, path and anchor of a heading, or of NONE."""
+        if heading == NONE:
+            return _NO_LABEL
+        if not self._paths[heading]:
+            self._paths[heading] = *self.label(self._parent(heading)).path, self.text(heading)
+            self._path_anchors[heading] = self.anchor(heading)
+        path = self._paths[heading]
+        return Label(path[-1], path, self._path_anchors[heading])
+
+    def text(self, heading: int) -> str:
+        if not self._has_text(heading):
+            return ""
+        return collapsed(self._page.text[self._text_starts[heading] : self._text_ends[heading]])
+
+    def _rank(self, heading: int) -> int:
+        return _RANKS.get(self._tree.name(self._elements[heading]), _LOWEST_RANK)
+
+    def _has_text(self, heading: int) -> bool:
+        """Whether it has any. This also finds where that text starts and ends."""
+        if self._text_starts[heading] == _UNKNOWN:
+            start, end = self._page.text_span(*self._tree.span(self._elements[heading]))
+            self._text_starts[heading] = start
+            self._text_ends[heading] = end if VISIBLE.search(self._page.text, start, end) else NONE
+        return self._text_ends[heading] != NONE
+
+    # Where its section starts, and how to link there.
 
     def opening(self, heading: int) -> int:
-        """Where its section starts: at the outermost element that begins with it."""
-        return self._columns.starts[self._beginning_with(heading)[-1]]
+        """Where its section starts: at the `div` in `a<div><img><h2>B</h2>`."""
+        return self._columns.starts[self._opener(heading)]
+
+    def _opener(self, heading: int) -> int:
+        """The outermost element below the body whose first text is the heading's."""
+        if self._openers[heading] == _UNKNOWN:
+            self._has_text(heading)
+            page, parents, starts = self._page, self._columns.parents, self._columns.starts
+            place = before_blanks(page.text, self._text_starts[heading])
+            last_text_end = page.source_span(place - 1, place)[1] if place else 0
+            opener = self._elements[heading]
+            while (parent := parents[opener]) > ROOT and parents[parent] != ROOT:
+                if starts[parent] < last_text_end:
+                    break
+                opener = parent
+            self._openers[heading] = opener
+        return self._openers[heading]
 
     def anchor(self, heading: int) -> str | None:
-        """Its own id, or one inside it, of an element that it begins, or just before it."""
-        element, *wrappers = self._beginning_with(heading)
-        before = [
-            first - 1 for first in (element, *wrappers[-1:]) if self._is_bare_anchor(first - 1)
-        ]
-        for candidates in range(element, self._columns.afters[element]), wrappers, before:
-            for candidate in candidates:
-                attrs = self._tree.attributes(candidate)
-                if anchor := attrs.get("id") or (
-                    self._tree.name(candidate) == "a" and attrs.get("name")
-                ):
-                    return anchor
-        return None
+        """The name that links to a heading. In order of preference, it is the `x` of these:
+
+        <h2 id=x>A</h2>
+        <h2><a name=x></a>A</h2>
+        <section id=x><h2>A</h2>
+        <span id=x></span><h2>A</h2>
+        """
+        anchors, element = self._anchors, self._elements[heading]
+        if not anchors or element in anchors:
+            return anchors.get(element)
+        opener, wrappers = self._opener(heading), [element]
+        while wrappers[-1] != opener:
+            wrappers.append(self._columns.parents[wrappers[-1]])
+        inside = range(element, self._columns.afters[element])
+        before = (
+            first - 1
+            for first in (element, opener)
+            if first - 1 in anchors and self._is_bare_anchor(first - 1)
+        )
+        return next(filter(None, map(anchors.get, chain(inside, wrappers, before))), None)
+
+    def _is_bare_anchor(self, element: int) -> bool:
+        """Whether it is like `<a name=x></a>`, with no text from there to the next element."""
+        starts = self._columns.starts
+        return self._tree.name(element) in ("a", "span") and not self._has_text_between(
+            starts[element], starts[element + 1]
+        )
+
+    @cached_property
+    def _anchors(self) -> dict[int, str]:
+        """The elements that a link can lead to, each with the name that leads there.
+
+        A browser takes the first element with that id, though our selectors may drop it. Failing
+        that, it takes the first `a` with that name. It looks into no inert template.
+        """
+        tree = self._tree
+        is_inert = tree.flags(descendants(tree, select(tree, INERT_TEMPLATE)))
+        ids, anchors, taken = tree.values("id"), dict[int, str](), {""}
+        for groups in ids, (tree.values("name") if tree.named("a") else {}):
+            for anchor, group in groups.items():
+                for element in sorted(group) if anchor not in taken else ():
+                    if not is_inert[element] and (groups is ids or tree.name(element) == "a"):
+                        anchors.setdefault(element, anchor)
+                        taken.add(anchor)
+                        break
+        return anchors
+
+    # Boxes.
 
     def box(self, heading: int) -> Span:
-        """The note, aside or the like that the heading's reach ends with; else the whole page."""
-        parents, boxes, climbed = self._columns.parents, self._boxes, []
-        element = parents[self._elements[heading]]
-        while element > 0 and not boxes[element]:
+        """The innermost box around a heading, or else the whole page."""
+        parents, boxes = self._columns.parents, self._boxes
+        element, climbed = parents[self._elements[heading]], []
+        while element > ROOT and boxes[element] == _UNKNOWN:
             climbed.append(element)
             if self._is_box(element):
                 boxes[element] = element
             else:
                 element = parents[element]
-        box = boxes[element] if element > 0 else NONE
+        box = boxes[element] if element > ROOT else NONE
         for element in climbed:
             boxes[element] = box
         return (0, len(self._page.source)) if box == NONE else self._tree.span(box)
 
-    def _text_span(self, element: int) -> Span:
-        return self._page.text_span(*self._tree.span(element))
-
-    def _has_text(self, heading: int) -> bool:
-        return bool(VISIBLE.search(self._page.text, *self._text_span(self._elements[heading])))
-
-    def _beginning_with(self, heading: int) -> list[int]:
-        """The heading's element, then each ancestor below the body that has no text before it."""
-        page, found = self._page, [self._elements[heading]]
-        place, _ = self._text_span(found[0])
-        while place and page.text[place - 1].isspace():
-            place -= 1
-        _, text_end = page.source_span(place - 1, place) if place else (0, 0)
-        parents, starts = self._columns.parents, self._columns.starts
-        while (parent := parents[found[-1]]) > 0 and parents[parent] and starts[parent] >= text_end:
-            found.append(parent)
-        return found
-
-    def _is_bare_anchor(self, element: int) -> bool:
-        """Such as `<a name=x></a>`, with no text from there to the next element."""
-        if self._tree.name(element) not in ("a", "span"):
-            return False
-        starts = self._columns.starts
-        return not VISIBLE.search(
-            self._page.text, *self._page.text_span(starts[element], starts[element + 1])
-        )
-
     def _is_box(self, element: int) -> bool:
+        """Whether the headings in this element, which has some, stop at its end."""
         name = self._tree.name(element)
         if name in _BOXES:
             return True
         first = bisect_left(self._elements, element)
-        heading_end, end = self._columns.ends[self._elements[first]], self._columns.ends[element]
-        if name in ("body", "header", "hgroup") or not VISIBLE.search(
-            self._page.text, *self._page.text_span(heading_end, end)
+        ends = self._columns.ends
+        # `<div class=note><h2>A</h2></div><p>a` only wraps its heading.
+        if name in ("body", "header", "hgroup") or not self._has_text_between(
+            ends[self._elements[first]], ends[element]
         ):
-            return False  # It only wraps its heading.
-        attrs = self._tree.attributes(element)
-        classes = attrs.get("class", "")
-        is_named_box = any(
-            _BOX_CLASS.search(c) and not _HEADER_CLASS.search(c) for c in classes.split()
+            return False
+        if attrs := self._tree.attributes(element):
+            classes = attrs.get("class", "")
+            if _BOX_ROLES.intersection(attrs.get("role", "").split()) or any(
+                _BOX_CLASS.search(c) and not _HEADER_CLASS.search(c) for c in classes.split()
+            ):
+                return True
+            # `<div class=page-header><h1>A</h1><p>By me</div><p>a` heads what follows it.
+            if _HEADER_CLASS.search(classes):
+                return False
+        is_under_a_higher_heading = first and self._highest_ranks[first - 1] < self._rank(first)
+        return bool(is_under_a_higher_heading) and (
+            name in ("article", "section") or self._interrupts_prose(element, first)
         )
-        if is_named_box or _BOX_ROLES.intersection(attrs.get("role", "").split()):
-            return True
-        if _HEADER_CLASS.search(classes):
-            return False
-        # Whatever its name, a box interrupts the prose of a higher heading with prose of its own.
-        if not first or self._highest_ranks[first - 1] >= self.rank(first):
-            return False
+
+    def _interrupts_prose(self, element: int, heading: int) -> bool:
+        """Whether it has prose of its own and more follows: `<div><h3>B</h3><p>b</div><p>a`."""
         after = self._tree.next_sibling(element)
-        return name in ("article", "section") or (
+        return (
             after != NONE
-            and self._prose[after] == 1
-            and self._prose.find(1, self._elements[first], after) >= 0
+            and self._is_prose[after] == 1
+            and self._is_prose.find(1, self._elements[heading], after) >= 0
         )
+
+    def _has_text_between(self, start: int, end: int) -> bool:
+        return bool(VISIBLE.search(self._page.text, *self._page.text_span(start, end)))
 
     @cached_property
     def _highest_ranks(self) -> bytes:
         """For each heading, the highest rank up to there."""
-        ranks: Iterator[int] = accumulate(map(self.rank, range(len(self._elements))), min)
+        ranks: Iterator[int] = accumulate(map(self._rank, range(len(self._elements))), min)
         return bytes(ranks)
 
     @cached_property
-    def _prose(self) -> bytes:
-        return self._tree.flags(select(self._tree, ", ".join(sorted(_PROSE))))
+    def _is_prose(self) -> bytes:
+        return self._tree.flags(select(self._tree, _PROSE))

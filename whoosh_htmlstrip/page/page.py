@@ -1,26 +1,41 @@
-"""A page is read once, and then answers any question about its structure."""
+"""`Page` and the functions that strip: the public face of this package.
+
+A page is scanned once, when it is made. All else is worked out when it is first asked for, from the
+`ParsedPage` that `Page` extends, so `strip_html` pays for no structure. The methods here check
+their arguments and hand over to the module that has the subject.
+"""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from typing import Self, Unpack
+from typing import Unpack
 
 from ..offsets import MappedText, Span, map_alone
 from ..scan.scanner import scan
-from .attributes import with_values
+from .links import Linker
 from .matching import descendants, select
 from .nesting import NONE
-from .options import Options, StripOptions, check_selector, require_text
-from .outline import HEADINGS, TITLES, VISIBLE, collapsed
-from .removals import INERT_TEMPLATE, Removals
+from .options import (
+    Options,
+    StripOptions,
+    check_maxchars,
+    check_range,
+    check_selector,
+    require_text,
+)
+from .outline import HEADINGS, TITLES, Outline
+from .parsed import ParsedPage
+from .passages import Passage, passages_of
+from .quotations import Quotations
+from .removals import INERT_TEMPLATE
 from .rules import rules_for
 from .sections import Section, sections_of
-from .tree import Tree
+from .spacing import VISIBLE, collapsed
 
 
-class Page(MappedText):
+class Page(ParsedPage):
     """Stripped HTML that knows its structure. It takes the options of `strip_html`.
 
     >>> page = Page("<title>Tides</title><h2 id=low>Low water</h2><p>At <b>noon</b>")
@@ -33,23 +48,6 @@ class Page(MappedText):
     def __init__(self, source: str, **options: Unpack[StripOptions]) -> None:
         self._read(source, Options.checked(options))
 
-    @classmethod
-    def with_options(cls, source: str, options: Options) -> Self:
-        page = cls.__new__(cls)
-        page._read(source, options)
-        return page
-
-    def _read(self, source: str, options: Options) -> None:
-        # These three are for the rest of the package, and are no part of the public API.
-        self.rules = rules_for(options)
-        stripped, markup = scan(require_text(source), self.rules.tables)
-        self.tree = Tree(markup)
-        self.removals = Removals(self.tree, self.rules)
-        if options.attributes:
-            stripped = with_values(stripped, self.tree, self.rules)
-        stripped = self.removals.applied_to(stripped)
-        super().__init__(stripped.source, stripped.text, stripped._passes)
-
     def select(self, selector: str) -> list[Element]:
         """The elements that match, in order. Those that the options drop have no text."""
         return list(self._elements(check_selector("selector", selector)))
@@ -57,6 +55,39 @@ class Page(MappedText):
     def sections(self, at: str = HEADINGS) -> list[Section]:
         """The text, cut at each element that matches `at`. Each word is in one section."""
         return list(sections_of(self, check_selector("at", at)))
+
+    def passages(self, maxchars: int = 1200) -> list[Passage]:
+        """The sections' text, once and in order, in pieces of up to `maxchars` characters.
+
+        >>> page = Page("<h1 id=t>Tides</h1><p>Low at noon.<ul><li>Boots<li>Map</ul>")
+        >>> [passage.text for passage in page.passages(maxchars=20)]
+        ['Tides\\nLow at noon.', 'Boots\\nMap']
+        """
+        return list(passages_of(self, check_maxchars(maxchars), Linker(self)))
+
+    def fragment(self, start: int, end: int) -> str:
+        """A URL fragment that makes a browser scroll to the text of this source, and mark it.
+
+        >>> Page("<h1 id=t>Tides</h1><p>Low tide, high tide").fragment(37, 41)
+        '#t:~:text=high-,tide'
+        """
+        check_range(start, end, self.source, "the source")
+        if first := VISIBLE.search(self.text, *self.text_span(start, end)):
+            heading = self._outline.heading_at(self.source_span(*first.span())[0])
+        else:
+            heading = self._outline.heading_at(start)
+        anchor = None if heading == NONE else self._outline.anchor(heading)
+        return self._linker.fragment(start, end, anchor)
+
+    def locate(self, quote: str) -> list[Span]:
+        """The spans of the source where a quotation stands, in order.
+
+        Its white space, case, quotes and dashes may differ from the page's.
+
+        >>> Page("<p>It&rsquo;s <b>low</b> tide").locate("it's  LOW")
+        [(3, 20)]
+        """
+        return self._quotations.spans_of(require_text(quote))
 
     @cached_property
     def title(self) -> str | None:
@@ -83,6 +114,18 @@ class Page(MappedText):
             ):
                 return attrs["content"]
         return None
+
+    @cached_property
+    def _outline(self) -> Outline:
+        return Outline(self)
+
+    @cached_property
+    def _linker(self) -> Linker:
+        return Linker(self)
+
+    @cached_property
+    def _quotations(self) -> Quotations:
+        return Quotations(self)
 
     def _elements(self, selector: str) -> Iterator[Element]:
         tree = self.tree

@@ -1,4 +1,9 @@
-"""What is cut out after the scan: elements that nobody sees, and those that the selectors drop."""
+"""What is cut out after the scan: elements that nobody sees, and those that the selectors drop.
+
+The scanner can't do this, since it doesn't know where an element ends. So it keeps all the text,
+and a second pass of edits takes these elements' part of it out. Each leaves what its tag would:
+with `exclude="i, nav"`, `a<i>x</i>b<nav>y</nav>c` gives `ab c`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -18,6 +23,8 @@ _TWO_VISIBLE = re.compile(r"\S\S")
 
 
 class Removals:
+    """`excluded` is what matches `exclude`. `dropped` adds what nobody sees, such as a template."""
+
     def __init__(self, tree: Tree, rules: Rules) -> None:
         self._tree, self._rules = tree, rules
         exclude, include = rules.options.exclude, rules.options.include
@@ -31,6 +38,7 @@ class Removals:
             self._included = 0
 
     def applied_to(self, stripped: MappedText) -> MappedText:
+        """The scanner's text without what is dropped or isn't included."""
         if self.dropped or self._included:
             edits = (
                 (*stripped.text_span(a, b), filler) for a, b, filler in self.edits(self.dropped)
@@ -53,7 +61,7 @@ class Removals:
         return union(merge(self._cuts(dropped), gaps), touching=False)
 
     def _unseen(self) -> ElementSet:
-        """A page without such tags is not walked at all."""
+        """The elements that a browser never shows. A page without such tags is not walked."""
         tree, opens, unseen = self._tree, self._tree.markup.opens, 0
         if any(map(opens, self._rules.readings)):
             unseen |= tree.named(*self._rules.readings)
@@ -67,6 +75,7 @@ class Removals:
         return unseen
 
     def _cuts(self, dropped: ElementSet) -> Iterator[Edit]:
+        """An edit of the source for each of these elements. An escaped one keeps its tags."""
         tree, rules = self._tree, self._rules
         markup, columns, is_excluded = tree.markup, tree.columns, tree.flags(self.excluded)
         for element in tree.outermost(dropped):
@@ -75,14 +84,12 @@ class Removals:
                 start_tag, end_tag = columns.start_tags[element], columns.end_tags[element]
                 yield markup.ends[start_tag], end if end_tag == NONE else markup.starts[end_tag], ""
             else:
-                yield (
-                    start,
-                    end,
-                    "" if name in rules.inline and tree.nested_end(element) == end else " ",
-                )
+                # In `a<i>x<p>y</i>b`, the `i` takes a block's tag with it, so a space must stay.
+                is_in_one_line = name in rules.inline and tree.nested_end(element) == end
+                yield start, end, "" if is_in_one_line else " "
 
     def _spaces(self, stripped: MappedText) -> Iterator[Edit]:
-        """Stand in for the space of each `</rt>` that was left out."""
+        """Put a space after each ruby reading whose `</rt>`, which would leave one, is omitted."""
         readings = map(self._tree.span, self._tree.members(self._tree.named("rt")))
         for end in sorted({stripped.text_span(*span)[1] for span in readings}):
             if end and _TWO_VISIBLE.match(stripped.text, end - 1):

@@ -1,21 +1,28 @@
-"""A page, cut into sections that each stand alone."""
+"""A page, cut into sections that each stand alone, so that each can be a document in an index.
 
-from __future__ import annotations
+The outline says where to cut: before each heading, and after each box that has one.
 
-from bisect import bisect_left
-from collections.abc import Iterator
+    <h2>Fees</h2>Pay here.<aside><h3>Cards</h3>Not taken.</aside>Children go free.
+
+is three sections, under Fees, Cards and Fees again. `parts_of` finds only where they lie, which is
+all that passages need; `sections_of` adds the text and the HTML.
+"""
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, pairwise
-from typing import TYPE_CHECKING
+from operator import itemgetter
+from typing import NamedTuple
 
 from ..offsets import Span, difference
 from .matching import select
 from .nesting import NONE
-from .outline import TITLES, Outline, collapsed
-from .slicing import Slicer
-
-if TYPE_CHECKING:
-    from .page import Page
+from .options import check_range
+from .outline import TITLES, Outline
+from .parsed import ParsedPage
+from .slicing import Origins, Slicer
+from .spacing import VISIBLE, collapsed
 
 
 @dataclass(frozen=True, slots=True)
@@ -32,38 +39,72 @@ class Section:
     html: str
     """Balanced, and without what the selectors drop. It is **not sanitized**."""
     source_span: Span
-    origins: tuple[tuple[int, int], ...] = field(default=(), repr=False)
-    """For each stretch of `html` with text, copied from the source, where it starts in the two."""
+    origins: Origins = field(default=(), repr=False)
+    """Pairs of an index into `html` and the index into the page that it was copied from.
+
+    There is one at the start of each copied stretch that has text. `page_span` works from them.
+    """
+
+    def page_span(self, start: int, end: int) -> Span:
+        """The range of the page's source that `html[start:end]` was copied from."""
+        check_range(start, end, self.html, "the section's html")
+        first, last = page_span(self.origins, start, end)
+        low, high = self.source_span
+        return min(max(first, low), high), min(max(last, low), high)
 
 
-def sections_of(page: Page, at: str) -> Iterator[Section]:
-    """The text after a box is a section of its own, under the heading from before the box."""
-    outline, tree = Outline(page, at), page.tree
-    titles = select(tree, TITLES)
-    slicer = Slicer(page, titles)
-    title_spans = [page.text_span(*tree.span(title)) for title in tree.outermost(titles)][::-1]
-    # For each heading, its first section and the ranks along that one's path.
-    firsts: dict[int, Section] = {NONE: Section(None, (), None, "", "", (0, 0))}
-    ranks = {NONE: b""}
+def page_span(origins: Sequence[Sequence[int]], start: int, end: int) -> Span:
+    """`Section.page_span`, for a section of which only the `origins` were kept.
 
+    It is exact for a range that starts and ends in text, as a match or a snippet does. An edge in a
+    tag that was added for balance goes to a place near by.
+    """
+
+    def in_page(place: int, stretch: int) -> int:
+        """A place in the HTML, which lies in or after this stretch, as a place in the page."""
+        if stretch < 0:
+            return origins[0][1] if origins else 0
+        in_html, in_source = origins[stretch]
+        found = in_source + place - in_html
+        return min(found, origins[stretch + 1][1]) if stretch + 1 < len(origins) else found
+
+    first = in_page(start, bisect_right(origins, start, key=itemgetter(0)) - 1)
+    return first, max(first, in_page(end, bisect_left(origins, end, key=itemgetter(0)) - 1))
+
+
+class Part(NamedTuple):
+    """Where a section lies, before any of its text or HTML is made."""
+
+    source_span: Span
+    heading: int
+    """Its number in the outline, or NONE."""
+    text_spans: list[Span]
+    """Its range of the page's text, in pieces if the document's title lies inside."""
+
+
+def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
+    """The parts that have text, in order."""
+    tree = page.tree
+    titles = [page.text_span(*tree.span(title)) for title in tree.outermost(select(tree, TITLES))]
+    titles.reverse()
     for (start, heading), (end, _) in pairwise(_cuts(outline, len(page.source))):
         span, holes = page.text_span(start, end), []
-        while title_spans and title_spans[-1][0] < span[1]:
-            holes.append(title_spans.pop())
-        text = collapsed(" ".join(page.text[a:b] for a, b in difference([span], holes)))
-        if first := firsts.get(heading):
-            name, path, anchor = first.heading, first.path, first.anchor
-        else:
-            above, rank = outline.above(heading), outline.rank(heading)
-            depth = bisect_left(ranks[above], rank)
-            ranks[heading] = ranks[above][:depth] + bytes([rank])
-            name, anchor = outline.text(heading), outline.anchor(heading)
-            path = *firsts[above].path[:depth], name
-        html, origins = slicer.html(start, end) if text else ("", ())
-        section = Section(name, path, anchor, text, html, (start, end), origins)
-        firsts.setdefault(heading, section)
-        if text:
-            yield section
+        while titles and titles[-1][0] < span[1]:
+            holes.append(titles.pop())
+        pieces = difference([span], holes) if holes else [span]
+        if text_spans := [piece for piece in pieces if VISIBLE.search(page.text, *piece)]:
+            yield Part((start, end), heading, text_spans)
+
+
+def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
+    """The sections that start at the elements which match `at`."""
+    outline = Outline(page, at)
+    slicer = Slicer(page, select(page.tree, TITLES))
+    for part in parts_of(page, outline):
+        heading, path, anchor = outline.label(part.heading)
+        text = collapsed(" ".join([page.text[start:end] for start, end in part.text_spans]))
+        html, origins = slicer.html(*part.source_span)
+        yield Section(heading, path, anchor, text, html, part.source_span, origins)
 
 
 def _cuts(outline: Outline, length: int) -> Iterator[tuple[int, int]]:
@@ -76,5 +117,7 @@ def _cuts(outline: Outline, length: int) -> Iterator[tuple[int, int]]:
             if (end := box_ends.pop()) < start:
                 yield end, outline.heading_at(end)
         yield start, heading
-        if heading != NONE and [end := outline.box(heading)[1]] != box_ends[-1:]:
-            box_ends.append(end)
+        if heading != NONE:
+            _, end = outline.box(heading)
+            if not box_ends or box_ends[-1] != end:
+                box_ends.append(end)

@@ -1,4 +1,11 @@
-"""A page's elements as a table. It is filled when first asked for, by the one nesting walk."""
+"""A page's elements, as a table with a row for each.
+
+An object for each element would cost more than all the rest of stripping. So an element is a
+number, its facts are in arrays, and a set of elements is one large integer. In document order, an
+element's descendants are the numbers from its own up to its entry in `afters`.
+
+The table is filled when first asked for, by the walk in `nesting.py`. Most stripping never asks.
+"""
 
 import re
 import sys
@@ -50,10 +57,11 @@ class Tree:
     def nested_end(self, element: int) -> int:
         """Where the element leaves the tree. In `<b><p></b>`, its text goes on after that."""
         columns = self.columns
-        end, after = columns.ends[element], columns.afters[element]
-        return min(end, columns.starts[after]) if after < len(columns.starts) else end
+        end, after, starts = columns.ends[element], columns.afters[element], columns.starts
+        return starts[after] if after < len(starts) and starts[after] < end else end
 
     def attributes(self, element: int) -> dict[str, str]:
+        """Names in lower case, and values with their references decoded."""
         tag, source = self.columns.start_tags[element], self.markup.source
         spans = {} if tag == NONE else self.markup.value_spans(tag)
         return {name: _decoded(source[start:end]) for name, (start, end) in spans.items()}
@@ -77,12 +85,14 @@ class Tree:
         return from_flags(flags)
 
     def flags(self, elements: ElementSet) -> bytes:
+        """The set as bytes, in which one element is quick to look up."""
         return elements.to_bytes(len(self), "little")
 
     def members(self, elements: ElementSet) -> Iterator[int]:
         return map(re.Match.start, _MEMBER.finditer(self.flags(elements) if elements else b""))
 
     def outermost(self, elements: ElementSet) -> Iterator[int]:
+        """The members that lie in no other member, in order."""
         flags, element = self.flags(elements) if elements else b"", 0
         while (element := flags.find(1, element)) >= 0:
             yield element
@@ -93,7 +103,11 @@ class Tree:
         return from_flags(b"\1" * len(self))
 
     def named(self, *names: str) -> ElementSet:
-        """If no tag has any of these names, the page is not even walked."""
+        """The elements with any of these names. If no tag has one, the page is not even walked.
+
+        `bytes.translate` tests one byte of every element's code at once. A page with very many
+        names has longer codes, and then each further byte is tested in the same way.
+        """
         markup, found = self.markup, 0
         tables: defaultdict[int, bytearray] = defaultdict(lambda: bytearray(256))
         for name in names:

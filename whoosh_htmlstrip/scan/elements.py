@@ -1,4 +1,8 @@
-"""What we know about each element, by name."""
+"""What we know about each element, by name.
+
+The sets come from the HTML standard's parsing rules and default styles. We read no CSS, so a name
+is all there is to go on: a `span` is inline however it is styled, and an unknown name parts words.
+"""
 
 from string import ascii_lowercase, ascii_uppercase
 
@@ -33,6 +37,8 @@ VOID = names(
     " track wbr"
 )
 HEADINGS = names("h1 h2 h3 h4 h5 h6")
+PREFORMATTED = names("listing plaintext pre xmp")
+"""A browser shows their white space as it is written."""
 TABLE_SECTIONS = names("tbody tfoot thead")
 TABLE_PARTS = TABLE_SECTIONS | names("caption col colgroup td th tr")
 

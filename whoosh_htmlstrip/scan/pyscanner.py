@@ -1,5 +1,8 @@
 """The scanner: one pass that strips a page, maps the edits and lists the markup.
 
+One regular expression finds the next "<", "&" or invisible character, and reads a tidy tag whole.
+Anything else goes to `syntax.py`, which says where it ends. The text between is copied.
+
 `_cscanner.c` is its twin and must give the same output. Neither knows how elements nest.
 """
 

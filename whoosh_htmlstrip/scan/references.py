@@ -1,4 +1,9 @@
-"""Character references: `&eacute;`, `&#233;` and `&#xE9;`."""
+"""Character references: `&eacute;`, `&#233;` and `&#xE9;`.
+
+Their values are HTML5's. A browser also reads some names with no semicolon, which turns the URL
+`?a=1&copy=2` into `?a=1©=2`; in text we do so only with `bare_entities`. Attribute values are
+always read as a browser reads them, since selectors must match what it would.
+"""
 
 import re
 from collections.abc import Iterator
@@ -11,6 +16,8 @@ _NUMERIC = re.compile(r"&#(?:[xX]([0-9a-fA-F]++)|([0-9]++))(;|(?=[\t\n\f\r ]|\Z)
 LONGEST_REFERENCE = 40
 """How far to look back for the "&" of a reference."""
 _LONGEST_BARE_NAME = 6
+"""Of the names that HTML5 reads without a semicolon, such as `eacute`."""
+_HIGH_SURROGATES, _LOW_SURROGATES = range(0xD800, 0xDC00), range(0xDC00, 0xE000)
 _BEYOND_UNICODE = 0x110000
 _AS_A_BROWSER = Tables({}, bare_entities=True)
 _VALUE_STOP = re.compile(f"[&{INVISIBLE}]")
@@ -25,11 +32,12 @@ def read_reference(source: str, start: int, limit: int, tables: Tables) -> tuple
     if numeric is None:
         return None
     end, number = numeric
-    if 0xD800 <= number < 0xDC00:
-        low = _read_number(source, end, limit, tables)
-        if low and 0xDC00 <= low[1] < 0xE000:
-            return low[0], chr(0x10000 + ((number - 0xD800) << 10) + low[1] - 0xDC00)
-    if number == 0 or 0xD800 <= number < 0xE000 or number >= _BEYOND_UNICODE:
+    if number in _HIGH_SURROGATES:  # Some editors write an emoji as `&#xD83D;&#xDE00;`.
+        pair_end, low = _read_number(source, end, limit, tables) or (end, 0)
+        if low not in _LOW_SURROGATES:
+            return end, "\ufffd"
+        return pair_end, (chr(number) + chr(low)).encode("utf-16", "surrogatepass").decode("utf-16")
+    if number == 0 or number in _LOW_SURROGATES or number >= _BEYOND_UNICODE:
         return end, "\ufffd"
     return end, tables.remapped_numbers.get(number) or chr(number)
 

@@ -1,4 +1,9 @@
-"""Runs whichever scanner is in use, and gives its output a shape."""
+"""Runs whichever scanner is in use, and gives its output a shape.
+
+A scan yields the stripped text with its map, and the `Markup`: where each tag lies, and its *kind*,
+one character that stands for its name and form. The kinds of a page make a string, so "the next
+block's tag" is a regular expression over that string, not a loop in Python.
+"""
 
 import re
 import sys
@@ -32,13 +37,14 @@ class Markup:
         return [""] * HTML + [*self._tags, *self.rare_names]
 
     def code(self, name: str) -> int:
-        """0 for a name that no tag here can have."""
+        """The number that stands for an element's name, or 0 if no tag here can have it."""
         return (self._tags.get(name) or self.rare_names.get(name, 0)) >> FLAG_BITS
 
     def span(self, index: int) -> Span:
         return self.starts[index], self.ends[index]
 
     def form(self, index: int) -> int:
+        """START for `<p>`, END for `</p>`, or EMPTY for `<p/>`."""
         return ord(self.kinds[index]) % FORMS
 
     def name(self, index: int) -> str:
@@ -50,10 +56,21 @@ class Markup:
         first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
         return map(re.Match.start, kinds.finditer(self.kinds, first, after))
 
+    def find_backwards(self, kinds: re.Pattern[str], start: int, end: int) -> Iterator[int]:
+        """The same as `find`, the last first."""
+        count = len(self.kinds)
+        first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
+        for found in kinds.finditer(self._kinds_backwards, count - after, count - first):
+            yield count - found.end()
+
+    @cached_property
+    def _kinds_backwards(self) -> str:
+        return self.kinds[::-1]
+
     def opens(self, name: str, position: int = 0, form: int = START) -> int:
         """The index after this element's next start tag, or 0 if it has none."""
         code = self.code(name)
-        return code and self.kinds.find(chr(code * FORMS + form), position) + 1
+        return self.kinds.find(chr(code * FORMS + form), position) + 1 if code else 0
 
     def value_spans(self, index: int) -> dict[str, Span]:
         """Where the value of each attribute lies. Of two with one name, the first counts."""
@@ -72,7 +89,10 @@ class Markup:
 
 
 def scan(source: str, tables: Tables, strictly: bool = False) -> tuple[MappedText, Markup]:
-    """`strictly` reads broken markup as a browser does, even where that loses text."""
+    """Strip a page and list its markup.
+
+    `strictly` reads broken markup as a browser does, even where that loses text.
+    """
     out = Scan.empty(array_code(len(source)))
     if strictly:
         is_lenient = pyscanner.scan(source, tables, out, syntax.StrictSyntax)

@@ -1,4 +1,12 @@
-"""Where each piece of markup ends: HTML5's tokenizer, with Solr's exceptions."""
+"""Where each piece of markup ends: HTML5's tokenizer, with Solr's exceptions.
+
+To a browser, markup that never closes takes the rest of the page, so `if a<b then` loses "b then".
+A search index should keep those words. `Syntax` therefore gives up on such markup, which stays as
+text; `StrictSyntax` reads it as a browser does, for marks, which must know where a tag is safe.
+
+Giving up means that a search to the end of the page has failed, and a hostile page can ask for the
+same search at every "<". So each failure is remembered, which keeps the scan linear.
+"""
 
 import re
 from collections.abc import Iterator

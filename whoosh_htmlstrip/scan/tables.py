@@ -1,4 +1,9 @@
-"""What goes into a scanner and what comes out. The Python and C twins share these."""
+"""What goes into a scanner and what comes out.
+
+The Python and C twins must agree, so neither knows any element by name. All that they need is in
+`Tables`: for each name one number, with its code and flags that say what its tags do. They fill the
+arrays of a `Scan`, which take far less memory than an object for each tag.
+"""
 
 import re
 from array import array

@@ -1,0 +1,97 @@
+"""Time `PageIndex` beside stock Whoosh: `python -m benchmarks.page_index -h`.
+
+The questions are the manual's own headings that end in a question mark, and the names are entries
+of its index. Stock Whoosh gets the same pages as text, joins the words with OR, and highlights its
+ten hits. The two take turns, and each figure is CPU time.
+"""
+
+import argparse
+import re
+import statistics
+import tempfile
+import time
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+from unittest.mock import patch
+
+from whoosh.fields import ID, TEXT, Schema
+from whoosh.index import create_in
+from whoosh.qparser import OrGroup, QueryParser
+from whoosh.searching import Searcher
+
+from whoosh_htmlstrip import Page, PageIndex, strip_html
+
+from .relevance import index_of, labelled_queries, pages_of
+
+MAIN = "main, [role=main]"
+
+
+def seconds(work: Callable[[], object]) -> float:
+    start = time.process_time()
+    work()
+    return time.process_time() - start
+
+
+def questions_in(pages: dict[str, str]) -> list[str]:
+    headings = (e.text for source in pages.values() for e in Page(source).select("h1, h2, h3, h4"))
+    return sorted({text for heading in headings if (text := heading.rstrip("¶")).endswith("?")})
+
+
+def stock_searcher(pages: dict[str, str], folder: str) -> Searcher:
+    index = create_in(folder, Schema(path=ID(stored=True), body=TEXT(stored=True)))
+    with index.writer() as writer:
+        for path, source in pages.items():
+            writer.add_document(path=path, body=strip_html(source, include=MAIN).text)
+    return index.searcher()
+
+
+def stock_search(searcher: Searcher, text: str) -> list[str]:
+    parser = QueryParser("body", searcher.schema, group=OrGroup)
+    words = " ".join(re.findall(r"\w+", text.lower()))
+    return [hit.highlights("body") for hit in searcher.search(parser.parse(words), limit=10)]
+
+
+def time_queries(kind: str, texts: list[str], index: PageIndex, stock: Searcher) -> None:
+    searches = {
+        "PageIndex": index.search,
+        "with fragments": lambda text: index.search(text).as_json(),
+        "stock Whoosh": partial(stock_search, stock),
+    }
+    times = {name: [] for name in searches}
+    for text in texts:
+        for name, search in searches.items():
+            times[name].append(seconds(partial(search, text)))
+    medians = (f"{name} {statistics.median(times[name]) * 1000:.0f} ms" for name in times)
+    print(f"{len(texts)} {kind}, median: {', '.join(medians)}")
+
+
+def time_writers(pages: dict[str, str]) -> None:
+    with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
+        bulk = seconds(lambda: index_of(pages, ours).close())
+        with patch("whoosh_htmlstrip.pages.building.bulk_writer", lambda index: index.writer()):
+            stock = seconds(lambda: index_of(pages, theirs).close())
+    print(f"indexing {len(pages)} pages: {bulk:.1f} s, and {stock:.1f} s with Whoosh's own writer")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("manual", type=Path, help="a folder of HTML")
+    parser.add_argument("index", help="a pattern for its index's pages, such as 'genindex*.html'")
+    arguments = parser.parse_args()
+
+    pages = pages_of(arguments.manual, arguments.index)
+    names = list(labelled_queries(arguments.manual, arguments.index, 200))
+    with (
+        tempfile.TemporaryDirectory() as ours,
+        tempfile.TemporaryDirectory() as theirs,
+        index_of(pages, ours) as index,
+        stock_searcher(pages, theirs) as stock,
+    ):
+        time_queries("questions", questions_in(pages), index, stock)
+        time_queries("names", names, index, stock)
+    time_writers(pages)
+
+
+if __name__ == "__main__":
+    main()

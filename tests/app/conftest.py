@@ -1,0 +1,81 @@
+import json
+import threading
+from contextlib import ExitStack
+
+import pytest
+from click.testing import CliRunner
+from werkzeug.serving import make_server
+
+from whoosh_htmlstrip import SCANNER
+from whoosh_htmlstrip.app import create_app
+from whoosh_htmlstrip.app.commands import commands
+
+
+@pytest.fixture
+def one_twin(scanner_in_use):
+    """For slow tests of what the scanner has no part in. It is the C one wherever that is built."""
+    if scanner_in_use != SCANNER:
+        pytest.skip("it runs on the other twin")
+
+
+@pytest.fixture
+def site(tmp_path):
+    (tmp_path / "site").mkdir()
+    return tmp_path / "site"
+
+
+@pytest.fixture
+def location(tmp_path):
+    return tmp_path / "index"
+
+
+@pytest.fixture
+def command(location):
+    """Run the command line on the test's own index."""
+
+    def run(name, *arguments, **options):
+        arguments = [name, "--index", str(location), *map(str, arguments)]
+        return CliRunner().invoke(commands, arguments, catch_exceptions=False, **options)
+
+    return run
+
+
+@pytest.fixture
+def publish(site, command):
+    """Write pages, named without their suffix, and index the site."""
+
+    def write(*flags, **pages):
+        for name, source in pages.items():
+            (site / name).parent.mkdir(parents=True, exist_ok=True)
+            (site / f"{name}.html").write_text(source, "utf-8")
+        return command("index", site, *flags)
+
+    return write
+
+
+@pytest.fixture
+def answer(command):
+    return lambda query: json.loads(command("search", "--json", "--", query).stdout)
+
+
+@pytest.fixture
+def found(answer):
+    return lambda query: sorted(result["path"] for result in answer(query)["results"])
+
+
+@pytest.fixture
+def start_server():
+    with ExitStack() as running:
+
+        def start(app):
+            server = make_server("127.0.0.1", 0, app, threaded=True)
+            threading.Thread(target=server.serve_forever, args=[0.01]).start()
+            running.callback(server.shutdown)
+            return f"http://127.0.0.1:{server.port}"
+
+        yield start
+
+
+@pytest.fixture
+def server(start_server, location):
+    return start_server(create_app(location))

@@ -1,0 +1,21 @@
+"""The `whoosh-htmlstrip` command. pip installs it with or without the packages that it needs."""
+
+import sys
+from importlib.util import find_spec
+
+_APP_EXTRA = ("click", "flask", "w3lib")
+
+
+def main() -> None:
+    if missing := [name for name in _APP_EXTRA if not find_spec(name)]:
+        sys.exit(
+            f"Error: this command needs {', '.join(missing)}. "
+            'Install the app extra: pip install "whoosh-htmlstrip[app]"'
+        )
+    from .app.commands import commands
+
+    commands()
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,94 @@
+"""Tokenizing only around some terms.
+
+A snippet needs a few terms of a page that has thousands of words. `str.find` is hundreds of times
+as quick as tokenizing, so it picks the places where a term may be, and the tokenizer's own pattern
+runs only there. A needless place costs a little time, but a missed one would lose a match.
+"""
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from heapq import merge
+from itertools import groupby, islice, pairwise
+
+from ..folding import MARK, RAISED, UNSPACED, shape_of
+from ..offsets import MappedText, Span, copied_stretches
+from .spelling import has_respelling, respelled_text
+
+# With more terms than this, or with places this close, it is quicker to tokenize everything.
+_MOST_TERMS = 100
+_LEAST_CHARACTERS_PER_PLACE = 20
+
+# What can stand before a place in the same word. Like the tokenizer's pattern, it reads a shape.
+_REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.{MARK}{RAISED}]*+")
+
+
+def places_of(
+    terms: Collection[str], folded: MappedText, lowercase: str, shape: str
+) -> Iterator[Span] | None:
+    """Spans of the folded text, in order, that touch every word which gives one of these terms.
+
+    None if there would be too many to be of use. `lowercase` and `shape` are that text's.
+    """
+    if len(terms) > _MOST_TERMS:
+        return None
+    needles = _needles_for(terms)
+    counts = {needle: lowercase.count(needle) for needle in needles}
+    if sum(counts.values()) * _LEAST_CHARACTERS_PER_PLACE > len(lowercase):
+        return None
+    places = [_spans_of(needle, lowercase) for needle in needles if counts[needle]]
+    if has_respelling(lowercase):
+        typed = respelled_text(lowercase)
+        places += [
+            (typed.source_span(*span) for span in _spans_of(needle, typed.text))
+            for needle in needles
+        ]
+    # In these two, a term needn't be a piece of the text: "x²" gives "x2".
+    places += [_spans_of(RAISED, shape), _uneven_folds(folded)]
+    return (place for place, _ in groupby(merge(*places)))
+
+
+def _needles_for(terms: Collection[str]) -> list[str]:
+    """What to search for. Each is a pass over the text, so "tide" stands for "tides" too.
+
+    White space may stand inside a pair, as in "灯\\n台", so its first character stands for it.
+    """
+    needles: list[str] = []
+    for term in sorted(filter(None, terms)):
+        if not (needles and term.startswith(needles[-1])):
+            needles.append(term[0] if shape_of(term[0]) == UNSPACED else term)
+    return needles
+
+
+def _spans_of(needle: str, text: str) -> Iterator[Span]:
+    start = -1
+    while (start := text.find(needle, start + 1)) >= 0:
+        yield start, start + len(needle)
+
+
+def _uneven_folds(folded: MappedText) -> Iterator[Span]:
+    """Where folding made one character of several, or several of one.
+
+    A tag may cut the word there, and its parts then fold in another way: `か<b>&#x3099;` folds to
+    "が", but has the part "か".
+    """
+    for (_, start, shift), (end, _, next_shift) in pairwise(copied_stretches(folded)):
+        is_edit = end <= len(folded.text)  # The last stretch lies beyond the text.
+        if is_edit and max(end - start, (end + next_shift) - (start + shift)) > 1:
+            yield start, end
+
+
+def matches_near(
+    pattern: re.Pattern[str], shape: str, places: Iterable[Span], reach: int
+) -> Iterator[re.Match[str]]:
+    """Those of `pattern.finditer(shape)` that touch a place, and at least `reach` after each."""
+    backwards, done = shape[::-1], 0
+    for start, end in places:
+        if start > done and (before := _REST_OF_WORD.match(backwards, len(shape) - start)):
+            done = max(done, start - len(before[0]))
+        matches = pattern.finditer(shape, done)
+        while done < end and (match := next(matches, None)):
+            yield match
+            done = match.end()
+        for match in islice(matches, min(reach, len(shape))):
+            yield match
+            done = match.end()

@@ -1,0 +1,34 @@
+"""The command and the search page: a thin layer on `PageIndex`. It needs the `app` extra.
+
+`commands.py` is the command line. To index, `indexing.py` compares a folder's `files.py` with what
+`site.py` remembers of them, and leaves out the pages that `unlisted.py` names. `upgrade.py` opens
+the indexes of earlier releases. `web.py` is the server, with its `results_page.py`, its
+`analysis_page.py`, and `viewer.py` for the site's own files.
+"""
+
+import os
+from typing import TYPE_CHECKING
+
+from ..pages.index import PageIndex, store_of
+from ..pages.store import PageStore
+
+if TYPE_CHECKING:
+    from flask import Flask
+
+__all__ = ["create_app"]
+
+
+def create_app(
+    index: PageIndex | str | os.PathLike[str], *, base_url: str | None = None
+) -> "Flask":
+    """The search page, as a WSGI app. Each request sees the index's last commit.
+
+    :param index: a `PageIndex`, or the folder of one.
+    :param base_url: where the pages are published, such as "https://docs.example.org/". Results
+        link there, and the app serves nothing but the search. Without it, the app serves the pages
+        too, in a sandbox, and answers only to `localhost` and `127.0.0.1`.
+    """
+    from .web import search_app  # Flask takes longer to import than a search to run.
+
+    store = store_of(index) if isinstance(index, PageIndex) else PageStore(index)
+    return search_app(store, base_url=base_url)

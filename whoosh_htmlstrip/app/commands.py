@@ -1,0 +1,207 @@
+"""The command line: `index`, `search` and `serve`."""
+
+import io
+import json
+import re
+import sys
+from contextlib import closing
+from pathlib import Path
+from typing import Any
+
+import click
+
+from ..highlight.snippet import Snippet
+from ..page.options import check_selector
+from ..pages.problems import IndexProblem
+from ..pages.searching import Search
+from ..pages.store import PageStore
+from . import indexing, messages
+from .addresses import checked_base_url
+from .site import RESULTS_PER_PAGE
+from .upgrade import open_site
+
+_FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+
+
+def _check_selector(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+    """A flag that is given twice takes both selectors."""
+    value = ", ".join(filter(None, values)) if values else None
+    try:
+        return value and check_selector(f"--{option.name}", value)
+    except ValueError as error:
+        raise click.UsageError(str(error)) from None
+
+
+def _check_base_url(context: click.Context, option: click.Parameter, value: str | None) -> Any:
+    try:
+        return None if value is None else checked_base_url(value)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+
+
+location_option = click.option(
+    "--index",
+    "location",
+    type=click.Path(file_okay=False, path_type=Path),
+    default=".site-index",
+    show_default=True,
+    help="The folder that holds the index.",
+)
+exclude_option = click.option(
+    "--exclude",
+    metavar="SELECTOR",
+    multiple=True,
+    callback=_check_selector,
+    help="Elements to leave out, such as 'nav, footer'. It is remembered; '' is none.",
+)
+include_option = click.option(
+    "--include",
+    metavar="SELECTOR",
+    multiple=True,
+    callback=_check_selector,
+    help="The only elements to index in a page that has any, or '' for all.  "
+    "[default: auto, the main content]",
+)
+processes_option = click.option(
+    "--processes", type=click.IntRange(min=1), help="How many read pages.  [default: one a core]"
+)
+rebuild_option = click.option(
+    "--rebuild", is_flag=True, help="Index every page afresh, even over a damaged index."
+)
+port_option = click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on, at 127.0.0.1.",
+)
+
+
+class Commands(click.Group):
+    """Ends with a message, not a traceback, for each failure that a user can mend."""
+
+    def invoke(self, context: click.Context) -> Any:
+        try:
+            return super().invoke(context)
+        except IndexProblem as problem:
+            raise click.ClickException(messages.with_advice(problem)) from None
+        except MemoryError:
+            raise click.ClickException(messages.OUT_OF_MEMORY) from None
+
+
+@click.group(cls=Commands)
+@click.version_option(package_name="whoosh-htmlstrip")
+def commands() -> None:
+    """Search a folder of HTML."""
+
+
+@commands.command("index")
+@click.argument("folder", type=_FOLDER)
+@exclude_option
+@include_option
+@processes_option
+@rebuild_option
+@location_option
+def index_folder(folder: Path, location: Path, **options: Any) -> None:
+    """Index FOLDER's new and changed pages, and forget its deleted ones."""
+    with closing(PageStore(location)) as store:
+        report = indexing.update(store, folder, **options)
+    for path, reason in report.skipped.items():
+        click.echo(f"Skipped {_printable(path)}: {reason}", err=True)
+    unlisted = ", ".join(f"{count} {reason}" for reason, count in sorted(report.unlisted.items()))
+    summary = (
+        f"{report.indexed} indexed, {report.unchanged} unchanged, {report.removed} removed, "
+        f"{len(report.skipped) + report.unlisted.total()} skipped"
+    )
+    click.echo(f"{summary} ({unlisted})" if unlisted else summary)
+
+
+@commands.command()
+@click.argument("query", nargs=-1)
+@click.option("--json", "as_json", is_flag=True, help="Print JSON.")
+@click.option("--page", "number", type=click.IntRange(min=1), default=1, help="Which ten results.")
+@location_option
+def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -> None:
+    """Print the pages that match QUERY."""
+    text = " ".join(query)
+    with closing(PageStore(location)) as store, open_site(store) as snapshot:
+        found = Search(snapshot, text).results(number, RESULTS_PER_PAGE)
+    if not found.has_words:
+        raise click.ClickException(messages.for_no_words(text))
+    if as_json:
+        click.echo(json.dumps(found.as_json(), indent=2))
+        return
+    if isinstance(sys.stdout, io.TextIOWrapper):  # On Windows a pipe takes only cp1252, say.
+        sys.stdout.reconfigure(errors="replace")
+    for result in found.results:
+        click.echo(f"{click.style(_printable(result.title), bold=True)}  {_printable(result.path)}")
+        for snippet in result.snippets:
+            click.echo(f"  {_coloured(snippet)}")
+        if result.missing:
+            click.echo(click.style(f"  Missing: {_printable(', '.join(result.missing))}", dim=True))
+        click.echo()
+    place = f", page {found.number} of {found.last_number}" if found.total else ""
+    click.echo(f"{found.total} found{place}")
+    if found.did_you_mean:
+        lead = "Showing results for" if found.is_corrected else "Did you mean"
+        click.echo(f"{lead}: {_printable(found.did_you_mean)}", err=True)
+
+
+@commands.command()
+@click.argument("folder", type=_FOLDER, required=False)
+@exclude_option
+@include_option
+@processes_option
+@rebuild_option
+@location_option
+@port_option
+@click.option(
+    "--base-url",
+    metavar="URL",
+    callback=_check_base_url,
+    help="Where the site is published. Results link there, and none of its files is served.",
+)
+@click.option("--trust", is_flag=True, help="Let the site's scripts run. For your own site only.")
+@click.pass_context
+def serve(
+    context: click.Context,
+    /,
+    folder: Path | None,
+    location: Path,
+    port: int,
+    base_url: str | None,
+    trust: bool,
+    **options: Any,
+) -> None:
+    """Serve the search page on this machine. Given a FOLDER, index that first."""
+    if trust and base_url:
+        raise click.UsageError("--trust applies to the site's files, and --base-url serves none")
+    if folder:
+        context.invoke(index_folder, folder=folder, location=location, **options)
+    elif options["exclude"] or options["include"]:
+        raise click.UsageError("--exclude and --include apply to indexing, so they need a FOLDER")
+    elif options["rebuild"]:
+        raise click.UsageError("--rebuild applies to indexing, so it needs a FOLDER")
+    with closing(PageStore(location)) as store:
+        run_server(store, port, base_url=base_url, trust=trust)
+
+
+def run_server(store: PageStore, port: int, **options: Any) -> None:
+    """Serve `search_app(store, **options)` until Ctrl-C."""
+    with open_site(store):  # Say now what is wrong with it, or upgrade it.
+        pass
+    from .web import search_app  # Flask takes longer to import than a search to run.
+
+    search_app(store, **options).run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
+
+
+def _printable(text: str) -> str:
+    """Keep a page's control characters from commanding the terminal."""
+    return re.sub(r"[\0-\x1f\x7f-\x9f\ud800-\udfff]", "\ufffd", text)
+
+
+def _coloured(snippet: Snippet) -> str:
+    text = _printable(snippet.text)
+    for start, end in reversed(snippet.matches):
+        text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
+    return text

@@ -1,0 +1,58 @@
+"""Finds and reads the pages in a folder. Nothing outside it is read, wherever its links lead."""
+
+import os
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from w3lib.encoding import html_to_unicode
+
+SUFFIXES = (".html", ".htm", ".xhtml")
+LARGEST_PAGE_MB = 64
+
+
+class Unreadable(Exception):
+    """A file can't be indexed. The message says why."""
+
+
+def is_page_name(path: str) -> bool:
+    return path.lower().endswith(SUFFIXES)
+
+
+def find_pages(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
+    """Paths relative to `folder`, with forward slashes."""
+    for directory, _, names in os.walk(folder, onerror=on_error):
+        for name in filter(is_page_name, names):
+            yield Path(directory, name).relative_to(folder).as_posix()
+
+
+def real_path(folder: Path, path: str) -> str | None:
+    """The path with its links followed, if that is a regular file within the folder."""
+    try:
+        file = (folder / path).resolve()
+        return file.relative_to(folder).as_posix() if file.is_file() else None
+    except (OSError, RuntimeError, ValueError):  # Too long, a loop of links, a NUL, or outside.
+        return None
+
+
+def read_bytes(folder: Path, path: str) -> bytes:
+    if path != path.encode(errors="replace").decode():
+        raise Unreadable("its name is not UTF-8")
+    if not real_path(folder, path):
+        raise Unreadable("it is not a regular file inside the folder")
+    try:
+        if (folder / path).stat().st_size > LARGEST_PAGE_MB * 2**20:
+            raise Unreadable(f"it is over {LARGEST_PAGE_MB} MB")
+        return (folder / path).read_bytes()
+    except OSError as error:
+        raise Unreadable(error.strerror) from None
+
+
+def decoded(content: bytes) -> str:
+    _, source = html_to_unicode(None, content)
+    if "\0" in source[:100]:
+        raise Unreadable("it is binary, or UTF-16 without a byte order mark")
+    return source
+
+
+def read_page(folder: Path, path: str) -> str:
+    return decoded(read_bytes(folder, path))

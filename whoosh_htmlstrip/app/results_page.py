@@ -1,0 +1,167 @@
+"""The search page, and the same results as JSON. All of a search is in its address."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+from typing import NamedTuple
+from urllib.parse import urlencode
+
+from flask import Response, current_app, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from markupsafe import Markup
+from whoosh.fields import ID
+
+from ..highlight.snippet import Snippet
+from ..pages.results import Result, Results
+from ..pages.schema import LANG
+from ..pages.searching import Search
+from ..pages.snapshot import Snapshot
+from . import messages, viewer
+from .addresses import published_url
+from .site import RESULTS_PER_PAGE, TOP_FOLDER
+
+_FACET_LABELS = {LANG: "Language", TOP_FOLDER: "Folder"}
+_CHOICES_IN_SIGHT = 4
+"""With "All" and "more", they fill one line of a desktop."""
+_NEARLY_ALL = 0.9
+"""A choice that keeps more narrows nothing, like `en` where a single page has no `lang`."""
+
+
+@dataclass(frozen=True)
+class Asked:
+    """A search, as `?q=tide&lang=de&folder=birds&correct=no&page=2` says it."""
+
+    text: str = ""
+    where: dict[str, str] = field(default_factory=dict)
+    correct: bool = True
+    number: int = 1
+
+    @staticmethod
+    def in_request(snapshot: Snapshot) -> "Asked":
+        return Asked(
+            request.args.get("q", ""),
+            {name: request.args[name] for name in _facet_names(snapshot) if request.args.get(name)},
+            request.args.get("correct") != "no",
+            max(request.args.get("page", 1, type=int), 1),
+        )
+
+    def results_in(self, snapshot: Snapshot, size: int = RESULTS_PER_PAGE) -> Results:
+        search = Search(snapshot, self.text, self.where or None, self.correct)
+        return search.results(self.number, size)
+
+    @property
+    def url(self) -> str:
+        arguments = {"q": self.text, **self.where}
+        if not self.correct:
+            arguments["correct"] = "no"
+        if self.number > 1:
+            arguments["page"] = str(self.number)
+        return f"{url_for('results_page')}?{urlencode(arguments)}"
+
+    def reworded(self, text: str) -> "Asked":
+        return Asked(text, self.where)
+
+    def as_typed(self) -> "Asked":
+        return Asked(self.text, self.where, correct=False)
+
+    def at_page(self, number: int) -> "Asked":
+        return replace(self, number=number)
+
+    def within(self, where: dict[str, str]) -> "Asked":
+        return Asked(self.text, where, self.correct)
+
+
+class Choice(NamedTuple):
+    name: str
+    count_of_pages: int
+    url: str
+    is_chosen: bool
+
+
+class Facet(NamedTuple):
+    """A way to narrow the results. The commonest choices are in sight, and the rest are `more`."""
+
+    label: str
+    choices: list[Choice]
+    more: list[Choice]
+
+
+def results_page(snapshot: Snapshot) -> ResponseReturnValue:
+    if "q" not in request.args and (home := _front_page_meant(snapshot)):
+        return redirect(url_for("site_file", path=home))
+    asked = Asked.in_request(snapshot)
+    found = asked.results_in(snapshot)
+    if not found.has_words:
+        return render_template(
+            "results.html",
+            asked=asked,
+            message=messages.for_no_words(asked.text),
+            suggestions=current_app.config["SUGGESTIONS"],
+        )
+
+    def url_of(result: Result, snippet: Snippet | None = None, at_heading: bool = False) -> str:
+        if base_url := current_app.config["BASE_URL"]:
+            fragment = snippet.fragment if snippet else None
+            return published_url(base_url, result.path) + (fragment or "")
+        return viewer.url_of(result.path, asked.text, asked.correct, snippet, at_heading)
+
+    facets = list(_facets(snapshot, asked, found))
+    return render_template("results.html", asked=asked, found=found, facets=facets, url_of=url_of)
+
+
+def results_as_json(snapshot: Snapshot) -> Response:
+    found = Asked.in_request(snapshot).results_in(snapshot)
+    return Response(json.dumps(found.as_json(), indent=2) + "\n", mimetype="application/json")
+
+
+def with_message(message: str) -> str:
+    """The search page with no results, in reply to any address."""
+    g.is_our_page = True
+    return render_template("results.html", asked=Asked(request.args.get("q", "")), message=message)
+
+
+def heading_apart(snippet: Snippet) -> tuple[str | None, Markup]:
+    """A snippet may open with its section's heading, which we show above it instead."""
+    opening = f"{snippet.heading} · "
+    if not snippet.heading or not snippet.text.startswith(opening):
+        return snippet.heading, Markup(snippet.html)
+    end, start = len(snippet.heading), len(opening)
+    heading = Snippet(snippet.heading, tuple(m for m in snippet.matches if m[1] <= end), (0, 0))
+    later = tuple((a - start, b - start) for a, b in snippet.matches if a >= start)
+    passage = Snippet(snippet.text[start:], later, (0, 0), cut_after=snippet.cut_after)
+    return Markup(heading.html), Markup(passage.html)
+
+
+def _facet_names(snapshot: Snapshot) -> list[str]:
+    """A program's own index may have no top folders, or numbers under that name."""
+    has_folders = isinstance(snapshot.settings.fields.get(TOP_FOLDER), ID)
+    return [LANG, TOP_FOLDER] if has_folders else [LANG]
+
+
+def _facets(snapshot: Snapshot, asked: Asked, found: Results) -> Iterator[Facet]:
+    for name in _facet_names(snapshot):
+        chosen = asked.where.get(name)
+        others = {other: value for other, value in asked.where.items() if other != name}
+        # Each count is of what its link will show, so it leaves this facet's own choice aside.
+        wider = asked.within(others).results_in(snapshot, size=1) if chosen else found
+        counts = wider.counts(name)
+        if not chosen and all(count > _NEARLY_ALL * wider.total for count in counts.values()):
+            continue
+        everything = Choice("All", wider.total, asked.within(others).url, not chosen)
+        if chosen:
+            counts = {chosen: 0, **counts}
+        choices = [
+            Choice(value, count, asked.within(others | {name: value}).url, value == chosen)
+            for value, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
+        ]
+        in_sight = [c for n, c in enumerate(choices) if n < _CHOICES_IN_SIGHT or c.is_chosen]
+        more = [choice for choice in choices if choice not in in_sight]
+        yield Facet(_FACET_LABELS[name], [everything, *in_sight], more)
+
+
+def _front_page_meant(snapshot: Snapshot) -> str | None:
+    """A link to / from a page that we serve means the site's front page, not ours."""
+    if current_app.config["BASE_URL"]:
+        return None
+    elsewhere, _, path = (request.referrer or "").partition("?")[0].partition(request.url_root)
+    return viewer.front_page(snapshot, "") if path and not elsewhere else None

@@ -1,0 +1,171 @@
+"""Serves the indexed site itself, with a query's matches marked.
+
+A result opens a page at its match. The page is sandboxed, so no script can do that: it is done with
+an id and with styles. A page is the file as it is now, or the indexed copy if there is no file.
+"""
+
+import mimetypes
+import re
+from pathlib import Path
+from urllib.parse import quote, urlencode
+
+from flask import Response, abort, redirect, request, send_file, url_for
+from flask.typing import ResponseReturnValue
+
+from ..highlight.snippet import Snippet
+from ..page.outline import HEADINGS
+from ..pages import documents
+from ..pages.searching import Search
+from ..pages.snapshot import Snapshot
+from .files import SUFFIXES, Unreadable, is_page_name, read_page, real_path
+from .site import Site
+
+MARK_ID = "search-match"
+_BELOW_ANY_HEADER = "scroll-margin-top: 30vh"
+# If the element that a link names is hidden or missing, Chromium goes to the first of these that
+# is not: the match's section, or a mark.
+_SECOND_CHOICE = "scroll-initial-target: nearest; scroll-snap-align: center"
+_MARK_STYLE = (
+    # A heading in a gradient has transparent letters, and a mark would inherit them.
+    "background: #ffe066; color: #000; -webkit-text-fill-color: #000; "
+    f"{_BELOW_ANY_HEADER}; {_SECOND_CHOICE}"
+)
+_SECTION_FLAG = "data-search-section"
+_LANDING_STYLE = (
+    f"<style>:target {{ {_BELOW_ANY_HEADER} !important }} "
+    f"[{_SECTION_FLAG}] {{ {_SECOND_CHOICE} }}</style>"
+)
+_GONE = (
+    '<p role="status" style="position: fixed; inset: auto 0 0; z-index: 2147483647; margin: 0; '
+    'padding: .6em; background: #ffe066; color: #000; font: 1rem system-ui; text-align: center">'
+    "This file has changed or gone since it was indexed. You are reading the indexed copy.</p>"
+)
+# Paths that a browser or our routes would read as another: "//host", "a/../b", "-/analysis".
+_NO_ADDRESS = re.compile(r"(^|/)\.{0,2}(/|$)|[\0-\x1f]|^-/(?!.*\.x?html?$)")
+
+
+def url_of(path: str, text: str, correct: bool, snippet: Snippet | None, at_heading: bool) -> str:
+    """The address of a page with the matches of `text` marked, at this snippet or its heading."""
+    arguments = {"q": text, "at": snippet.source_span[0] if snippet else 0}
+    if not correct:
+        arguments["correct"] = "no"
+    target = MARK_ID
+    if snippet and snippet.anchor and (at_heading or not snippet.matches):
+        target = snippet.anchor
+    if _NO_ADDRESS.search(path):
+        address, arguments = url_for("indexed_page"), {"path": path} | arguments
+    else:
+        address = url_for("site_file", path=path)
+    return f"{address}?{urlencode(arguments)}#{quote(target, safe='', errors='replace')}"
+
+
+def indexed_page(snapshot: Snapshot) -> Response:
+    path = request.args.get("path", "")
+    return _page(snapshot, path) if path in snapshot.by_path else abort(404)
+
+
+def site_file(snapshot: Snapshot, path: str) -> ResponseReturnValue:
+    if path.endswith("/"):
+        path = front_page(snapshot, path) or path
+    if not _is_served(snapshot, path):
+        address = url_for("site_file", path=_path_meant(snapshot, path) or abort(404))
+        query = urlencode(list(request.args.items(multi=True)))
+        return redirect(f"{address}?{query}" if query else address)
+    if path in snapshot.by_path:
+        return _page(snapshot, path)
+    folder = _folder_of(snapshot) or abort(404)
+    if is_page_name(path) and (source := _file_now(folder, path)) is not None:
+        return _as_html(path, source)
+    return _send_as_it_is(folder / path)
+
+
+def front_page(snapshot: Snapshot, directory: str) -> str | None:
+    paths = (f"{directory}index{suffix}" for suffix in SUFFIXES)
+    return next((path for path in paths if _is_served(snapshot, path)), None)
+
+
+def _path_meant(snapshot: Snapshot, path: str) -> str | None:
+    """As static hosts do, take `guide` for `guide/index.html`, or else for `guide.html`."""
+    if front_page(snapshot, f"{path}/"):
+        return f"{path}/"
+    paths = (path.removesuffix("/") + suffix for suffix in SUFFIXES)
+    return next((path for path in paths if _is_served(snapshot, path)), None)
+
+
+def _folder_of(snapshot: Snapshot) -> Path | None:
+    site = Site.of(snapshot)
+    return Path(site.folder) if site and site.folder else None
+
+
+def _is_served(snapshot: Snapshot, path: str) -> bool:
+    if path in snapshot.by_path:
+        return True
+    is_hidden = any(part.startswith(".") for part in Path(path).parts)
+    if is_hidden or path.endswith("/") or not (folder := _folder_of(snapshot)):
+        return False
+    return real_path(folder, path) is not None
+
+
+def _file_now(folder: Path, path: str) -> str | None:
+    try:
+        return read_page(folder, path)
+    except Unreadable:
+        return None
+
+
+def _page(snapshot: Snapshot, path: str) -> Response:
+    folder, ending = _folder_of(snapshot), ""
+    source = _file_now(folder, path) if folder else None
+    if source is None:
+        source = snapshot.source(snapshot.by_path[path])
+        ending = _GONE if folder else ""  # A program's own pages never had a file.
+    place = request.args.get("at", type=int)
+    if place is not None:
+        source, place = _with_section_flagged(snapshot, source, place)
+        ending += _LANDING_STYLE
+    if text := request.args.get("q"):
+        source = Search(snapshot, text, correct=request.args.get("correct") != "no").mark(
+            source,
+            attrs={"style": _MARK_STYLE},
+            first_id=MARK_ID,
+            id_from=place or 0,
+            # It keeps the spaces beside a mark in a flex parent. Styles for `span` miss it.
+            wrap="marked-text",
+        )
+    return _as_html(path, _at_end_of_body(source, ending))
+
+
+def _with_section_flagged(snapshot: Snapshot, source: str, place: int) -> tuple[str, int]:
+    """Add an attribute to the last heading before a place, and say where that place is then."""
+    page = documents.read(source, snapshot.settings)
+    for heading in reversed(page.select(HEADINGS)):
+        if heading.source_span[0] <= place and heading.text:
+            after_name = heading.source_span[0] + len(f"<{heading.name}")
+            flag = f' {_SECTION_FLAG}=""'
+            return source[:after_name] + flag + source[after_name:], place + len(flag)
+    return source, place
+
+
+def _at_end_of_body(source: str, ending: str) -> str:
+    ends = [end.start() for end in re.finditer(r"(?i)</body\s*>", source)] or [len(source)]
+    return source[: ends[-1]] + ending + source[ends[-1] :]
+
+
+def _as_html(path: str, source: str) -> Response:
+    kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
+    # We have decoded the page. This header overrides any charset that it names.
+    return Response(source.encode(errors="replace"), content_type=f"{kind}; charset=utf-8")
+
+
+def _send_as_it_is(file: Path) -> Response:
+    # Left to guess, Flask sends a .tar.gz as a .tar with a Content-Encoding, and a browser unpacks
+    # it. Only an .svgz is meant to be sent so.
+    kind, packing = mimetypes.guess_type(file.name)
+    is_archive = packing and kind != "image/svg+xml"
+    try:
+        response = send_file(file, mimetype="application/octet-stream" if is_archive else None)
+    except PermissionError:
+        abort(403)
+    if re.search("css|html|xml", response.mimetype or ""):  # These can name a charset of their own.
+        response.content_type = str(response.mimetype)
+    return response

@@ -1,0 +1,111 @@
+"""The server: its routes, and what a browser may do with each reply.
+
+Beside a published site it serves only the search, to any host name. On a user's own machine it also
+serves the site, whose pages may be anybody's: so it keeps to localhost, and sandboxes them.
+"""
+
+import secrets
+from collections.abc import Callable, Sequence
+from functools import wraps
+from pathlib import Path
+from typing import Any
+
+from flask import Flask, Response, g, request, send_from_directory
+from flask.typing import ResponseReturnValue
+from werkzeug.exceptions import NotFound
+
+from ..pages.problems import IndexProblem
+from ..pages.store import PageStore
+from . import analysis_page, messages, results_page, viewer
+from .addresses import checked_base_url, origin_of
+from .upgrade import open_site
+
+_STATIC = Path(__file__).parent / "static"
+
+_TRUSTED_POLICY = "frame-ancestors 'self'"
+# No scripts, forms or redirects. With no script to use it, a page can safely keep our origin. Its
+# fonts need that, or else a CORS header, which would let any web site read the folder.
+_SANDBOX_POLICY = (
+    "sandbox allow-same-origin allow-downloads allow-popups allow-popups-to-escape-sandbox; "
+    f"script-src 'none'; {_TRUSTED_POLICY}"
+)
+# A nonce, since 'self' takes in the site's scripts, and behind a proxy we don't know our address.
+_OUR_POLICY = (
+    "default-src 'none'; script-src 'nonce-{nonce}'; style-src 'self'; connect-src 'self'; "
+    f"base-uri 'none'; form-action 'self'; {_TRUSTED_POLICY}"
+)
+
+
+def search_app(
+    store: PageStore,
+    *,
+    base_url: str | None = None,
+    trust: bool = False,
+    suggestions: Sequence[str] = (),
+) -> Flask:
+    """`create_app`, with what only the command offers.
+
+    :param trust: lift the sandbox.
+    :param suggestions: searches for the first page to offer.
+    """
+    base_url = None if base_url is None else checked_base_url(base_url)
+    app = Flask(__name__, static_folder=None)
+    app.config.update(BASE_URL=base_url, SUGGESTIONS=suggestions)
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.add_template_filter(results_page.heading_apart)
+
+    def route(rule: str, view: Callable[..., ResponseReturnValue], **options: Any) -> None:
+        @wraps(view)
+        def with_snapshot(**arguments: str) -> ResponseReturnValue:
+            with open_site(store) as snapshot:  # Each request sees the last commit.
+                return view(snapshot, **arguments)
+
+        app.add_url_rule(rule, view_func=with_snapshot, **options)
+
+    # The site is served from the root, so that links such as /style.css work. We keep to /-/, and
+    # even there take only the names that we use.
+    route("/", results_page.results_page)
+    route("/-/search.json", results_page.results_as_json)
+    app.add_url_rule("/-/static/<any('search.js', 'style.css'):filename>", "static", _static_file)
+    if base_url is None:
+        app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
+        route("/-/analysis", analysis_page.analysis_page, methods=["GET", "POST"])
+        route("/-/page", viewer.indexed_page)
+        route("/<path:path>", viewer.site_file)
+
+    @app.before_request
+    def choose_nonce() -> None:
+        g.nonce = secrets.token_urlsafe()
+
+    @app.errorhandler(IndexProblem)
+    def explain(problem: IndexProblem) -> ResponseReturnValue:
+        message = f"Can't search: {messages.with_advice(problem)}."
+        if base_url:  # The public need not learn the server's paths.
+            app.logger.error(message)
+            message = "The search is not available just now."
+        if request.endpoint == "results_as_json":
+            return {"error": message}, 503
+        return results_page.with_message(message), 503
+
+    @app.errorhandler(NotFound)
+    def offer_a_search(error: NotFound) -> ResponseReturnValue:
+        return results_page.with_message("There is no page at this address. Try a search."), 404
+
+    @app.after_request
+    def add_policy(response: Response) -> Response:
+        policy = _OUR_POLICY.format(nonce=g.nonce)
+        if request.endpoint in ("site_file", "indexed_page") and not g.get("is_our_page"):
+            policy = _TRUSTED_POLICY if trust else _SANDBOX_POLICY
+        response.headers["Content-Security-Policy"] = policy
+        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+        response.headers["X-Content-Type-Options"] = "nosniff"
+        response.headers["Referrer-Policy"] = "same-origin"
+        if request.endpoint == "results_as_json" and base_url and (origin := origin_of(base_url)):
+            response.headers["Access-Control-Allow-Origin"] = origin  # For the site's own scripts.
+        return response
+
+    return app
+
+
+def _static_file(filename: str) -> Response:
+    return send_from_directory(_STATIC, filename)

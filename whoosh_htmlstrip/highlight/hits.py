@@ -1,0 +1,159 @@
+"""What a search matched in a hit: from the offsets in the index, or by tokenizing the value again.
+
+Stored offsets are quicker, but there may be none, or they may belong to another text than the one
+that we are given. So they are checked against the text, and tokenizing is the way out.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
+from heapq import merge
+from operator import attrgetter
+from typing import Any
+from weakref import WeakKeyDictionary
+
+from whoosh.reading import TermNotFound
+
+from ..analysis.field import HTML, as_one_page
+from ..internals.word_list_reader import WordListReader
+from ..match.clauses import idf
+from .field_query import FieldQuery, WordMatch, needs_lexicon
+from .value import FieldValue, Occurrences
+
+# Tokenizing is quicker than reading the postings of very many terms, and lighter than reading very
+# many offsets at once. Each limit is a few, and one more for every so many characters of the value.
+_FEW_TERMS = 50
+_CHARACTERS_PER_TERM = 200
+_FEW_OFFSETS = 1000
+_CHARACTERS_PER_OFFSET = 20
+
+# Expanding a wildcard can read a whole lexicon, so the hits of one search share the result. The
+# inner key is a field's name and a segment's first document.
+_queries_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], FieldQuery]] = WeakKeyDictionary()
+
+
+def matches_in_hit(
+    hit: Any,
+    fieldname: str,
+    text: str | None = None,
+    matched_fields: Iterable[str] = (),
+    retokenize: bool = False,
+    exact_positions: bool = False,
+) -> tuple[FieldValue, Iterable[WordMatch]]:
+    """The field's value, or `text` in its place, and the matches in it, in order.
+
+    :param retokenize: don't use the offsets in the index.
+    :param exact_positions: as in `FieldQuery.matches_in`.
+    """
+    if isinstance(matched_fields, str):
+        raise TypeError(f"matched_fields takes a list of names, not {matched_fields!r}")
+    schema, names = hit.searcher.schema, list(dict.fromkeys([fieldname, *matched_fields]))
+    for name in names:
+        if name not in schema:
+            raise KeyError(f"field {name!r} is not in the schema, which has {schema.names()}")
+    segment = _Segment(hit, exact_positions)
+    stored = segment.stored_value(fieldname)
+    if text is None and stored is None and not schema[fieldname].stored:
+        raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
+    source = stored if text is None else text
+    retokenize = retokenize or stored not in (None, source)
+    if isinstance(schema[fieldname], HTML):
+        source = as_one_page(source)
+    if not isinstance(source, str | None):
+        raise TypeError(f"field {fieldname!r} holds {type(source).__name__}, not text")
+
+    value = FieldValue(source or "", schema[fieldname].analyzer)
+    found = [
+        segment.matches(value.read_by(schema[name].analyzer), name, retokenize, stored is not None)
+        for name in names
+        if schema[name].indexed and schema[name].analyzer
+    ]
+    return value, in_order(found)
+
+
+def in_order(fields_matches: Sequence[Iterable[WordMatch]]) -> Iterable[WordMatch]:
+    """Merge the matches of several fields in one value."""
+    if len(fields_matches) == 1:
+        return fields_matches[0]
+    return merge(*fields_matches, key=attrgetter("start", "end"))
+
+
+def _rarity(searcher: Any, fieldname: str, term: str) -> float:
+    return idf(searcher.doc_frequency(fieldname, term), searcher.doc_count_all())
+
+
+class _Segment:
+    """The part of an index that holds a hit. Whoosh searches each by itself, and so do we."""
+
+    def __init__(self, hit: Any, exact_positions: bool) -> None:
+        self._hit, self._schema = hit, hit.searcher.schema
+        self._exact_positions = exact_positions
+        # An empty segment starts at the same document as the one after it.
+        searcher, self._first_docnum = max(
+            (leaf for leaf in hit.searcher.leaf_searchers() if leaf[1] <= hit.docnum),
+            key=lambda leaf: (leaf[1], leaf[0].doc_count_all()),
+        )
+        self._reader = None if hit.searcher.is_closed else searcher.reader()
+        self._docnum = hit.docnum - self._first_docnum
+
+    def stored_value(self, fieldname: str) -> Any:
+        if self._schema[fieldname].stored:
+            return self._hit.fields().get(fieldname)
+        # hit[fieldname] reads another document's column if some segment lacks it.
+        if self._reader and self._reader.has_column(fieldname):
+            return self._reader.column_reader(fieldname)[self._docnum]
+        return None
+
+    def matches(
+        self, value: FieldValue, fieldname: str, retokenize: bool, is_stored: bool
+    ) -> Iterable[WordMatch]:
+        if not self._reader:
+            query = self._hit.results.q
+            words = value.every_occurrence().terms if needs_lexicon(query) else ()
+            field_query = FieldQuery(query, fieldname, WordListReader(words))
+            return field_query.matches_in(value, self._exact_positions)
+        field_query = self._field_query(fieldname)
+        if field_query.terms and self._schema[fieldname].supports("characters") and not retokenize:
+            rows = self._stored_offsets(fieldname, field_query.terms, len(value.source))
+            # This may not be the text that was indexed: it came as text=, or as _stored_<field>.
+            if (
+                rows is not None
+                and (rows or is_stored)
+                and all(value.spells(start, end, term) for start, end, _, term in rows)
+            ):
+                return field_query.matches_among(Occurrences(sorted(rows)))
+        return field_query.matches_in(value, self._exact_positions)
+
+    def _field_query(self, fieldname: str) -> FieldQuery:
+        results = self._hit.results
+        known = _queries_by_results.setdefault(results, {})
+        if (key := (fieldname, self._first_docnum)) not in known:
+            rarity = cache(partial(_rarity, results.searcher, fieldname))
+            known[key] = FieldQuery(results.q, fieldname, self._reader, rarity)
+        return known[key]
+
+    def _stored_offsets(
+        self, fieldname: str, terms: set[str], size: int
+    ) -> list[tuple[int, int, int, str]] | None:
+        """The rows of `Occurrences`, in no order; or None if there are too many."""
+        if len(terms) > _FEW_TERMS + size // _CHARACTERS_PER_TERM:
+            return None
+        most = _FEW_OFFSETS + size // _CHARACTERS_PER_OFFSET
+        rows: list[tuple[int, int, int, str]] = []
+        for postings, term in self._postings(fieldname, terms):
+            if len(rows) + postings.value_as("frequency") > most:
+                return None
+            rows += [(start, end, at, term) for at, start, end in postings.value_as("characters")]
+        return rows
+
+    def _postings(self, fieldname: str, terms: set[str]) -> Iterator[tuple[Any, str]]:
+        """For each term that the hit has, a matcher that stands at the hit."""
+        assert self._reader
+        for term in terms:
+            try:
+                postings = self._reader.postings(fieldname, term)
+            except TermNotFound:
+                continue
+            if postings.is_active() and postings.id() < self._docnum:
+                postings.skip_to(self._docnum)
+            if postings.is_active() and postings.id() == self._docnum:
+                yield postings, term

@@ -1,0 +1,133 @@
+"""Matches as the tokens that Whoosh's fragmenters, scorers and formatters expect.
+
+Those work on a text, so each match moves from the source to the stripped text. Matches that overlap
+or touch, as the pairs of characters in 灯台守 do, become one token, which has all their words.
+
+A word weighs `rarity * sqrt(form / count)`. Its rarity in the index says how much it tells of what
+was asked. But a word that is all over this value, as "Tesla" is in a page about him, hardly tells
+one of its sentences from another: hence its count here. `form` is the weight of the form that
+matched. The root softens both.
+"""
+
+import copy
+import math
+from array import array
+from bisect import bisect_left, bisect_right
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
+from itertools import chain
+from typing import Any, Self
+
+from whoosh.highlight import DEFAULT_CHARLIMIT
+
+from ..folding import shape_of
+from ..offsets import MappedText
+from .cutting import WORD
+from .field_query import WordMatch
+from .view import View
+
+
+@dataclass(slots=True)
+class MatchToken:
+    """A matched stretch of text. To a fragmenter, scorer or formatter it is a Token."""
+
+    startchar: int
+    endchar: int
+    text: str
+    """The name of its first word: a term."""
+    weights: dict[str, float]
+    """By the name of each of its words."""
+    pos: int = 0
+    continues: bool = False
+    """Whether it is a later word of a phrase."""
+    boost: float = 1.0
+    matched: bool = True
+    stopped: bool = False
+    positions: bool = True
+    chars: bool = True
+    removestops: bool = False
+    mode: str = "index"
+
+    def copy(self) -> Self:
+        return copy.copy(self)
+
+
+class MatchTokens:
+    """A value's tokens, in order. They are held in columns, and made when they are asked for.
+
+    :param shown: leads from the source to the view's text.
+    """
+
+    def __init__(self, view: View, shown: MappedText, matches: Iterable[WordMatch]) -> None:
+        self._view = view
+        self._starts, self._ends, self._positions = array("q"), array("q"), array("q")
+        self._continues = bytearray()
+        self._weights: list[dict[str, float]] = []
+        """Tokens of one form share a dict."""
+        counts: defaultdict[str, int] = defaultdict(int)
+        shared: dict[tuple[str, float], dict[str, float]] = {}
+        for start, end, position, _, word, form, continues in matches:
+            start, end = shown.text_span(start, end)
+            weight = word.rarity * math.sqrt(max(form, 0))
+            if self._ends and start <= self._ends[-1]:
+                self._ends[-1] = max(self._ends[-1], end)
+                if weight > self._weights[-1].get(word.name, -1):
+                    self._weights[-1] = self._weights[-1] | {word.name: weight}
+            elif view.text[start:end].strip():
+                self._starts.append(start)
+                self._ends.append(end)
+                self._positions.append(position)
+                self._continues.append(continues)
+                self._weights.append(shared.setdefault((word.name, weight), {word.name: weight}))
+            if not continues:
+                counts[word.name] += 1
+        for weights in {id(weights): weights for weights in self._weights}.values():
+            for name in weights:
+                weights[name] /= math.sqrt(counts[name] or 1)
+
+    def __bool__(self) -> bool:
+        return bool(self._starts)
+
+    def __iter__(self) -> Iterator[MatchToken]:
+        """The `<title>` is shown beside a snippet, so its tokens come only if there is no other."""
+        count = len(self._starts)
+        edges = [0, *(bisect_left(self._starts, edge) for edge in self._view.titles), count]
+        outside_titles = [run for run in map(range, edges[::2], edges[1::2]) if run]
+        return map(self._token, chain(*outside_titles) if outside_titles else range(count))
+
+    def within(self, start: int, end: int) -> list[MatchToken]:
+        """Those that overlap this range."""
+        numbers = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
+        return list(map(self._token, numbers))
+
+    def _token(self, n: int) -> MatchToken:
+        weights = self._weights[n]
+        name, continues = next(iter(weights)), bool(self._continues[n])
+        return MatchToken(
+            self._starts[n], self._ends[n], name, weights, self._positions[n], continues
+        )
+
+
+def stock_fragments(fragmenter: Any, collapsed: MappedText, tokens: MatchTokens) -> Any:
+    """What one of Whoosh's fragmenters makes of the text with its white space collapsed."""
+    if getattr(fragmenter, "charlimit", None) == DEFAULT_CHARLIMIT:
+        fragmenter = copy.copy(fragmenter)
+        fragmenter.charlimit = None  # A limit that nobody chose shouldn't hide a deep match.
+    matches = list(tokens)
+    for match in matches:
+        match.startchar, match.endchar = collapsed.text_span(match.startchar, match.endchar)
+    if fragmenter.must_retokenize():
+        return fragmenter.fragment_tokens(collapsed.text, _among_words(collapsed.text, matches))
+    return fragmenter.fragment_matches(collapsed.text, matches)
+
+
+def _among_words(text: str, matches: list[MatchToken]) -> Iterator[MatchToken]:
+    """The matches and the words between them, by which Whoosh's fragmenters measure context."""
+    shape, position = shape_of(text), 0
+    for match in [*matches, None]:
+        for word in WORD.finditer(shape, position, match.startchar if match else len(text)):
+            yield MatchToken(*word.span(), text[word.start() : word.end()], {}, matched=False)
+        if match:
+            yield match
+            position = match.endchar

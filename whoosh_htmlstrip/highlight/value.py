@@ -1,0 +1,126 @@
+"""A field's value, read as its analyzer reads it.
+
+A highlighter needs two things of a value: the text that people see, and the terms that the index
+has, each with its span of the source. Both start from the same stripping, which is done once, even
+for several fields that index the value in different ways.
+"""
+
+from array import array
+from collections.abc import Collection, Iterable, Iterator
+from functools import cached_property
+from itertools import islice
+from operator import le
+from typing import Any
+
+from ..analysis.chain import CharFilterAnalyzer
+from ..analysis.filtered import FilteredText
+from ..analysis.htmlstrip import strippers_of
+from ..analysis.tokens import PlacedWord, unstopped, words_of
+from ..internals.tokenizing import tokenize
+from ..page.options import require_text
+
+_AS_TYPED = {"mode": "query"}
+_START_OF_A_STEM = 3
+"""A word that starts with this many letters of a term passes for it, which spares analyzing it."""
+
+
+class Occurrences:
+    """Terms and where they stand, in columns, since a page may have millions.
+
+    :param rows: each a start and an end in the source, a position and a term. They are kept in the
+        order of their starts, though a tokenizer may give them in any.
+    """
+
+    def __init__(self, rows: Iterable[tuple[int, int, int, str]]) -> None:
+        self.starts, self.ends, self.positions = array("q"), array("q"), array("q")
+        self.terms: list[str] = []
+        shared: dict[str, str] = {}
+        for start, end, position, term in rows:
+            self.starts.append(start)
+            self.ends.append(end)
+            self.positions.append(position)
+            self.terms.append(shared.setdefault(term, term))
+        if not all(map(le, self.starts, islice(self.starts, 1, None))):
+            order = sorted(range(len(self.terms)), key=self.starts.__getitem__)
+            self.terms = [self.terms[row] for row in order]
+            for column in self.starts, self.ends, self.positions:
+                column[:] = array("q", map(column.__getitem__, order))
+
+
+class FieldValue:
+    """A value and the analyzer of its field.
+
+    :param is_html: False to read the value as plain text, even if the analyzer strips HTML.
+    """
+
+    def __init__(self, source: str, analyzer: Any, is_html: bool = True) -> None:
+        self.source = require_text(source)
+        self._analyzer, self._is_html = analyzer, is_html
+        self._strippers = strippers_of(analyzer) if is_html else ()
+        self._every_occurrence: Occurrences | None = None
+
+    @cached_property
+    def shown(self) -> FilteredText:
+        """HTML stripping alone, since people should see the page's own spelling."""
+        return FilteredText(self.source).through(self._strippers)
+
+    def every_occurrence(self) -> Occurrences:
+        """Those of every term. They are kept, so that the value is not tokenized twice."""
+        if self._every_occurrence is None:
+            words = self._words(None, 0)
+            self._every_occurrence = Occurrences(
+                (start, end, position, term) for term, position, start, end, _, _ in words
+            )
+        return self._every_occurrence
+
+    def occurrences(self, terms: Collection[str], reach: int | None) -> Occurrences:
+        """Those of these terms at least.
+
+        :param reach: None for the positions that the index has. A number lets the analyzer skip
+            most of the text, and only distances up to that many positions are then right.
+        """
+        if self._every_occurrence is not None:
+            return self._every_occurrence
+        words = self._words(None, 0) if reach is None else self._words(terms, reach)
+        return Occurrences(
+            (start, end, position, term)
+            for term, position, start, end, _, _ in words
+            if term in terms
+        )
+
+    def read_by(self, analyzer: Any) -> "FieldValue":
+        """The same value in another field."""
+        if analyzer is self._analyzer:
+            return self
+        other = FieldValue(self.source, analyzer, self._is_html)
+        if other._strippers == self._strippers:
+            other.shown = self.shown
+        return other
+
+    def spells(self, start: int, end: int, term: str) -> bool:
+        """Whether the term could have come from this span of the source."""
+        if self.source[start:end].lower() == term:
+            return True
+        shown = self.shown.mapped
+        text_start, text_end = shown.text_span(start, end)
+        if shown.source_span(text_start, text_end) != (start, end):
+            return False
+        word = shown.text[text_start:text_end]
+        if word.lower().startswith(term[:_START_OF_A_STEM].lower()):
+            return True
+        return any(token.text == term for token in tokenize(self._analyzer, word, _AS_TYPED))
+
+    def _words(self, near: Collection[str] | None, reach: int) -> Iterator[PlacedWord]:
+        analyzer, strippers = self._analyzer, self._strippers
+        if not isinstance(analyzer, CharFilterAnalyzer):
+            return unstopped(words_of(analyzer, self.source))
+        char_filters = analyzer.char_filters
+        if not self._is_html:
+            filtered = self.shown.through(
+                f for f in char_filters if f not in strippers_of(analyzer)
+            )
+        elif char_filters[: len(strippers)] == strippers:
+            filtered = self.shown.through(char_filters[len(strippers) :])
+        else:
+            filtered = FilteredText(self.source).through(char_filters)
+        return analyzer.indexed_words(filtered, near, reach)

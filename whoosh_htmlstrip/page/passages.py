@@ -1,0 +1,123 @@
+"""A page's sections, cut into passages that are short enough to quote or to hand to a model.
+
+A section is first laid out in lines, as a browser would show it. That string is then cut at the
+last block that fits, or else at a line, a sentence or a word. Laying out changes only white space,
+so a passage is found in the page again by counting the characters that aren't.
+"""
+
+import re
+from collections.abc import Container, Iterator
+from dataclasses import dataclass
+
+from ..folding import joins_the_letter_before
+from ..offsets import Span
+from .lines import BLOCK_BREAK, Lines
+from .links import Linker
+from .outline import Outline
+from .parsed import ParsedPage
+from .sections import parts_of
+from .sentences import sentence_starts
+from .spacing import VISIBLE, before_blanks
+
+_LEAST_SHARE = 4
+"""Less than a quarter of a passage, such as a heading, joins what must be cut in any case."""
+_LOOK_PAST = 12
+"""The characters after a full stop that say whether it ends a sentence."""
+_LINE_START = re.compile(rf"(?>[^\S\n{BLOCK_BREAK}]*+[\n{BLOCK_BREAK}])++|\s*+")
+"""What to skip after a cut. A line keeps its indentation."""
+_LAST_WORD_EDGE = re.compile(r"(?s:.+)(?:(?=\s)|(?<=[、，；：\u200b])(?=.))")
+_LAST_PUNCTUATION = re.compile(r"(?s:.+)(?=[\s/,;:=&(\[<-])")
+
+
+@dataclass(frozen=True, slots=True)
+class Passage:
+    """A piece of one section's text, with a link to it. Nothing here is escaped but `fragment`."""
+
+    text: str
+    """With a line for each block, item and row, a tab between cells, and code as it is written."""
+    heading: str | None
+    path: tuple[str, ...]
+    anchor: str | None
+    """These three are its section's."""
+    source_span: Span
+    """From its first character to its last."""
+    fragment: str
+    """What to add to the page's URL for a browser to scroll to it and mark it."""
+
+
+def passages_of(
+    page: ParsedPage, maxchars: int, linker: Linker | None, sections: Container[Span] | None = None
+) -> Iterator[Passage]:
+    """The page's passages, or only those of the sections with these source spans.
+
+    Their links take over half of the time. With no `linker`, they are left empty.
+    """
+    outline, lines = Outline(page), Lines(page)
+    for part in parts_of(page, outline):
+        if sections is not None and part.source_span not in sections:
+            continue
+        heading, path, anchor = outline.label(part.heading)
+        for place, end in part.text_spans:
+            for text in _pieces(lines.laid_out(place, end), maxchars):
+                start, place = _span_of(text, page.text, place)
+                span = page.source_span(start, place)
+                fragment = linker.fragment(*span, anchor) if linker else ""
+                yield Passage(text, heading, path, anchor, span, fragment)
+
+
+def _pieces(text: str, maxchars: int) -> Iterator[str]:
+    start = 0
+    while start < len(text):
+        end = len(text) if len(text) - start <= maxchars else _cut(text, start, maxchars)
+        if piece := text[start:end].rstrip():
+            yield piece.replace(BLOCK_BREAK, "\n")
+        blank = _LINE_START.match(text, end)
+        start = blank.end() if blank else end
+
+
+def _cut(text: str, start: int, maxchars: int) -> int:
+    """Where a passage that begins at `start` ends. It is past `start`, and never too far."""
+    farthest, last_break = start + maxchars, 0
+    for separator in BLOCK_BREAK, "\n":
+        cut = text.rfind(separator, start + 1, farthest + 1)
+        is_short = cut <= start + maxchars // _LEAST_SHARE
+        if cut > start and (not is_short or _fits(text, cut + 1, maxchars, separator)):
+            return cut
+        last_break = max(last_break, cut)
+    if cut := max(last_break, _last_sentence_end(text, start, farthest)):
+        return cut
+    for pattern in _LAST_WORD_EDGE, _LAST_PUNCTUATION:
+        if words := pattern.match(text, start, farthest + 1):
+            return words.end()
+    # One long word. A letter keeps what joins it, if that doesn't fill a passage.
+    backwards = range(farthest, start, -1)
+    letters = (place for place in backwards if not joins_the_letter_before(text[place]))
+    return next(letters, farthest)
+
+
+def _fits(text: str, start: int, maxchars: int, separator: str) -> bool:
+    """Whether the block or line that begins here is short enough to be a passage."""
+    ahead = text[start : start + maxchars + 1]
+    return len(ahead) <= maxchars or separator in ahead or BLOCK_BREAK in ahead
+
+
+def _last_sentence_end(text: str, start: int, farthest: int) -> int:
+    """The end of the last whole sentence in this range, or 0."""
+    ahead = text[start : farthest + _LOOK_PAST]
+    ends = (start + before_blanks(ahead, place) for place in sentence_starts(ahead))
+    return max((end for end in ends if end <= farthest), default=0)
+
+
+def _span_of(piece: str, text: str, place: int) -> Span:
+    """The span of `text`, from `place` on, that is `piece` but for white space."""
+    start, missing = -1, _count_visible(piece)
+    while missing and (visible := VISIBLE.search(text, place)):
+        if start < 0:
+            start = visible.start()
+        place = visible.start() + missing
+        missing -= _count_visible(text[visible.start() : place])
+    return start, place
+
+
+def _count_visible(text: str) -> int:
+    return len("".join(text.split()))

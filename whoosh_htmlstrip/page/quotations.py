@@ -1,0 +1,84 @@
+"""Where a quotation stands in a page, though whoever quoted it changed what doesn't matter.
+
+People and models retype case, white space, quotes and dashes. So the page and the quotation are
+both reduced to what is left without those differences, and `str.find` does the rest. Accents and
+all other punctuation must be the same.
+"""
+
+import re
+import unicodedata
+from collections.abc import Iterator
+from functools import lru_cache
+
+from ..offsets import Edit, MappedText, Span, difference
+from .finding import INSIDE_WORD
+from .matching import select
+from .outline import TITLES
+from .parsed import ParsedPage
+
+_QUOTES = "'\"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』〝〞〟＂＇｢｣"
+_DASHES = "\\-‐‑‒–—―−⸺⸻﹘﹣－"
+_CHANGED = re.compile(
+    rf"\s++|(?P<quotes>[{_QUOTES}]++)|(?P<dashes>[{_DASHES}]++)|(?P<other>[^\0-\x7f])"
+)
+_LONGEST_RETRIED = 100
+"""A near miss may overlap a match, as in "aha ha ha". Retrying a long one would be quadratic."""
+_LOWER_ASCII = {code: code | 0x20 for code in range(ord("A"), ord("Z") + 1)}
+
+
+class Quotations:
+    """Finds quotations in one page's text, its title aside."""
+
+    def __init__(self, page: ParsedPage) -> None:
+        self._page, self._reduced = page, _reduced(page.text)
+        tree = page.tree
+        titles = (
+            self._reduced.text_span(*page.text_span(*tree.span(title)))
+            for title in tree.outermost(select(tree, TITLES))
+        )
+        self._searched = list(difference([(0, len(self._reduced.text))], titles))
+
+    def spans_of(self, quote: str) -> list[Span]:
+        """Spans of the source, without overlaps. Parts of words count only if nothing else does."""
+        wanted = _reduced(quote).text
+        for words in wanted, wanted.strip("'"):  # It may have been given in quotation marks.
+            for whole_words in True, False:
+                if words and (found := list(self._find(words, whole_words))):
+                    return found
+        return []
+
+    def _find(self, wanted: str, whole_words: bool) -> Iterator[Span]:
+        text, reduced = self._page.text, self._reduced
+        for place, limit in self._searched:
+            while (place := reduced.text.find(wanted, place, limit)) >= 0:
+                start, end = reduced.source_span(place, place + len(wanted))
+                cuts_word = INSIDE_WORD.match(text, start) or INSIDE_WORD.match(text, end)
+                after = place + len(wanted)
+                lacks_accent = after < limit and unicodedata.combining(reduced.text[after])
+                if lacks_accent or (whole_words and cuts_word):
+                    place = place + 1 if len(wanted) <= _LONGEST_RETRIED else after
+                else:
+                    yield self._page.source_span(start, end)
+                    place = after
+
+
+def _reduced(text: str) -> MappedText:
+    """In lower case and decomposed, with no white space, and with one kind of quote and of dash."""
+    return MappedText.from_edits(text.translate(_LOWER_ASCII), _edits(text))
+
+
+def _edits(text: str) -> Iterator[Edit]:
+    for found in _CHANGED.finditer(text):
+        if found["other"]:
+            replacement = _reduced_character(found[0])
+        else:
+            replacement = "'" if found["quotes"] else "-" if found["dashes"] else ""
+        if replacement != found[0]:
+            yield *found.span(), replacement
+
+
+@lru_cache(maxsize=8192)
+def _reduced_character(character: str) -> str:
+    if unicodedata.category(character) == "Cf":  # Such as a mark of direction.
+        return ""
+    return "".join(unicodedata.normalize("NFKD", character).casefold().split())

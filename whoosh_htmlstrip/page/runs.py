@@ -1,0 +1,194 @@
+"""Which stretches of a page's text can be a term of a link.
+
+A browser matches a term only within a *run*: text with no block, image or line break in it, and no
+white space but what it shows as one space. `<p>a <b>b</b><br>c<pre>d  e</pre>` has the runs "a b",
+"c", "d" and "e". A term must also end where a word does. Browsers differ on "don't" and "os.path",
+and use a dictionary for Japanese, so we trust only the edges at spaces and punctuation.
+
+Each question looks at a few hundred characters around one place, never at the whole page.
+"""
+
+import re
+from array import array
+from bisect import bisect_left
+from collections.abc import Iterator
+
+from ..offsets import Span
+from ..scan.elements import PREFORMATTED
+from ..scan.tables import END, START, kinds_of
+from .options import Options
+from .parsed import ParsedPage
+from .spacing import VISIBLE, before_blanks
+
+_NOT_SEARCHED = "audio, canvas, datalist, noframes, noscript, select, title, video"
+LONGEST_TERM = 150
+"""In characters. A word that is longer is cut, which a browser may not accept."""
+_MOST_STEPS = 4
+"""A term grows a word at a time up to this many words, and then takes the whole run."""
+
+_PUNCTUATION = r"\s!-&(-+\-/<-@\[-^`{-~¡§«¶»¿،؛؟۔।॥‐-‗‚-‣…※、-〃〈-】〔-〟！-／：-？［-＾｛-､"
+_JOINER = r".,:;'‘’"
+"""These end a word too, unless they have a letter or a digit on both sides."""
+_LETTER = f"[^{_PUNCTUATION}{_JOINER}]"
+_WORD = re.compile(f"{_LETTER}++(?>[{_JOINER}]{_LETTER}++)*+")
+_INSIDE_WORD = re.compile(f"(?<={_LETTER})[{_JOINER}]?{_LETTER}|(?<={_LETTER}[{_JOINER}]){_LETTER}")
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer.
+    "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"  # Chinese and Japanese.
+)
+_SPACED_LETTER = f"[^{_PUNCTUATION}{_JOINER}{_UNSPACED}]"
+_REST_OF_WORD = re.compile(
+    f"(?>(?<={_SPACED_LETTER})[{_JOINER}]?{_SPACED_LETTER}++"
+    f"|(?<={_SPACED_LETTER}[{_JOINER}]){_SPACED_LETTER}++)*+"
+)
+_SPACE = re.compile(r"[ \t\r\n]+")
+# A browser may show these as several spaces, or as none.
+_ODD_SPACE = re.compile(
+    rf"\s(?:(?<=[^ \t\r\n\xa0])|(?<=\xa0)\s|(?=\xa0).|(?<=[{_UNSPACED}][\r\n]))\s*+"
+)
+_ODD_SPACE_IN_CODE = re.compile(r"\s(?:(?<=[^ \xa0])|\s)\s*+")
+_PERMALINK = re.compile(r"(?<=>)(?:[¶§#🔗]|&para;|&sect;)</")
+_CODE_TAG = re.compile(f"[{kinds_of(PREFORMATTED | {'textarea'}, [START, END])}]")
+
+
+def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
+    """The page with what its options drop, but not what they add or a browser doesn't search."""
+    options = Options(
+        exclude=_NOT_SEARCHED,
+        bare_entities=page.rules.options.bare_entities,
+        # A browser searches ruby readings where they stand. Keeping them takes a second scan.
+        keep_ruby=bool(page.tree.markup.opens("rt")),
+    )
+    return page.reread(options)
+
+
+class Runs:
+    """Places are in the text of a page from `as_a_browser_shows`."""
+
+    def __init__(self, shown: ParsedPage) -> None:
+        self._page, self._text, self._markup = shown, shown.text, shown.tree.markup
+        self._code_tags = array("q", self._markup.find(_CODE_TAG))
+        self._code_starts = array("q", map(self._markup.starts.__getitem__, self._code_tags))
+
+    def text_of(self, term: Span) -> str:
+        return _SPACE.sub(" ", self._text[term[0] : term[1]])
+
+    def whole_words(self, start: int, end: int) -> Span | None:
+        """The range without white space at its ends, and widened to whole words; if it has text."""
+        if not (first := VISIBLE.search(self._text, start, end)):
+            return None
+        start, end = first.start(), before_blanks(self._text, end)
+        end = self._without_permalink(start, end)
+        if _INSIDE_WORD.match(self._text, start):
+            # Two characters after the place say whether a joiner there is inside a word.
+            backwards = self._text[max(start - LONGEST_TERM, 0) : start + 2][::-1]
+            start -= _rest_of_word(backwards, len(self._text[start : start + 2]), len(backwards))
+        return start, end + _rest_of_word(self._text, end, end + LONGEST_TERM)
+
+    def is_word_edge(self, place: int) -> bool:
+        return not _INSIDE_WORD.match(self._text, place)
+
+    def are_apart(self, end: int, start: int) -> bool:
+        """Whether the text that ends at one place and that which starts next are in two runs."""
+        return self._next_gap(end - 1, start + 1) <= start
+
+    def end_of_run(self, start: int, limit: int) -> int:
+        """Where a term that starts here must end at the latest."""
+        end = self._next_gap(start, min(limit, start + LONGEST_TERM))
+        return self._without_permalink(start, before_blanks(self._text, end))
+
+    def start_of_run(self, end: int, limit: int) -> int:
+        """Where a term that ends here can start at the earliest."""
+        start = max(limit, end - LONGEST_TERM)
+        in_source, source_end = self._page.source_span(start, end)
+        parting_tag = self._page.rules.parting_tag
+        if gap := self._first_gap(self._markup.find_backwards(parting_tag, in_source, source_end)):
+            start = gap[1]
+        for space in self._odd_space(source_end).finditer(self._text, start, end):
+            start = space.end()
+        first = VISIBLE.search(self._text, start, end)
+        return first.start() if first else end - 1
+
+    def starts_before(self, place: int, limit: int) -> Iterator[int]:
+        """Where the runs before this place start, the nearest first, back to the limit."""
+        while (end := before_blanks(self._text, place)) > max(limit, 0):
+            place = self.terms_until(end, self.start_of_run(end, max(limit, 0)))[-1][0]
+            yield place
+
+    def terms_from(self, start: int, limit: int) -> list[Span]:
+        """Ever longer terms that start here, up to the end of the run. There is at least one."""
+        ends = [word.end() for word in _WORD.finditer(self._text, start, limit)]
+        if not ends or (ends[-1] < limit and self.is_word_edge(limit)):
+            ends.append(limit)
+        elif len(ends) > 1 and not self.is_word_edge(ends[-1]):
+            ends.pop()
+        return [(start, end) for end in _steps(ends)]
+
+    def terms_until(self, end: int, limit: int) -> list[Span]:
+        """Ever longer terms that end here, back to the run's start. There is at least one."""
+        starts = [word.start() for word in _WORD.finditer(self._text, limit, end)][::-1]
+        if not starts or (starts[-1] > limit and self.is_word_edge(limit)):
+            starts.append(limit)
+        elif len(starts) > 1 and not self.is_word_edge(starts[-1]):
+            starts.pop()
+        return [(start, end) for start in _steps(starts)]
+
+    def prefixes(self, place: int) -> list[Span]:
+        """The terms that end with the last text before this place."""
+        end = before_blanks(self._text, place)
+        if not end or self._is_permalink(end - 1):
+            return []
+        return self.terms_until(end, self.start_of_run(end, 0))
+
+    def suffixes(self, place: int) -> list[Span]:
+        """The terms that start with the first text after this place."""
+        first = VISIBLE.search(self._text, place)
+        if not first or self._is_permalink(first.start()):
+            return []
+        return self.terms_from(first.start(), self.end_of_run(first.start(), len(self._text)))
+
+    def _without_permalink(self, start: int, end: int) -> int:
+        if end - 1 > start and self._is_permalink(end - 1):
+            return before_blanks(self._text, end - 1)
+        return end
+
+    def _is_permalink(self, place: int) -> bool:
+        """As in `<h2>Fees<a href=#fees>¶</a></h2>`. CSS nearly always hides these."""
+        if self._text[place] not in "¶§#🔗":
+            return False
+        return bool(
+            _PERMALINK.match(self._page.source, self._page.source_span(place, place + 1)[0])
+        )
+
+    def _next_gap(self, start: int, end: int) -> int:
+        """Where the first white space in this range that ends a run starts, or else `end`."""
+        in_source, source_end = self._page.source_span(start, end)
+        parting_tag = self._page.rules.parting_tag
+        if gap := self._first_gap(self._markup.find(parting_tag, in_source, source_end)):
+            end = gap[0]
+        space = self._odd_space(in_source).search(self._text, start, end)
+        return space.start() if space else end
+
+    def _first_gap(self, tags: Iterator[int]) -> Span | None:
+        """The space that the first of these tags left. One inside a `noscript` left none."""
+        for tag in tags:
+            start, end = self._page.text_span(*self._markup.span(tag))
+            if start < end:
+                return start, end
+        return None
+
+    def _odd_space(self, in_source: int) -> re.Pattern[str]:
+        """What white space ends a run around this place in the source."""
+        earlier = bisect_left(self._code_starts, in_source)
+        is_code = earlier and self._markup.form(self._code_tags[earlier - 1]) == START
+        return _ODD_SPACE_IN_CODE if is_code else _ODD_SPACE
+
+
+def _steps(edges: list[int]) -> list[int]:
+    return [*edges[:_MOST_STEPS], edges[-1]] if len(edges) > _MOST_STEPS else edges
+
+
+def _rest_of_word(text: str, place: int, limit: int) -> int:
+    """How many characters of a word in a script with spaces come after this place."""
+    rest = _REST_OF_WORD.match(text, place, limit)
+    return len(rest[0]) if rest else 0

@@ -1,0 +1,106 @@
+"""What `PageIndex.search` and `PageIndex.passages` give. It stays valid when the index changes."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from datetime import date
+from typing import Any
+
+from ..highlight.snippet import Snippet
+from ..highlight.tagging import SafeHTML
+from ..offsets import Span
+from ..page.passages import Passage
+from .documents import PageEntry
+
+_SNIPPET_KEYS = "text matches source_span heading anchor cut_before cut_after fragment"
+
+
+@dataclass(frozen=True)
+class Result:
+    """A page that was found. Nothing here is escaped except `title_html` and the snippets' HTML."""
+
+    path: str
+    title: str
+    title_matches: list[Span]
+    lang: str | None
+    snippets: list[Snippet]
+    """The best first, with spans in the page's source."""
+    values: dict[str, Any]
+    """Those of the index's stored fields."""
+    missing: list[str]
+    """The typed words that the page lacks in any form."""
+
+    @property
+    def title_html(self) -> SafeHTML:
+        return Snippet(self.title, tuple(self.title_matches), (0, 0)).html
+
+    @property
+    def fragment(self) -> str:
+        """What to add to the page's URL for a browser to scroll to the best match."""
+        return next((snippet.fragment or "" for snippet in self.snippets), "")
+
+    def as_json(self) -> dict[str, Any]:
+        keys = _SNIPPET_KEYS.split()
+        return vars(self) | {
+            "snippets": [{key: getattr(snippet, key) for key in keys} for snippet in self.snippets],
+            "values": {name: _as_json(value) for name, value in self.values.items()},
+            "fragment": self.fragment,
+        }
+
+
+@dataclass(frozen=True)
+class Results:
+    """One page of the results of a search."""
+
+    total: int
+    number: int
+    """Of this page of results, from 1. It is 0 if nothing was found."""
+    last_number: int
+    results: list[Result]
+    did_you_mean: str | None
+    is_corrected: bool
+    """Whether these are the results for `did_you_mean`. A quoted typo is only pointed out."""
+    unknown: list[str]
+    """The words that were searched for, and that no page has in any form."""
+    has_words: bool
+    """False if the text was blank, or all punctuation."""
+    _found: Sequence[PageEntry] = field(repr=False, compare=False)
+    _countable: Collection[str] = field(repr=False, compare=False)
+
+    def counts(self, fieldname: str) -> dict[Any, int]:
+        """How many of all the pages found have each value of a field, the commonest first."""
+        if fieldname not in self._countable:
+            names = ", ".join(self._countable)
+            raise ValueError(f"can't count by {fieldname!r}; the fields to count by are {names}")
+        values = (value for entry in self._found for value in entry.facets.get(fieldname, ()))
+        return dict(Counter(values).most_common())
+
+    def as_json(self) -> dict[str, Any]:
+        """The results as `json.dumps` takes them."""
+        return {
+            "total": self.total,
+            "number": self.number,
+            "last_number": self.last_number,
+            "results": [result.as_json() for result in self.results],
+            "did_you_mean": self.did_you_mean,
+        }
+
+
+@dataclass(frozen=True, slots=True)
+class FoundPassage(Passage):
+    """A passage that answers a search."""
+
+    page: str
+    """The path of its page."""
+    score: float
+
+
+def _as_json(value: Any) -> Any:
+    """A date becomes ISO 8601, and whatever else JSON lacks becomes its `str`."""
+    if isinstance(value, dict):
+        return {str(key): _as_json(item) for key, item in value.items()}
+    if isinstance(value, list | tuple | set | frozenset):
+        return [_as_json(item) for item in value]
+    if isinstance(value, date):
+        return value.isoformat()
+    return value if isinstance(value, str | int | float | None) else str(value)

@@ -1,0 +1,9 @@
+"""From what a person types to a Whoosh query, in four steps.
+
+1. `operators.py` reads quotes and operators, and gives a tree of chunks.
+2. `typed_words.py` cuts each chunk into words.
+3. `forms.py` finds the terms that each word may stand for, in the field's `vocabulary.py`.
+4. `assembly.py` decides which words a document must have, and puts the query together.
+
+`parser.py` runs them, and once more on the corrected text if a word was misspelt.
+"""

@@ -1,0 +1,308 @@
+"""Makes the clause for one typed word in one field.
+
+The field's own analyzer cuts the word into terms, so any schema with text fields will do. One term
+becomes a choice among its likenesses in the `Vocabulary`. Several, as from `os.path` or `e-mail`,
+become a row of such choices, with the joined spelling beside it.
+"""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum, auto
+from itertools import combinations, pairwise
+from typing import NamedTuple
+
+from whoosh.fields import NGRAM
+
+from ..internals.tokenizing import tokenize
+from ..match.clauses import AnyForm, Form, idf
+from ..match.postings import Postings
+from . import weights
+from .languages import TermLanguages
+from .lexicon import key_of
+from .stopwords import StopWords
+from .vocabulary import Vocabulary, humps_of
+
+NAME = re.compile(r"\w[._]\w")
+"""What shows a name from a program, such as `os.path` or `work_mem`."""
+
+_MOST_COMPLETIONS = 30
+"""Of a word that the index has as it stands. They are a guess, so the commonest will do."""
+_MOST_COMPLETIONS_IN_A_ROW = 8
+_COMPLETIONS_COMPARED = 200
+_MOST_PREFIX_TERMS = 4000
+"""For all the prefixes of one query together, beyond `_MOST_COMPLETIONS` for each."""
+_MOST_FUZZY_WORDS = 8
+"""In one query. Each takes a search of the whole lexicon, so further ones are taken as typed."""
+_COMMON = 3
+"""So many documents show a word to be whole, unless a completion is `_FAR_COMMONER`."""
+_FAR_COMMONER = 5
+_TOO_COMMON_FOR_NAMES = 100
+"""With so many documents for the word itself, nobody would get to those for names that hold it."""
+_SHORTEST_TYPO = 5
+"""Of a word that the index has. Shorter words are one letter from many real ones."""
+_THOUSANDS = re.compile(r"\d{1,3}(?:\W\d{3})+")
+_LONGEST_ACRONYM = 6
+_LONGEST_CUT_TWICE = 24
+"""The ways to cut a word twice grow with the square of its length."""
+
+
+class Ending(Enum):
+    """What is known of where a typed word ends."""
+
+    WHOLE = auto()
+    OPEN = auto()
+    """The person may still be typing it."""
+    PREFIX = auto()
+    """It ends in `*`."""
+
+
+class _Token(NamedTuple):
+    term: str
+    word: str
+    """As it was typed."""
+
+
+@dataclass
+class FormFinder:
+    """Makes the clauses of one query in one field."""
+
+    vocabulary: Vocabulary
+    postings: Postings
+    term_languages: TermLanguages
+    stop_words: StopWords
+    boost: float
+    document_count: int
+
+    def __post_init__(self) -> None:
+        self._prefix_terms_left = _MOST_PREFIX_TERMS
+        self._fuzzy_words_left = _MOST_FUZZY_WORDS
+        self.has_positions = self.vocabulary.field.supports("positions")
+
+    def exact(self, text: str, slop: int = 1) -> list[list[Form]]:
+        """The forms of a quoted text. Like `loose`, it gives a list for each thing required."""
+        terms = [token.term for token in self._tokens(text)]
+        if "_" in text:  # Our analyzer has `__init__` whole too, at the position of its first part.
+            names = self.whole_names(text)
+            terms = [names.get(position, term) for position, term in enumerate(terms)]
+        self.term_languages.in_all(terms)
+        if self._is_a_row(text):
+            return [[Form.of(*terms)._replace(slop=slop)]] if terms else []
+        return [[Form.of(term)] for term in terms]
+
+    def loose(self, text: str, ending: Ending, with_guesses: bool) -> list[list[Form]]:
+        """The forms of a plain word. A field without positions needs each of its terms apart.
+
+        :param with_guesses: also words that hold it, or that may have been meant.
+        """
+        tokens = self._tokens(text, keep_stop_words=ending is Ending.PREFIX)
+        if not tokens or isinstance(self.vocabulary.field, NGRAM):
+            return [[Form.of(token.term)] for token in tokens]
+        if len(tokens) == 1:
+            slot = self._completed(tokens[0], self._slot(tokens[0]), ending)
+            guesses = self._guesses(tokens[0], slot) if with_guesses else {}
+            return [[Form((guesses | slot,)), *self._split_spellings(tokens[0])]]
+        if self._is_a_row(text):
+            return [[self._row(text, tokens, ending), *self._joined_spellings(text, tokens)]]
+        slots = [self._slot(token) for token in tokens]
+        slots[-1] = self._completed(tokens[-1], slots[-1], ending)
+        return [[Form((slot,))] for slot in slots]
+
+    def spelled_any_way(self, text: str) -> list[list[Form]]:
+        """The forms of a part of an unspaced run, which has no stem but may be in either kana."""
+        slots = [
+            dict.fromkeys(
+                self.vocabulary.lexicon.spelled(key_of(token.term)), weights.OTHER_SPELLING
+            )
+            | {token.term: 1.0}
+            for token in self._tokens(text)
+        ]
+        if len(slots) > 1 and self._is_a_row(text):
+            return [[Form(tuple(slots))]]
+        return [[Form((slot,))] for slot in slots]
+
+    def keeps(self, word: str) -> bool:
+        """Whether the field's analyzer indexes this word, or drops it as a stop word."""
+        return bool(self._tokens(word))
+
+    def fuzzy(self, word: str, limit: int) -> list[list[Form]]:
+        """The forms of `word~`."""
+        self._fuzzy_words_left -= 1
+        found = self.vocabulary.near(word, limit) if self._fuzzy_words_left >= 0 else {}
+        near = self.vocabulary.commonest(found, _MOST_COMPLETIONS)
+        slot = dict.fromkeys(self.term_languages.in_all(near), weights.OTHER_FORM)
+        return [[Form((slot | self._slot(token),))] for token in self._tokens(word)]
+
+    def joined(self, *words: str) -> list[Form]:
+        """The form of `log in` that is `login`, if the index has it."""
+        has_numbers_meeting = any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(words))
+        if has_numbers_meeting and not _THOUSANDS.fullmatch(" ".join(words)):
+            return []  # 1.0 is not 10.
+        tokens = self._tokens("".join(words))
+        slot = self._slot(tokens[0]) if len(tokens) == 1 else {}
+        return [Form((slot,), weights.OTHER_SPELLING)] if self.is_known([Form((slot,))]) else []
+
+    def whole_names(self, text: str) -> dict[int, str]:
+        """By position, the terms that indexing gives for `snake_case` names as a whole."""
+        tokens = self.vocabulary.field.analyzer(
+            text.replace("<", " "), positions=True, mode="index"
+        )
+        return {t.pos: t.text for t in tokens if "_" in t.text and getattr(t, "is_variant", False)}
+
+    def is_known(self, forms: list[Form]) -> bool:
+        return any(self.doc_frequency(form) for form in forms)
+
+    def clause(self, forms: list[Form], boost: float = 1.0, is_marked: bool = True) -> AnyForm:
+        rarity = idf(max(map(self.doc_frequency, forms)), self.document_count)
+        queries = [form.as_query(self.vocabulary.fieldname) for form in forms]
+        return AnyForm(queries, self.boost * boost, rarity, is_marked)
+
+    def doc_frequency(self, form: Form) -> float:
+        """How many documents have it. A far-fetched form doesn't make a word common."""
+        if len(form.slots) > 1:
+            return len(self.postings.of_phrase(self.vocabulary.fieldname, form.slots, form.slop))
+        count = self.vocabulary.lexicon.doc_frequency
+        shares = (
+            (term, min(weight / weights.OTHER_FORM, 1)) for term, weight in form.slots[0].items()
+        )
+        return max((count(term) * share for term, share in shares), default=0)
+
+    def _tokens(self, text: str, keep_stop_words: bool = False) -> list[_Token]:
+        analyzer = self.vocabulary.field.analyzer
+        tokens = [
+            _Token(t.text, text[t.startchar : t.endchar] if hasattr(t, "endchar") else text)
+            for t in tokenize(analyzer, text, {"mode": "query", "chars": True})
+        ]
+        if not tokens and keep_stop_words:  # `th*` and `the*` begin other words.
+            return [_Token(term, text) for term in re.findall(r"\w+", text.lower())[-1:]]
+        # In an unspaced script, our analyzer ends a run with its last character again.
+        if len(tokens) > 1 and tokens[-2].term[1:] == tokens[-1].term and not text.isascii():
+            tokens.pop()
+        return tokens
+
+    def _is_a_row(self, text: str) -> bool:
+        """Whether the text's terms have positions in a row. Those of n-grams don't."""
+        arguments = {"mode": "query", "positions": True}
+        positions = [t.pos for t in tokenize(self.vocabulary.field.analyzer, text, arguments)]
+        return self.has_positions and all(a + 1 == b for a, b in pairwise(positions))
+
+    def _slot(self, token: _Token) -> dict[str, float]:
+        """The term itself, its other spellings, and its other forms."""
+        spellings = self.term_languages.in_all(
+            [token.term, *self.vocabulary.spellings(token.word, token.term)]
+        )
+        slot = {}
+        if key_of(token.word) not in self.stop_words.every:
+            slot = self._in_languages(self.vocabulary.inflections(token.word), weights.OTHER_FORM)
+        return slot | dict.fromkeys(spellings, weights.OTHER_SPELLING) | {token.term: 1.0}
+
+    def _guesses(self, token: _Token, known: dict[str, float]) -> dict[str, float]:
+        vocabulary = self.vocabulary
+        if key_of(token.word) in self.stop_words.every:
+            return {}
+        compounds = vocabulary.compounds(token.word, token.term)
+        slot = self._in_languages(compounds, weights.INSIDE_A_WORD)
+        count = vocabulary.lexicon.doc_frequency(token.term)
+        if count < _TOO_COMMON_FOR_NAMES:
+            names = vocabulary.names_holding(token.word, token.term, known)
+            slot |= dict.fromkeys(self.term_languages.in_all(names), weights.INSIDE_A_WORD)
+        if len(token.word) >= _SHORTEST_TYPO and count == 1:
+            for term, near in vocabulary.near(token.word, 1).items():
+                if near.rarity * _FAR_COMMONER <= 1 and near.spelling.isalpha():
+                    meant = self._slot(_Token(term, near.spelling))
+                    slot |= {other: weights.LIKELY_MEANT * meant[other] for other in meant}
+        return slot
+
+    def _row(self, text: str, tokens: list[_Token], ending: Ending) -> Form:
+        """Several terms in a row. A name that the index has as it was typed is not inflected."""
+        exact = Form.of(*self.term_languages.in_all(token.term for token in tokens))
+        is_found = self.is_known([exact])
+        if is_found and NAME.search(text):
+            slots = [dict(slot) for slot in exact.slots]
+        else:
+            slots = [self._slot(token) for token in tokens]
+        if ending is Ending.OPEN and not is_found:  # `json.lo`, however common "lo" is by itself.
+            ending = Ending.PREFIX
+        slots[-1] = self._completed(tokens[-1], slots[-1], ending, _MOST_COMPLETIONS_IN_A_ROW)
+        return Form(tuple(slots))
+
+    def _completed(
+        self, token: _Token, slot: dict[str, float], ending: Ending, most: int = _MOST_COMPLETIONS
+    ) -> dict[str, float]:
+        """The slot, with the terms that begin with the word if it may go on."""
+        if ending is Ending.WHOLE:
+            return slot
+        vocabulary, count = self.vocabulary, self.vocabulary.lexicon.doc_frequency
+        terms = vocabulary.completions(token.word)
+        self.term_languages.in_all(slot.keys() & terms)
+        terms = [term for term in terms if term not in slot]
+        itself, weight = max(map(count, slot)), weights.COMPLETION
+        if ending is Ending.PREFIX or not itself:
+            terms = terms[: max(self._prefix_terms_left, _MOST_COMPLETIONS)]
+            self._prefix_terms_left -= len(terms)
+        elif terms := vocabulary.commonest(terms[:_COMPLETIONS_COMPARED], most):
+            rival = count(terms[0])
+            if itself > rival or (itself >= _COMMON and itself * _FAR_COMMONER > rival):
+                weight = weights.COMPLETION_OF_A_COMMON_WORD
+        return dict.fromkeys(self.term_languages.in_all(terms), weight) | slot
+
+    def _split_spellings(self, token: _Token) -> Iterator[Form]:
+        """`e-mail` for `email`, `1,000` for `1000`, `get_name` for `getName`."""
+        # Beside the word itself, "n level" is more likely chance than another way to write it.
+        is_known = self.vocabulary.lexicon.doc_frequency(token.term)
+        weight = weights.INSIDE_A_WORD if is_known else weights.OTHER_SPELLING
+        splits = self._splits(token.word) if self.has_positions else ()
+        for words in dict.fromkeys(map(tuple, splits)):
+            *heads, last = map(self.terms_spelled, words)
+            # Stemming each possible tail of every known word would slow a question by a tenth.
+            if not all(heads) or (is_known and not self.is_known([Form((*heads, last))])):
+                continue
+            endings = self._in_languages(self.vocabulary.inflections(words[-1]), weights.OTHER_FORM)
+            form = Form((*heads, endings | last), weight)
+            if all(form.slots) and self.is_known([form]):
+                self.term_languages.in_all([term for slot in (*heads, last) for term in slot])
+                yield form
+
+    def _splits(self, word: str) -> Iterator[list[str]]:
+        key = key_of(word)
+        if key.isdecimal():  # Only by thousands: 10 is not 1.0.
+            if len(groups := re.findall(r"\d{1,3}(?=(?:\d{3})*$)", key)) > 1:
+                yield groups
+            return
+        if len(humps := humps_of(word)) > 2:
+            yield [hump.lower() for hump in humps]
+        is_known, stop_words = self.vocabulary.lexicon.spelled(key), self.stop_words.every
+        for cut in range(1, len(key)):
+            head, tail = key[:cut], key[cut:]
+            # A word that is known is not taken for "a part", "her on" or "tag's".
+            is_idle = key in stop_words or (head in stop_words and (cut == 1 or tail in stop_words))
+            is_one_letter = len(tail) == 1 and tail.isalpha() and not key.endswith("nt")  # don't
+            if not (is_known and (is_idle or is_one_letter)):
+                yield [head, tail]
+        if not is_known and len(key) <= _LONGEST_CUT_TWICE:  # "up-to-date", and "N.A.S.A."
+            for first, second in combinations(range(1, len(key)), 2):
+                if all(
+                    map(self.terms_spelled, words := [key[:first], key[first:second], key[second:]])
+                ):
+                    yield words
+            if 3 < len(key) <= _LONGEST_ACRONYM:
+                yield list(key)
+
+    def terms_spelled(self, word: str) -> dict[str, float]:
+        vocabulary = self.vocabulary
+        stems = vocabulary.terms_of(word) if vocabulary.is_stemmed else [word]
+        return {term: 1.0 for stem in stems for term in vocabulary.lexicon.spelled(key_of(stem))}
+
+    def _joined_spellings(self, text: str, tokens: list[_Token]) -> Iterator[Form]:
+        """`online` for `on-line`, `1000` for `1,000`, and `heron` for `heron's`."""
+        yield from self.joined(*(token.word for token in tokens))
+        if len(tokens) == 2 and re.search(r"\w['’]\w", text):
+            main = max(tokens, key=lambda token: len(token.word))
+            if key_of(text) not in self.stop_words.every and len(main.word) > 2:
+                yield Form((self._slot(main),), weights.OTHER_SPELLING)
+
+    def _in_languages(self, found: dict[str, set[str]], weight: float) -> dict[str, float]:
+        terms = [term for term in found if key_of(term) not in self.stop_words.every]
+        for term in terms:
+            self.term_languages.only_in(term, found[term])
+        return dict.fromkeys(terms, weight)
