@@ -23,6 +23,7 @@ _CHANGED = re.compile(
 )
 _LONGEST_RETRIED = 100
 """A near miss may overlap a match, as in "aha ha ha". Retrying a long one would be quadratic."""
+_PARTS_BEFORE_LAST = 2  # A Korean syllable has up to three.
 _LOWER_ASCII = {code: code | 0x20 for code in range(ord("A"), ord("Z") + 1)}
 
 
@@ -54,12 +55,23 @@ class Quotations:
                 start, end = reduced.source_span(place, place + len(wanted))
                 cuts_word = INSIDE_WORD.match(text, start) or INSIDE_WORD.match(text, end)
                 after = place + len(wanted)
-                lacks_accent = after < limit and unicodedata.combining(reduced.text[after])
-                if lacks_accent or (whole_words and cuts_word):
+                cuts_letter = after < limit and _is_inside_letter(reduced.text, after)
+                if cuts_letter or (whole_words and cuts_word):
                     place = place + 1 if len(wanted) <= _LONGEST_RETRIED else after
                 else:
                     yield self._page.source_span(start, end)
                     place = after
+
+
+def _is_inside_letter(decomposed: str, place: int) -> bool:
+    """Whether an accent follows, or the rest of what is written as one character: 하 is half of 한.
+
+    An Indic vowel sign is a letter of its own, so a quotation may end before it.
+    """
+    before = unicodedata.normalize("NFC", decomposed[max(0, place - _PARTS_BEFORE_LAST) : place])
+    following = decomposed[place]
+    composes = len(unicodedata.normalize("NFC", before[-1] + following)) == 1
+    return composes or unicodedata.combining(following) > 0
 
 
 def _reduced(text: str) -> MappedText:
