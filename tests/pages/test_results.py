@@ -5,6 +5,7 @@ import pickle
 from datetime import datetime
 
 import pytest
+from whoosh.analysis import BiWordFilter, RegexTokenizer
 from whoosh.fields import BOOLEAN, DATETIME, ID, KEYWORD, NUMERIC, STORED, TEXT
 from whoosh.query import Not, NumericRange, Term
 
@@ -164,6 +165,14 @@ def shop(tmp_path):
 def test_where(shop, where, paths):
     assert "".join(sorted(r.path for r in shop.search("boots", where=where).results)) == paths
     assert "".join(sorted(p.page for p in shop.passages("boots", where=where))) == paths
+
+
+def test_a_value_in_where_may_have_no_words(folder):
+    with PageIndex(folder, fields={"note": TEXT(RegexTokenizer() | BiWordFilter())}) as pages:
+        with pages.writer() as writer:
+            writer.put("a", "boots", note="wool felt")
+        totals = [pages.search("boots", where={"note": note}).total for note in ("?", "wool felt")]
+    assert totals == [0, 1]
 
 
 def test_what_is_together_or_corrected_is_judged_within_where(shop):

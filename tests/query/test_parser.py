@@ -122,6 +122,17 @@ def test_fields_of_other_terms_than_words(site, field):
     assert site(field, a="lighthouse", b="lightning").found("lighthouse ") == "a"
 
 
+@pytest.mark.parametrize(
+    "step", [analysis.BiWordFilter(), analysis.MultiFilter(index=analysis.PassFilter())]
+)
+@pytest.mark.parametrize("text", ["1_2", '"_"', "123~", "12*", "tyde"])
+def test_a_filter_that_raises_for_no_words_takes_any_text(site, step, text):
+    analyzer = analysis.RegexTokenizer("[a-z]+") | analysis.StemFilter() | step
+    made = site(fields.TEXT(analyzer, stored=True), a="TIDE low tide")
+    is_mended = text == "tyde" and isinstance(step, analysis.MultiFilter)
+    assert made.found(text) == ("a" if is_mended else "")
+
+
 def test_an_empty_index_finds_nothing():
     assert not HTMLSearcher(empty_index(body=HTML())).ask("body", "pasword reset*")
 

@@ -29,6 +29,11 @@ def tokenize(analyzer: Any, text: str, arguments: Mapping[str, Any]) -> Iterator
     return chain((first,), tokens)
 
 
+def terms_in(field: Any, text: str, mode: str) -> list[str]:
+    """`field.process_text`, with the same care for a text that has no words."""
+    return list(tokenize(field.process_text, text, {"mode": mode}))
+
+
 def is_query(arguments: Mapping[str, Any]) -> bool:
     """Whether an analyzer that gets these arguments is reading a query.
 

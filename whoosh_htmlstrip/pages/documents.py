@@ -12,6 +12,7 @@ from urllib.parse import unquote
 from whoosh.fields import ID, IDLIST, KEYWORD, TEXT
 
 from ..analysis.words import UnicodeAnalyzer
+from ..internals.tokenizing import terms_in
 from ..page.page import Page
 from ..page.sections import Section
 from ..query.operators import SYMBOL
@@ -162,7 +163,7 @@ def _page_document(
 
 def _facets(field: Any, value: Any) -> list[Any]:
     if isinstance(value, str) and isinstance(field, ID | IDLIST | KEYWORD):
-        return list(dict.fromkeys(field.process_text(value, mode="index")))
+        return list(dict.fromkeys(terms_in(field, value, "index")))
     values = value if isinstance(value, list | tuple) else [value]
     return list(dict.fromkeys(one for one in values if isinstance(one, Hashable)))
 

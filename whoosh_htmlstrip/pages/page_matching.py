@@ -12,6 +12,7 @@ from typing import Any, TypeAlias
 from whoosh import query as q
 from whoosh.fields import ID, KEYWORD, TEXT
 
+from ..internals.tokenizing import terms_in
 from ..match.clauses import AnyForm, Exhaustive, Form, frequencies_of
 from ..match.postings import Frequencies
 from ..query import weights
@@ -133,5 +134,5 @@ def _having(settings: schema.Settings, name: str, value: Any) -> Any:
     if name == schema.LANG:
         value = value.lower().replace("_", "-")
     text = value.encode(errors="replace").decode()
-    terms = [q.Term(name, term) for term in field.process_text(text, mode="query")]
+    terms = [q.Term(name, term) for term in terms_in(field, text, "query")]
     return q.And(terms) if terms else q.NullQuery

@@ -144,9 +144,8 @@ class FormFinder:
 
     def whole_names(self, text: str) -> dict[int, str]:
         """By position, the terms that indexing gives for `snake_case` names as a whole."""
-        tokens = self.vocabulary.field.analyzer(
-            text.replace("<", " "), positions=True, mode="index"
-        )
+        arguments = {"mode": "index", "positions": True}
+        tokens = tokenize(self.vocabulary.field.analyzer, text.replace("<", " "), arguments)
         return {t.pos: t.text for t in tokens if "_" in t.text and getattr(t, "is_variant", False)}
 
     def is_known(self, forms: list[Form]) -> bool:

@@ -10,6 +10,7 @@ from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from typing import Any, NamedTuple
 
+from ..internals.tokenizing import terms_in
 from ..match.postings import Postings
 from .languages import Language
 from .lexicon import Lexicon, edit_distance, key_of
@@ -65,8 +66,8 @@ class Vocabulary:
         self.joins_compounds = any(language.joins_compounds for language in languages)
         self._languages = languages
 
-    def terms_of(self, text: str, **arguments: Any) -> list[str]:
-        return list(self.field.process_text(text, mode="query", **arguments))
+    def terms_of(self, text: str) -> list[str]:
+        return terms_in(self.field, text, "query")
 
     def spellings(self, word: str, term: str) -> list[str]:
         """The terms that differ only in accents, digraphs or a keyboard's letters."""

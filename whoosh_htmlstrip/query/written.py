@@ -15,6 +15,7 @@ from ..analysis.field import as_one_page
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.spelling import has_respelling, respelled, respelled_text
 from ..folding import MARK, fold, shape_of
+from ..internals.tokenizing import terms_in
 from ..match.postings import Postings
 
 _DOCUMENTS_COMPARED = 8
@@ -92,5 +93,5 @@ class WrittenText:
             if not lowered[place - 1 : place].isalnum():
                 rest = _REST_OF_A_WORD.match(shape, place + len(start))
                 word = text[slice(*folded.source_span(place, rest.end() if rest else place))]
-                if term in self._field.process_text(word, mode="index"):
+                if term in terms_in(self._field, word, "index"):
                     yield word
