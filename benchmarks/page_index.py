@@ -21,10 +21,9 @@ from whoosh.qparser import OrGroup, QueryParser
 from whoosh.searching import Searcher
 
 from whoosh_htmlstrip import Page, PageIndex, strip_html
+from whoosh_htmlstrip.app.site import MAIN_CONTENT
 
 from .relevance import index_of, labelled_queries, pages_of
-
-MAIN = "main, [role=main]"
 
 
 def seconds(work: Callable[[], object]) -> float:
@@ -42,7 +41,7 @@ def stock_searcher(pages: dict[str, str], folder: str) -> Searcher:
     index = create_in(folder, Schema(path=ID(stored=True), body=TEXT(stored=True)))
     with index.writer() as writer:
         for path, source in pages.items():
-            writer.add_document(path=path, body=strip_html(source, include=MAIN).text)
+            writer.add_document(path=path, body=strip_html(source, include=MAIN_CONTENT).text)
     return index.searcher()
 
 

@@ -36,3 +36,7 @@ soup = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 options = st.sets(st.sampled_from(sorted(OPTIONS))).map(
     lambda chosen: {name: OPTIONS[name] for name in chosen}
 )
+
+
+def joined(pieces, most):
+    return st.lists(st.sampled_from(pieces), max_size=most).map("".join)

@@ -15,6 +15,10 @@ from whoosh_htmlstrip import HTMLHighlighter, HTMLStripAnalyzer, strip_html
 ROOT = Path(__file__).parent.parent
 
 
+def files_in(folder):
+    return {path.name: path.is_dir() or path.read_bytes() for path in folder.iterdir()}
+
+
 def text_of(source, **options):
     return " ".join(strip_html(source, **options).text.split())
 

@@ -20,6 +20,9 @@ RAISED = "\x84"  # A superscript digit, which may be a footnote's.
 INVISIBLE = "\x85"
 FOLDS = "\x86"
 
+KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
+"""For `str.translate`. `fold` keeps the two apart, but a typed word and a browser don't."""
+
 _UNSPACED_NAME = re.compile(
     r"(?:HALFWIDTH )?(?:CJK|HIRAGANA|KATAKANA|BOPOMOFO|IDEOGRAPHIC|THAI|LAO|KHMER|MYANMAR)\b"
 )

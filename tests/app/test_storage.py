@@ -16,8 +16,8 @@ from whoosh import index
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import FileStorage
 
-from tests.app.test_upgrade import files_in, unpack
-from tests.support import ROOT
+from tests.app.test_upgrade import unpack
+from tests.support import ROOT, files_in
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app, files
 from whoosh_htmlstrip.internals import commits

@@ -7,14 +7,10 @@ import pytest
 from whoosh import index
 from whoosh.filedb.filestore import FileStorage
 
-from tests.support import ROOT
+from tests.support import ROOT, files_in
 from whoosh_htmlstrip.app import create_app
 
 RELEASES = ["1.0", "1.1", "1.2"]
-
-
-def files_in(folder):
-    return {path.name: path.is_dir() or path.read_bytes() for path in folder.iterdir()}
 
 
 def unpack(release, location):

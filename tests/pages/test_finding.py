@@ -5,6 +5,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from tests import invariants
+from tests.strategies import joined
 from tests.support import marked_words
 from whoosh_htmlstrip import PageIndex
 
@@ -177,10 +178,6 @@ def test_a_text_without_words_is_no_error(pages, text, has_words):
 def test_a_word_that_is_only_in_an_anchor_is_no_match(put, found):
     put(a="<h2 id=section-heron>Birds</h2>")
     assert found("heron") == found("section heron") == found("section-heron") == ""
-
-
-def joined(pieces, most):
-    return st.lists(st.sampled_from(pieces), max_size=most).map("".join)
 
 
 @settings(max_examples=60, suppress_health_check=list(HealthCheck))

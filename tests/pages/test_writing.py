@@ -10,15 +10,11 @@ import pytest
 from whoosh import index
 from whoosh.fields import DATETIME, ID, KEYWORD, NUMERIC, STORED, TEXT, Schema
 
-from tests.support import ROOT
+from tests.support import ROOT, files_in
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.pages import building, writer
 from whoosh_htmlstrip.pages.index import store_of
 from whoosh_htmlstrip.pages.problems import DamagedIndex, OtherIndex
-
-
-def files_in(folder):
-    return {path.name: path.is_dir() or path.read_bytes() for path in folder.iterdir()}
 
 
 def segment_sizes(folder):

@@ -9,6 +9,7 @@ from whoosh import analysis, fields, scoring
 from whoosh import query as q
 
 from tests import invariants
+from tests.strategies import joined
 from tests.support import empty_index
 from whoosh_htmlstrip import HTML, HTMLSearcher, SearchBoxParser
 
@@ -179,10 +180,6 @@ def test_no_text_raises(site, field, text):
     hits = made.ask(text)
     assert {hit["name"] for hit in hits} <= {"a", "b"}
     assert all(isinstance(hit.highlights("body"), str) for hit in hits)
-
-
-def joined(pieces, most):
-    return st.lists(st.sampled_from(pieces), max_size=most).map("".join)
 
 
 @settings(max_examples=400)

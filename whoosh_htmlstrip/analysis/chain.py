@@ -13,7 +13,7 @@ from functools import partial
 from typing import Any, NoReturn, Self, overload
 
 from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
-from whoosh.analysis.analyzers import Analyzer
+from whoosh.analysis.analyzers import Analyzer, CompositeAnalyzer
 
 from ..internals.batches import keeping_wordless_batch
 from ..internals.tokenizing import is_query, tokenize
@@ -199,3 +199,15 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         options = dict(vars(self))
         parts = " | ".join(map(repr, [*options.pop("char_filters"), options.pop("analyzer")]))
         return call_repr(self, parts, **options)
+
+
+def token_steps(analyzer: Any) -> list[Any]:
+    """The tokenizer of any analyzer, and then its filters."""
+    if isinstance(analyzer, CharFilterAnalyzer):
+        analyzer = analyzer.analyzer
+    return list(analyzer.items) if isinstance(analyzer, CompositeAnalyzer) else [analyzer]
+
+
+def needs_phrases(analyzer: Any) -> bool:
+    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row."""
+    return isinstance(token_steps(analyzer)[0], UnicodeAnalyzer)

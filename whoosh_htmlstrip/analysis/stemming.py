@@ -70,11 +70,12 @@ def language_code(lang: str | None) -> str:
     >>> [language_code(lang) for lang in ("de-AT", "german", "deu", "nb", "zh_Hant", None)]
     ['de', 'de', 'de', 'no', 'zh', '']
     """
-    primary = _primary_subtag(lang)
+    primary = primary_subtag(lang)
     return _CODES.get(primary) or two_letter_code(primary) or primary
 
 
-def _primary_subtag(lang: str | None) -> str:
+def primary_subtag(lang: str | None) -> str:
+    """Of "pt_BR", "pt"."""
     return re.split("[-_]", (lang or "").strip())[0].lower()
 
 
@@ -165,7 +166,7 @@ class SafeStemFilter(Filter):  # type: ignore[misc]
 
 def stem_filter_for(lang: str | None) -> SafeStemFilter | None:
     """The filter for a language such as "en-US", or None if it has no stemmer."""
-    code, primary = language_code(lang), _primary_subtag(lang)
+    code, primary = language_code(lang), primary_subtag(lang)
     if has_stemmer(code) or _snowball_for(code):
         return SafeStemFilter(primary)  # As given, to equal the filter in an older index.
     return None

@@ -20,11 +20,11 @@ from haystack.models import SearchResult
 from whoosh.fields import KEYWORD, NGRAM, TEXT
 
 from .. import HTMLHighlighter, SafeHTML, snippets
+from ..analysis.chain import needs_phrases
 from .haystack_analyzers import (
     differ_at_most_in_stemmer,
     has_our_stemmer,
     html_analyzers,
-    needs_phrases,
     strips_html,
     with_char_filters,
     with_ngrams,

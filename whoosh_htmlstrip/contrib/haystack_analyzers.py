@@ -13,25 +13,21 @@ from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-u
 from whoosh.analysis import NgramFilter, NgramTokenizer, StopFilter
 from whoosh.analysis.analyzers import CompositeAnalyzer
 
-from .. import CharFilterAnalyzer, HTMLStripCharFilter, SafeStemFilter, UnicodeAnalyzer
+from .. import CharFilterAnalyzer, HTMLStripCharFilter, SafeStemFilter
+from ..analysis.chain import token_steps
 
 
 def strips_html(analyzer: object) -> bool:
     return any(isinstance(step, HTMLStripCharFilter) for step in _char_filters(analyzer))
 
 
-def needs_phrases(analyzer: Any) -> bool:
-    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row."""
-    return isinstance(_token_steps(analyzer)[0], UnicodeAnalyzer)
-
-
 def has_our_stemmer(analyzer: Any) -> bool:
-    return any(isinstance(step, SafeStemFilter) for step in _token_steps(analyzer))
+    return any(isinstance(step, SafeStemFilter) for step in token_steps(analyzer))
 
 
 def differ_at_most_in_stemmer(one: Any, other: Any) -> bool:
     def unstemmed(analyzer: Any) -> list[Any]:
-        steps = [*_char_filters(analyzer), *_token_steps(analyzer)]
+        steps = [*_char_filters(analyzer), *token_steps(analyzer)]
         return [step for step in steps if not isinstance(step, SafeStemFilter)]
 
     return unstemmed(one) == unstemmed(other)
@@ -58,7 +54,7 @@ def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
 
 def with_ngrams(analyzer: Any, stock: Any) -> Any:
     """`analyzer`, giving the n-grams that Haystack's `stock` analyzer does."""
-    tokenizer, *filters = steps = _token_steps(analyzer)
+    tokenizer, *filters = steps = token_steps(analyzer)
     if any(isinstance(step, NgramTokenizer | NgramFilter) for step in steps):
         return analyzer
     stock_tokenizer, *stock_filters = stock.items
@@ -76,9 +72,3 @@ def with_char_filters(analyzer: Any, stock: Any) -> Any:
 
 def _char_filters(analyzer: object) -> tuple[Any, ...]:
     return analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
-
-
-def _token_steps(analyzer: Any) -> list[Any]:
-    if isinstance(analyzer, CharFilterAnalyzer):
-        analyzer = analyzer.analyzer
-    return list(analyzer.items) if isinstance(analyzer, CompositeAnalyzer) else [analyzer]

@@ -11,8 +11,8 @@ from whoosh.highlight import FIRST, Highlighter
 from whoosh.qparser import QueryParser
 from whoosh.query import Query
 
+from ..analysis.chain import needs_phrases
 from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
-from ..analysis.words import UnicodeAnalyzer
 from ..internals.word_list_reader import WordListReader
 from ..offsets import Span, union
 from .excerpts import Excerpt, best_excerpts
@@ -303,9 +303,9 @@ def _highlighter_for(query: Any, analyzer: Any, fieldname: str | None) -> QueryH
 def _field_for(analyzer: Any) -> Any:
     """A field that strips HTML. With our tokenizer, `os.path` is a phrase, as in `HTML()`."""
     analyzer = analyzer if strippers_of(analyzer) else HTMLStripAnalyzer(analyzer)
-    tokenizer = getattr(analyzer.analyzer, "items", [analyzer.analyzer])[0]
-    is_ours = isinstance(tokenizer, UnicodeAnalyzer)
-    return TEXT(analyzer=analyzer, multitoken_query="phrase" if is_ours else "default")
+    return TEXT(
+        analyzer=analyzer, multitoken_query="phrase" if needs_phrases(analyzer) else "default"
+    )
 
 
 def _in_text(

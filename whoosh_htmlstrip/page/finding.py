@@ -16,7 +16,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache, partial
 
-from ..folding import fold, without_ascii
+from ..folding import KATAKANA_AS_HIRAGANA, fold, without_ascii
 from ..offsets import Span
 
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
@@ -26,9 +26,7 @@ _WORD = re.compile(f"{_LETTER}+|[^ ]")
 
 _FOLDED_ASCII = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9).lower()
 _SPACES = re.compile(b"   *")  # `re` skips ahead to a literal start, which " {2,}" lacks.
-_SAME_TO_A_BROWSER = str.maketrans("‘’‚‛׳“”„‟״", "'''''\"\"\"\"\"") | {
-    katakana: katakana - ord("ァ") + ord("ぁ") for katakana in range(ord("ァ"), ord("ヶ") + 1)
-}
+_SAME_TO_A_BROWSER = str.maketrans("‘’‚‛׳“”„‟״", "'''''\"\"\"\"\"") | KATAKANA_AS_HIRAGANA
 _MOST_REPLACED = 40
 """`str.translate` takes as long as about this many calls of `str.replace`."""
 _NEARBY = 200

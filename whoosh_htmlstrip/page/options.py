@@ -81,11 +81,11 @@ def check_flag(option: str, value: object) -> bool:
     return value
 
 
-def check_maxchars(value: object) -> int:
+def check_count(option: str, value: object) -> int:
     if not isinstance(value, int) or isinstance(value, bool):
-        raise TypeError(f"maxchars takes a whole number, not {value!r}")
+        raise TypeError(f"{option} takes a whole number, not {value!r}")
     if value < 1:
-        raise ValueError(f"maxchars must be at least 1, not {value}")
+        raise ValueError(f"{option} must be at least 1, not {value}")
     return value
 
 

@@ -61,6 +61,12 @@ class Label(NamedTuple):
 _NO_LABEL = Label(None, (), None)
 
 
+def title_spans(page: ParsedPage) -> Iterator[Span]:
+    """Where in the page's text the document's title lies. A broken page may have several."""
+    tree = page.tree
+    return (page.text_span(*tree.span(title)) for title in tree.outermost(select(tree, TITLES)))
+
+
 class Outline:
     """Headings are known by their number in the page's order. Places are in the source."""
 

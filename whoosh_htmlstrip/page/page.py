@@ -20,7 +20,7 @@ from .nesting import NONE
 from .options import (
     Options,
     StripOptions,
-    check_maxchars,
+    check_count,
     check_range,
     check_selector,
     require_text,
@@ -63,7 +63,7 @@ class Page(ParsedPage):
         >>> [passage.text for passage in page.passages(maxchars=20)]
         ['Tides\\nLow at noon.', 'Boots\\nMap']
         """
-        return list(passages_of(self, check_maxchars(maxchars), Linker(self)))
+        return list(passages_of(self, check_count("maxchars", maxchars), Linker(self)))
 
     def fragment(self, start: int, end: int) -> str:
         """A URL fragment that makes a browser scroll to the text of this source, and mark it.

@@ -12,8 +12,7 @@ from functools import lru_cache
 
 from ..offsets import Edit, MappedText, Span, difference
 from .finding import INSIDE_WORD
-from .matching import select
-from .outline import TITLES
+from .outline import title_spans
 from .parsed import ParsedPage
 
 _QUOTES = "'\"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』〝〞〟＂＇｢｣"
@@ -32,11 +31,7 @@ class Quotations:
 
     def __init__(self, page: ParsedPage) -> None:
         self._page, self._reduced = page, _reduced(page.text)
-        tree = page.tree
-        titles = (
-            self._reduced.text_span(*page.text_span(*tree.span(title)))
-            for title in tree.outermost(select(tree, TITLES))
-        )
+        titles = (self._reduced.text_span(*span) for span in title_spans(page))
         self._searched = list(difference([(0, len(self._reduced.text))], titles))
 
     def spans_of(self, quote: str) -> list[Span]:

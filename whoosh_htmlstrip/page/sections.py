@@ -19,7 +19,7 @@ from ..offsets import Span, difference
 from .matching import select
 from .nesting import NONE
 from .options import check_range
-from .outline import TITLES, Outline
+from .outline import TITLES, Outline, title_spans
 from .parsed import ParsedPage
 from .slicing import Origins, Slicer
 from .spacing import VISIBLE, collapsed
@@ -84,8 +84,7 @@ class Part(NamedTuple):
 
 def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
     """The parts that have text, in order."""
-    tree = page.tree
-    titles = [page.text_span(*tree.span(title)) for title in tree.outermost(select(tree, TITLES))]
+    titles = list(title_spans(page))
     titles.reverse()
     for (start, heading), (end, _) in pairwise(_cuts(outline, len(page.source))):
         span, holes = page.text_span(start, end), []

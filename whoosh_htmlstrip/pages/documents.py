@@ -11,10 +11,12 @@ from urllib.parse import unquote
 
 from whoosh.fields import ID, IDLIST, KEYWORD, TEXT
 
+from ..analysis.stemming import primary_subtag
 from ..analysis.words import UnicodeAnalyzer
 from ..internals.tokenizing import terms_in
 from ..page.page import Page
 from ..page.sections import Section
+from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
 from . import schema
 from .schema import Settings
@@ -77,7 +79,7 @@ def read(source: str, settings: Settings) -> Page:
 
 
 def title_of(page: Page) -> str:
-    return " ".join((page.title or "").replace("¶", "").split())[:_LONGEST_TITLE]
+    return collapsed((page.title or "").replace("¶", ""))[:_LONGEST_TITLE]
 
 
 def words_of(text: str) -> list[str]:
@@ -100,8 +102,9 @@ def linked_path(path: str, file: str) -> str:
     return posixpath.join("/", posixpath.dirname(path), file)
 
 
-def primary_subtag(lang: str) -> str:
-    return re.split("[-_]", lang.strip().lower())[0]
+def plain_tag(lang: str) -> str:
+    """One spelling of a language's tag, for the index and for `where`."""
+    return lang.lower().replace("_", "-")
 
 
 def is_countable(field: Any) -> bool:
@@ -149,7 +152,7 @@ def _page_document(
         length=sum(len(section.text) for section in sections),
     )
     opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
-    tags = {lang, lang.lower().replace("_", "-"), primary_subtag(lang)} if lang else set()
+    tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()
     return new.values | {
         schema.PATH: new.path,
         schema.ENTRY: entry._asdict(),

@@ -4,7 +4,7 @@ import os
 from collections.abc import Mapping
 from typing import Any, Self, Unpack
 
-from ..page.options import StripOptions, check_flag, check_maxchars, require_text
+from ..page.options import StripOptions, check_count, check_flag, require_text
 from .page_matching import Where
 from .passage_search import PassageSearch
 from .results import FoundPassage, Results
@@ -67,7 +67,7 @@ class PageIndex:
         :param where: only pages with these values, or that match this Whoosh query.
         :param correct: False searches a word that the index lacks as it was typed.
         """
-        _check_count("size", size)
+        check_count("size", size)
         if not isinstance(number, int):
             raise TypeError(f"number takes a whole number, not {number!r}")
         with self._store.snapshot() as snapshot:
@@ -78,8 +78,8 @@ class PageIndex:
         self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None
     ) -> list[FoundPassage]:
         """The best `Passage`s of all pages, each with the path of its `page` and a `score`."""
-        _check_count("top", top)
-        check_maxchars(maxchars)
+        check_count("top", top)
+        check_count("maxchars", maxchars)
         with self._store.snapshot() as snapshot:
             return PassageSearch(Search(snapshot, text, where), maxchars).best(top)
 
@@ -134,10 +134,3 @@ def _differences(remembered: Settings, given: Settings, options: Mapping[str, An
 def _kind(field: Any) -> tuple[object, ...]:
     """Whoosh's own `==` tells a field from its pickled copy, by its column."""
     return type(field), field.stored, type(field.column_type), getattr(field, "numtype", None)
-
-
-def _check_count(name: str, value: object) -> None:
-    if not isinstance(value, int) or isinstance(value, bool):
-        raise TypeError(f"{name} takes a whole number, not {value!r}")
-    if value < 1:
-        raise ValueError(f"{name} must be at least 1, not {value}")

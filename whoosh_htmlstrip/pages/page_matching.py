@@ -18,6 +18,7 @@ from ..match.postings import Frequencies
 from ..query import weights
 from ..query.parser import Interpreter
 from . import schema
+from .documents import plain_tag
 from .snapshot import Snapshot
 
 Where: TypeAlias = Mapping[str, Any] | q.Query | None
@@ -132,7 +133,7 @@ def _having(settings: schema.Settings, name: str, value: Any) -> Any:
     if not isinstance(value, str):
         raise TypeError(f"where[{name!r}] takes a str, not {value!r}")
     if name == schema.LANG:
-        value = value.lower().replace("_", "-")
+        value = plain_tag(value)
     text = value.encode(errors="replace").decode()
     terms = [q.Term(name, term) for term in terms_in(field, text, "query")]
     return q.And(terms) if terms else q.NullQuery

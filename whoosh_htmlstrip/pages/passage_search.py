@@ -75,20 +75,21 @@ class PassageSearch:
 
     def _candidates(self, page: int, sections: list[int]) -> Iterator[_Candidate]:
         """The passages of these sections, with or without a match."""
-        stored = {section: self._search.matcher.stored(section) for section in sorted(sections)}
-        spans = [tuple(fields[schema.SPAN]) for fields in stored.values()]
+        sections = sorted(sections)
+        stored = list(map(self._search.matcher.stored, sections))
+        spans = [tuple(fields[schema.SPAN]) for fields in stored]
         parsed = read(self._snapshot.source(page), self._snapshot.settings)
         passages = list(passages_of(parsed, self._maxchars, linker=None, sections=spans))
         starts = [passage.source_span[0] for passage in passages]
         frequencies: list[dict[int, float]] = [defaultdict(float) for _ in passages]
-        for fields in stored.values():
+        for fields in stored:
             for match in self._search.highlighter.matches(fields[schema.BODY]):
                 start, _ = page_span(fields[schema.ORIGINS], match.start, match.end)
                 if not match.continues and (place := bisect_right(starts, start)):
                     frequencies[place - 1][match.word.number] += match.weight
                     self._words[match.word.number] = match.word
         for passage, found in zip(passages, frequencies, strict=True):
-            section = list(stored)[bisect_right(spans, (passage.source_span[0], math.inf)) - 1]
+            section = sections[bisect_right(spans, (passage.source_span[0], math.inf)) - 1]
             yield _Candidate(passage, page, self._priors[section], found)
 
     def _found(self, candidate: _Candidate, score: float) -> FoundPassage:

@@ -12,7 +12,7 @@ the accents that its language has.
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cache, cached_property, lru_cache
 from itertools import chain, combinations, islice, product
 from unicodedata import normalize
@@ -44,8 +44,8 @@ class Language:
     changing_letters: int = 1
     """How many last letters of a stem may differ in a form: 2 for Dutch "loop" and "lopen"."""
     joins_compounds: bool = False
-    digraphs: dict[str, str] = field(default_factory=dict, compare=False)
-    """What people type for a letter that their keyboard lacks, and that letter folded."""
+    digraphs: str = ""
+    """What people type for a letter that their keyboard lacks. That folds to the first of each."""
 
     def forms(self, word: str, lexicon: Lexicon) -> list[str]:
         """The terms that share a stem with the word, which is given as it was typed."""
@@ -144,8 +144,8 @@ def _stem_key(code: str, word: str) -> str:
     return key_of(snowball_stem(snowball_name(code) or "english", word))
 
 
-_UMLAUTS = {"ae": "a", "oe": "o", "ue": "u"}
-_NORDIC = {"aa": "a", "ae": "a", "oe": "o"}
+_UMLAUTS = "ae oe ue"
+_NORDIC = "aa ae oe"
 _LANGUAGES = [
     Language("af", joins_compounds=True),
     Language("ar", clitics="ال وال بال كال فال لل ولل و ب ل ف"),

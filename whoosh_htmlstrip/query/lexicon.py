@@ -14,11 +14,9 @@ from typing import Any
 from whoosh.support.levenshtein import damerau_levenshtein
 
 from ..analysis.spelling import respelled
-from ..folding import fold
+from ..folding import KATAKANA_AS_HIRAGANA, fold
 from ..internals.segments import remembered
 from ..match.postings import doc_frequency
-
-_KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 
 
 def key_of(word: str) -> str:
@@ -33,7 +31,7 @@ def key_of(word: str) -> str:
 @lru_cache(maxsize=4096)
 def _key_beyond_ascii(word: str) -> str:
     folded = fold(word)[0].text.lower().replace("’", "'")
-    return respelled(folded).translate(_KATAKANA_AS_HIRAGANA)
+    return respelled(folded).translate(KATAKANA_AS_HIRAGANA)
 
 
 def edit_distance(one: str, other: str, limit: int) -> int:

@@ -74,7 +74,7 @@ class Vocabulary:
         # The word itself too: a field may have taken up a stemmer since it was indexed.
         words = {word, word.lower().translate(_UMLAUTS_WRITTEN_OUT)}
         for language in self._languages:
-            pattern = "|".join(language.digraphs) or "(?!)"
+            pattern = "|".join(language.digraphs.split()) or "(?!)"
             words.add(re.sub(pattern, lambda pair: pair[0][0], word.lower()))
         keys = {key_of(term), *map(key_of, words)}
         if self.is_stemmed:
