@@ -10,7 +10,7 @@ from tests.support import ROOT, run_python
 
 PACKAGE = ROOT / "whoosh_htmlstrip"
 LAYERS = [
-    "offsets twins",
+    "lazy offsets twins",
     "folding",
     "scan",
     "page",
@@ -72,7 +72,7 @@ def test_no_two_modules_have_one_name():
 
 
 def test_the_library_imports_no_extra():
-    extras = "{'click', 'flask', 'w3lib', 'django', 'snowballstemmer'}"
+    extras = "{'click', 'flask', 'w3lib', 'django'}"
     assert (
         run_python("-c", f"import sys, whoosh_htmlstrip; print({extras} & {{*sys.modules}})")
         == "set()\n"

@@ -12,7 +12,7 @@ from whoosh_htmlstrip import HTMLStripAnalyzer, HTMLStripCharFilter, element_tex
 MARKER = "tag='mark', attrs=None, first_id=None, id_from=0"
 SIGNATURES = {
     "BlockFragmenter": "maxchars=200",
-    "BlockFragmenter.fragment_matches": "self, text, matched_tokens, block_at=None",
+    "BlockFragmenter.fragment_matches": "self, text, matched_tokens",
     "BlockFragmenter.fragment_tokens": "self, text, all_tokens",
     "BlockFragmenter.must_retokenize": "self",
     "CharFilter.apply": "self, text",

@@ -1,10 +1,7 @@
 """`HTML(lang=…)` in every language, and the index that release 1.1 wrote of `SENTENCES`."""
 
 import pickle
-import subprocess
-import sys
 import zipfile
-from importlib.util import find_spec
 
 import pytest
 import whoosh
@@ -17,7 +14,6 @@ from tests.support import ROOT, finds, hit_for, marked_words, words
 from whoosh_htmlstrip import HTML, HTMLSearcher, SafeStemFilter, UnicodeAnalyzer, mark_hit
 
 SAME_STEMMER = "da de en es fi fr hu it nl no pt ru sv"
-needs_snowball = pytest.mark.skipif(not find_spec("snowballstemmer"), reason="needs Snowball")
 
 
 @pytest.fixture(scope="module")
@@ -60,7 +56,6 @@ def test_todays_schema_reads_an_index_of_1_1(folder, lang):
     assert_each_word_is_found_and_marked(open_dir(folder, schema=schema), lang)
 
 
-@needs_snowball
 @pytest.mark.parametrize("lang", SENTENCES)
 def test_every_language_is_stemmed_and_each_word_is_found(lang):
     field, sentence = pickle.loads(pickle.dumps(HTML(lang=lang))), SENTENCES[lang]
@@ -69,7 +64,6 @@ def test_every_language_is_stemmed_and_each_word_is_found(lang):
         assert marked_words(mark_hit(hit_for(sentence, word, field), "body")) == [word]
 
 
-@needs_snowball
 @pytest.mark.parametrize(
     ("lang", "written", "query"),
     [
@@ -111,15 +105,3 @@ def test_the_filter_takes_whooshs_names_and_refuses_others():
     assert vars(HTML(lang="German").analyzer.analyzer[1]) == {"lang": "german"}
     with pytest.raises(NoStemmer):
         SafeStemFilter("zh")
-
-
-def test_without_snowball_a_program_of_1_1_goes_on_and_is_told_what_to_install():
-    program = """
-import sys
-sys.modules["snowballstemmer"] = None
-from whoosh_htmlstrip import HTML
-print(*HTML(lang="pl").process_text("domami"), *HTML(lang="ro").process_text("copilului"))
-"""
-    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True, cwd=ROOT)
-    assert run.stdout == "domami copil\n"
-    assert "<string>:5: RuntimeWarning: stemming Polish needs Snowball: pip install" in run.stderr

@@ -1,10 +1,10 @@
-import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from importlib import import_module
 from pkgutil import iter_modules
 
 import pytest
+import snowballstemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,7 +15,6 @@ from whoosh_htmlstrip.analysis.stemming import (
     snowball_stem,
 )
 
-snowballstemmer = pytest.importorskip("snowballstemmer")
 NAMES = [snowball_name(code) for code in _LANGUAGES]
 
 
@@ -67,17 +66,3 @@ def test_threads_can_stem_at_once():
     finally:
         sys.setswitchinterval(interval)
     assert stems == [snowball_stem("ukrainian", word) for word in words]
-
-
-def test_without_snowball_only_what_needs_it_fails_and_says_what_to_install():
-    program = """
-import sys
-sys.modules["snowballstemmer"] = None
-from whoosh_htmlstrip import HTML
-from whoosh_htmlstrip.analysis.stemming import snowball_stem
-print(*HTML(lang="en").process_text("tides"))
-snowball_stem("polish", "domy")
-"""
-    run = subprocess.run([sys.executable, "-c", program], capture_output=True, text=True)
-    assert run.stdout == "tide\n"
-    assert run.stderr.endswith("stemming Polish needs Snowball: pip install snowballstemmer\n")

@@ -7,9 +7,10 @@ import pytest
 from flask import Flask, request, send_from_directory
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from examples.site_search.web import create_app
 from tests.support import ROOT
-from whoosh_htmlstrip import app
+from whoosh_htmlstrip.app import create_app
+from whoosh_htmlstrip.app.web import search_app
+from whoosh_htmlstrip.pages.store import PageStore
 
 pytestmark = pytest.mark.usefixtures("one_twin")
 
@@ -209,7 +210,7 @@ def test_the_sandbox_lets_a_page_have_its_files(tab, server, site, publish):
 @pytest.mark.parametrize(("trust", "title"), [(False, "still"), (True, "ran")])
 def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust, title):
     publish(a="<title>still</title><script>document.title = 'ran'</script>")
-    tab.goto(f"{start_server(create_app(location, trust=trust))}/a.html")
+    tab.goto(f"{start_server(search_app(PageStore(location), trust=trust))}/a.html")
     assert tab.title() == title
 
 
@@ -217,7 +218,7 @@ def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust
 def test_no_other_site_can_read_the_folder(tab, start_server, site, location, publish, trust):
     (site / "data.js").write_text("window.secret = 1")
     publish(a="heron")
-    ours = start_server(create_app(location, trust=trust))
+    ours = start_server(search_app(PageStore(location), trust=trust))
     other = Flask("other")
     other.get("/")(
         lambda: f"<script src={ours}/data.js></script><iframe src={ours}/a.html></iframe>"
@@ -453,7 +454,7 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
 ):
     real = Flask("real")
     real.get("/<path:path>")(lambda path: send_from_directory(site, path))
-    search = app.create_app(location, base_url="/")
+    search = create_app(location, base_url="/")
     address = start_server(DispatcherMiddleware(real, {"/search": search}))
     (form,) = re.findall("(?s)```html\n(.*?)```", (ROOT / "docs/site-search.md").read_text("utf-8"))
     publish(a=f"{form}<h2 id=b>Waders</h2>{GAP}<p>A heron or an egret</p>{GAP}")

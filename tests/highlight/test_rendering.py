@@ -124,15 +124,6 @@ def test_a_copy_has_every_field(copy_of):
     assert (copied.formatted, copied.fragment) == ("<b><mark>heron</mark></b>", "#:~:text=heron")
 
 
-def test_a_snippet_that_was_pickled_without_a_fragment_loads():
-    pickled = (
-        b"ccopy_reg\n_reconstructor\n(cwhoosh_htmlstrip.highlight.rendering\nSnippet\n"
-        b"c__builtin__\nobject\nNtR(dVtext\nVa\nsVformatted\nV<b>a</b>\nsb."
-    )
-    snippet = pickle.loads(pickled)
-    assert (snippet.text, snippet.formatted, snippet.fragment) == ("a", "<b>a</b>", None)
-
-
 def test_templates_do_not_escape_twice():
     jinja2 = pytest.importorskip("jinja2")
     django = pytest.importorskip("django.template")

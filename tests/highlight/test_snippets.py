@@ -181,17 +181,6 @@ def test_a_closed_searchers_hit_keeps_to_its_field():
     assert marked_words(mark_hit(hit, "body")) == ["heron"]
 
 
-def test_a_subclass_of_our_fragmenter_is_asked():
-    class LastOnly(BlockFragmenter):
-        def fragment_matches(self, text, matched_tokens, block_at=None):
-            return super().fragment_matches(text, matched_tokens, block_at)[-1:]
-
-    highlighter = HTMLHighlighter(LastOnly())
-    assert snippet_of(paragraphs("heron", "HERON"), "heron", None, highlighter) == (
-        f"<mark>HERON</mark>. {FILLER.strip()}"
-    )
-
-
 def test_our_fragmenter_serves_whooshs_highlighter():
     stock = highlight.Highlighter(BlockFragmenter(20), formatter=highlight.UppercaseFormatter("|"))
     text = "aaa bbb heron ccc ddd eee fff heron ggg"

@@ -105,7 +105,7 @@ def test_what_the_syntax_uses_is_encoded():
     [
         ({"exclude": "nav"}, "<nav>tide</nav><p>Low |tide|", "Low-,tide"),
         ({"include": "main"}, "<p>tide</p><main>Low |tide|", "Low-,tide"),
-        ({"exclude": "i"}, "<p>|low <i>and</i> high|", "low%20and%20high"),
+        ({"exclude": "i"}, "<p>|low <i>and</i> high|", "low,high"),
         ({"attributes": {"img": ["alt"]}}, "<img alt=tide><p>Low |tide|", "tide"),
         ({"escaped_tags": ["b"]}, "<p>|low <b>tide|</b>", "low%20tide"),
         ({"inline_tags": []}, "<p>|un<b>usual|</b>", "unusual"),
@@ -147,7 +147,7 @@ def test_the_last_row_of_a_long_page_is_no_copy_of_itself():
 @pytest.mark.parametrize(("filler", "terms"), [(200, ["b", "b c"]), (2, ["b", "b c", "b c aa"])])
 def test_no_term_ends_in_a_word_that_is_too_long_for_it(filler, terms):
     word = "a" * filler
-    after, before = Runs(Page(f"x b c {word}")), Runs(Page(f"{word} c b x"))
+    after, before = Runs(Page(f"x b c {word}"), ()), Runs(Page(f"{word} c b x"), ())
     assert [after.text_of(term) for term in after.suffixes(1)] == terms
     assert [before.text_of(term)[::-1] for term in before.prefixes(filler + 5)] == terms
 
@@ -278,3 +278,21 @@ def test_a_link_among_identical_rows_tries_no_terms(monkeypatch):
 def test_folding_many_kinds_of_letter():
     letters = "АБВГДЕЖЗИКЛМНОПРСТУФХЦЧШЩЭЮЯΑΒΓΔΕΖΗΘΙΚΛΜΝΞΟΠ"
     assert finding.folded(f"{letters}\xa0 X") == f"{letters.lower()} x"
+
+
+@given(
+    pieces=st.lists(
+        st.sampled_from(["tide", " ", "low ", "<p>", "<i>secret</i>", "<i>tide x9</i> "])
+    ),
+    options=st.sampled_from([{"exclude": "i"}, {"include": "p", "exclude": "i"}]),
+)
+def test_no_link_has_text_that_the_selectors_drop(pieces, options):
+    page = Page(
+        "<i>secret</i><h2 id=a>x9</h2>"[: 99 if "include" in options else 13]
+        + "<p>"
+        + "".join(pieces),
+        **options,
+    )
+    links = [page.fragment(*span) for span in [*page.locate("tide"), (0, len(page.source))]]
+    links += [passage.fragment for passage in page.passages(9)]
+    assert not [link for link in links if "secret" in link or "x9" in link]

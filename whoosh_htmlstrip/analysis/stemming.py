@@ -7,19 +7,20 @@ works, and takes Snowball's for every other language.
 
 import re
 import unicodedata
-import warnings
 from collections.abc import Callable, Iterable, Iterator
 from functools import cache, lru_cache, partial
 from importlib import import_module
 from typing import Any
 
+import snowballstemmer
 from whoosh.analysis import Filter, Token
 from whoosh.lang import has_stemmer, stemmer_for_language, two_letter_code
 
 from ..folding import fold
 from ..internals.stemmers import BROKEN, whoosh_stem
 
-# For each language's code: Snowball's name for it, and then its other codes.
+# For each language's code: Snowball's name for it, and then its other codes. Packages that know
+# these aliases, such as langcodes, are many times our size, and lack Snowball's names.
 _LANGUAGES = {
     "ar": "arabic ara",
     "ca": "catalan cat",
@@ -90,24 +91,16 @@ def snowball_stem(name: str, word: str) -> str:
 
     >>> snowball_stem("french", "modifié")
     'modifi'
-
-    :raises ModuleNotFoundError: if `snowballstemmer` isn't installed.
     """
-    new_stemmer = _snowball_stemmer(name)
     if len(word) > _LONGEST_WORD or _SURROGATE.search(word):
         return word
     # A stemmer holds the word that it works on, so threads can't share one. A new one is cheap.
-    return str(new_stemmer().stemWord(word)) or word
+    return str(_snowball_stemmer(name)().stemWord(word)) or word
 
 
 @cache
 def _snowball_stemmer(name: str) -> Callable[[], Any]:
     """What makes a stemmer: PyStemmer's if it can, since that is 30 times as quick as Python's."""
-    try:
-        import snowballstemmer  # Users of Whoosh's forks install us without our dependencies.
-    except ModuleNotFoundError as error:
-        message = f"stemming {name.title()} needs Snowball: pip install snowballstemmer"
-        raise ModuleNotFoundError(message, name=error.name) from None
     if name in snowballstemmer.algorithms():
         return partial(snowballstemmer.stemmer, name)
     # Where PyStemmer is installed, `algorithms()` is its list, which may lack a new language.
@@ -173,13 +166,5 @@ def stem_filter_for(lang: str | None) -> SafeStemFilter | None:
 
 
 def _snowball_for(code: str) -> str | None:
-    """The name of Snowball's stemmer, if the language needs it and it is installed."""
-    name = snowball_name(code)
-    if name is None or (has_stemmer(code) and code not in BROKEN):
-        return None
-    try:
-        _snowball_stemmer(name)
-    except ModuleNotFoundError as error:  # A program of release 1.1 must go on as it was.
-        warnings.warn(str(error), RuntimeWarning, stacklevel=4)
-        return None
-    return name
+    """The name of Snowball's stemmer, if Whoosh has none that works for the language."""
+    return None if has_stemmer(code) and code not in BROKEN else snowball_name(code)

@@ -64,20 +64,14 @@ def best_excerpts(
     :param fallback: give the start of the text if there are no tokens.
     """
     fragmenter = highlighter.fragmenter
-    is_ours = isinstance(fragmenter, BlockFragmenter)
-    size = (fragmenter if is_ours else BlockFragmenter()).maxchars
+    size = (fragmenter if isinstance(fragmenter, BlockFragmenter) else BlockFragmenter()).maxchars
     shortlist = Shortlist(highlighter.scorer, minscore, top)
     if not tokens and fallback:
         ranked = [Fragment(view.text, [], *opening(view, size))]
-    elif not is_ours:
+    elif type(fragmenter) is not BlockFragmenter:
         ranked = _by_stock_fragmenter(view, tokens, fragmenter, shortlist)
     elif not tokens:  # A scorer or a `minscore` may still want the start of the text.
         ranked = shortlist.best_first([Fragment(view.text, [], *opening(view, size))])
-    elif type(fragmenter).fragment_matches is not BlockFragmenter.fragment_matches:
-        # A subclass has its own idea of fragments.
-        ranked = shortlist.best_first(
-            fragmenter.fragment_matches(view.text, list(tokens), lambda at: view.block_at(at)[:2])
-        )
     else:
         # Someone who asks for two words in each snippet wants them even from two cut sentences.
         by_sentence = minscore <= 1

@@ -8,12 +8,12 @@ Places are in a `View`'s text. A match is a `MatchToken`, or under Whoosh's high
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from functools import cached_property
 from itertools import chain, groupby, islice, pairwise
 from typing import Any
 
 from whoosh.highlight import Fragment, Fragmenter
 
+from ..lazy import lazy
 from ..offsets import Span
 from ..page.layout import Block
 from ..page.sentences import sentence_starts
@@ -55,7 +55,7 @@ class BlockFragment(Fragment):  # type: ignore[misc]
     def endchar(self) -> int:
         return self._unbounded_extent[1]
 
-    @cached_property
+    @lazy
     def _unbounded_extent(self) -> Span:
         return self.extent(0, len(self.text))
 
@@ -87,14 +87,9 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
     def fragment_tokens(self, text: str, all_tokens: Iterable[Any]) -> list[Fragment]:
         return self.fragment_matches(text, [token.copy() for token in all_tokens if token.matched])
 
-    def fragment_matches(
-        self,
-        text: str,
-        matched_tokens: Sequence[Any],
-        block_at: Callable[[int], Span] | None = None,
-    ) -> list[Fragment]:
+    def fragment_matches(self, text: str, matched_tokens: Sequence[Any]) -> list[Fragment]:
         """For Whoosh's own highlighter, which wants every fragment at once and none overlapping."""
-        view = View(text, block_at=block_at)
+        view = View(text)
         found = list(block_fragments(view, matched_tokens, self.maxchars))
         if not found:
             return [Fragment(text, [], *opening(view, self.maxchars))]

@@ -5,6 +5,7 @@ given as functions, which are called at the first reading. A snippet still compa
 pickles as any frozen dataclass does.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass, field, fields
 from typing import Any
 
@@ -16,6 +17,7 @@ class _HasDeferredFields:
     """Keeps the functions in a slot, so that `vars()` holds nothing but data."""
 
     __slots__ = ("_functions",)
+    _functions: dict[str, Callable[[], object]]
 
 
 class _Deferred:
@@ -41,9 +43,7 @@ class _Deferred:
             return self._default
         values = vars(instance)
         if self._name not in values:
-            # A snippet that an earlier release pickled has neither.
-            function = getattr(instance, "_functions", {}).get(self._name)
-            values[self._name] = function() if function else self._default
+            values[self._name] = instance._functions[self._name]()
         return values[self._name]
 
 

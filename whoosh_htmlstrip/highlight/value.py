@@ -7,7 +7,6 @@ for several fields that index the value in different ways.
 
 from array import array
 from collections.abc import Collection, Iterable, Iterator
-from functools import cached_property
 from itertools import islice
 from operator import le
 from typing import Any
@@ -17,6 +16,7 @@ from ..analysis.filtered import FilteredText
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.tokens import PlacedWord, unstopped, words_of
 from ..internals.tokenizing import tokenize
+from ..lazy import lazy
 from ..page.options import require_text
 
 _AS_TYPED = {"mode": "query"}
@@ -59,7 +59,7 @@ class FieldValue:
         self._strippers = strippers_of(analyzer) if is_html else ()
         self._every_occurrence: Occurrences | None = None
 
-    @cached_property
+    @lazy
     def shown(self) -> FilteredText:
         """HTML stripping alone, since people should see the page's own spelling."""
         return FilteredText(self.source).through(self._strippers)

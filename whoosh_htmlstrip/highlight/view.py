@@ -7,9 +7,9 @@ tidies only the ranges that may be shown.
 
 import re
 from bisect import bisect_right, insort
-from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Sequence
 
+from ..lazy import lazy
 from ..offsets import Edit, MappedText, Span
 from ..page.layout import Block, Layout
 from ..page.outline import Outline
@@ -36,23 +36,17 @@ _LONGEST_TITLE = 400
 
 
 class View:
-    """A stripped text and its layout. Every place is an index into `text`.
+    """A stripped text and its layout, without which it is one block. Places are in `text`.
 
-    :param block_at: finds blocks if there is no layout. Without either, the text is one block.
     :param is_one_section: spares looking for headings, in a text known to have no second one.
     """
 
     def __init__(
-        self,
-        text: str,
-        layout: Layout | None = None,
-        block_at: Callable[[int], Span] | None = None,
-        is_one_section: bool = False,
+        self, text: str, layout: Layout | None = None, is_one_section: bool = False
     ) -> None:
         self.text, self.layout, self._is_one_section = text, layout, is_one_section
         self.titles: Sequence[int] = layout.title_edges() if layout else ()
         """Where the document's `<title>` starts and ends. A broken page may have several."""
-        self._block_span = block_at or (lambda _: (0, len(text)))
         self._known_blocks: list[Block] = []
 
     def block_at(self, place: int) -> Block:
@@ -61,7 +55,7 @@ class View:
         after = bisect_right(known, (place + 1,))
         if after and place < known[after - 1].end:
             return known[after - 1]
-        block = self.layout.block_at(place) if self.layout else Block(*self._block_span(place))
+        block = self.layout.block_at(place) if self.layout else Block(0, len(self.text))
         if len(known) == _MOST_BLOCKS_KEPT:
             known.clear()
         insort(known, block)
@@ -73,7 +67,7 @@ class View:
             yield (block := self.block_at(visible.start()))
             start = block.end
 
-    @cached_property
+    @lazy
     def outline(self) -> Outline | None:
         return Outline(self.layout.page) if self.layout and not self._is_one_section else None
 
@@ -103,7 +97,7 @@ class View:
         words = self._title_words
         return bool(words) and words[0] in text and text.split() == words
 
-    @cached_property
+    @lazy
     def _title_words(self) -> list[str]:
         start, end = self.titles[:2]
         return self.text[start : min(end, start + _LONGEST_TITLE)].split()

@@ -17,11 +17,11 @@ import re
 from array import array
 from bisect import bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from functools import cached_property
 from heapq import merge
 from itertools import chain, pairwise
 from typing import NamedTuple
 
+from ..lazy import lazy
 from ..offsets import MappedText, Span, union
 from ..scan.elements import FOREIGN
 from ..scan.tables import END, FORMS, START, kinds_of
@@ -100,7 +100,7 @@ class Layout:
             if source[ends[tag] : ends[tag] + 1].isdigit() or name(tag) == "sup"
         )
 
-    @cached_property
+    @lazy
     def has_footnotes(self) -> bool:
         """Whether a footnote may be joined to a word. One in brackets, as `[1]` is, can't be."""
         text, seams = self.mapped.text, self.footnote_seams(0, len(self.page.source))
@@ -127,12 +127,12 @@ class Layout:
                 seams.append(last := place)
         return seams
 
-    @cached_property
+    @lazy
     def _custom_codes(self) -> set[int]:
         """The codes of names such as `x-icon` and Word's `o:p`, which stand in a line."""
         return {self._markup.code(name) for name in self._markup.rare_names if _is_custom(name)}
 
-    @cached_property
+    @lazy
     def _enclosed(self) -> Sequence[int]:
         """The edges of icons, formulas, and dropped parts of a line, whose tags end no block."""
         tree, markup, dropped = self._tree, self._markup, self.page.removals.dropped

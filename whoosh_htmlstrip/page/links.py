@@ -12,7 +12,8 @@ the first "tide" is `#t:~:text=tide`, and the second `#t:~:text=high-,tide`. A l
 by its two ends. The anchor is where a browser goes if it doesn't find the words. `runs.py` knows
 what can be a term, and `finding.py` whether a row of terms stands earlier.
 
-We run no CSS and no scripts, so what they hide or add can still mislead a link.
+Text that the page's selectors drop may be private, so it is in no link, even if that makes the link
+less exact. We run no CSS and no scripts, so what they hide or add can still mislead a link.
 """
 
 from collections.abc import Iterator
@@ -50,7 +51,8 @@ class Linker:
 
     def __init__(self, page: ParsedPage) -> None:
         self._shown = as_a_browser_shows(page)
-        self._runs = Runs(self._shown)
+        dropped = page.removals.edits(page.removals.excluded)
+        self._runs = Runs(self._shown, withheld=(edit[:2] for edit in dropped))
         self._finder = Finder(self._shown.text)
 
     def fragment(self, start: int, end: int, anchor: str | None) -> str:

@@ -18,10 +18,10 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
-from functools import cached_property
 from itertools import accumulate, chain
 from typing import NamedTuple
 
+from ..lazy import lazy
 from ..offsets import Span
 from ..scan import elements
 from ..scan.elements import names
@@ -206,7 +206,7 @@ class Outline:
             starts[element], starts[element + 1]
         )
 
-    @cached_property
+    @lazy
     def _anchors(self) -> dict[int, str]:
         """The elements that a link can lead to, each with the name that leads there.
 
@@ -280,12 +280,12 @@ class Outline:
     def _has_text_between(self, start: int, end: int) -> bool:
         return bool(VISIBLE.search(self._page.text, *self._page.text_span(start, end)))
 
-    @cached_property
+    @lazy
     def _highest_ranks(self) -> bytes:
         """For each heading, the highest rank up to there."""
         ranks: Iterator[int] = accumulate(map(self._rank, range(len(self._elements))), min)
         return bytes(ranks)
 
-    @cached_property
+    @lazy
     def _is_prose(self) -> bytes:
         return self._tree.flags(select(self._tree, _PROSE))

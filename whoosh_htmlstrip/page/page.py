@@ -9,9 +9,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Unpack
 
+from ..lazy import lazy
 from ..offsets import MappedText, Span, map_alone
 from ..scan.scanner import scan
 from .links import Linker
@@ -89,7 +89,7 @@ class Page(ParsedPage):
         """
         return self._quotations.spans_of(require_text(quote))
 
-    @cached_property
+    @lazy
     def title(self) -> str | None:
         """The document's title, even if the selectors drop it; else the first `h1` that is left."""
         for element in self._elements(TITLES):
@@ -115,15 +115,15 @@ class Page(ParsedPage):
                 return attrs["content"]
         return None
 
-    @cached_property
+    @lazy
     def _outline(self) -> Outline:
         return Outline(self)
 
-    @cached_property
+    @lazy
     def _linker(self) -> Linker:
         return Linker(self)
 
-    @cached_property
+    @lazy
     def _quotations(self) -> Quotations:
         return Quotations(self)
 

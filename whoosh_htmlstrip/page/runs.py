@@ -10,10 +10,11 @@ Each question looks at a few hundred characters around one place, never at the w
 
 import re
 from array import array
-from bisect import bisect_left
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
+from itertools import chain
 
-from ..offsets import Span
+from ..offsets import Span, union
 from ..scan.elements import PREFORMATTED
 from ..scan.tables import END, START, kinds_of
 from .options import Options
@@ -63,9 +64,16 @@ def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
 
 
 class Runs:
-    """Places are in the text of a page from `as_a_browser_shows`."""
+    """Places are in the text of a page from `as_a_browser_shows`.
 
-    def __init__(self, shown: ParsedPage) -> None:
+    :param withheld: spans of the source, in order, whose text no term may have. They end a run.
+    """
+
+    def __init__(self, shown: ParsedPage, withheld: Iterable[Span]) -> None:
+        spans = union(shown.text_span(*span) for span in withheld)
+        with_text = (span for span in spans if VISIBLE.search(shown.text, *span))
+        self._withheld = array("q", chain.from_iterable(with_text))
+        """Their starts and ends in the text, in turn."""
         self._page, self._text, self._markup = shown, shown.text, shown.tree.markup
         self._code_tags = array("q", self._markup.find(_CODE_TAG))
         self._code_starts = array("q", map(self._markup.starts.__getitem__, self._code_tags))
@@ -74,16 +82,22 @@ class Runs:
         return _SPACE.sub(" ", self._text[term[0] : term[1]])
 
     def whole_words(self, start: int, end: int) -> Span | None:
-        """The range without white space at its ends, and widened to whole words; if it has text."""
+        """The range without white space at its ends, and widened to whole words.
+
+        None if it has no text, or starts or ends in text that is withheld.
+        """
         if not (first := VISIBLE.search(self._text, start, end)):
             return None
         start, end = first.start(), before_blanks(self._text, end)
+        if self._is_withheld(start) or self._is_withheld(end - 1):
+            return None
+        (low, _), (_, high) = self._free_around(start), self._free_around(end - 1)
         end = self._without_permalink(start, end)
         if _INSIDE_WORD.match(self._text, start):
             # Two characters after the place say whether a joiner there is inside a word.
             backwards = self._text[max(start - LONGEST_TERM, 0) : start + 2][::-1]
             start -= _rest_of_word(backwards, len(self._text[start : start + 2]), len(backwards))
-        return start, end + _rest_of_word(self._text, end, end + LONGEST_TERM)
+        return max(start, low), min(end + _rest_of_word(self._text, end, end + LONGEST_TERM), high)
 
     def is_word_edge(self, place: int) -> bool:
         return not _INSIDE_WORD.match(self._text, place)
@@ -94,12 +108,12 @@ class Runs:
 
     def end_of_run(self, start: int, limit: int) -> int:
         """Where a term that starts here must end at the latest."""
-        end = self._next_gap(start, min(limit, start + LONGEST_TERM))
+        end = self._next_gap(start, min(limit, start + LONGEST_TERM, self._free_around(start)[1]))
         return self._without_permalink(start, before_blanks(self._text, end))
 
     def start_of_run(self, end: int, limit: int) -> int:
         """Where a term that ends here can start at the earliest."""
-        start = max(limit, end - LONGEST_TERM)
+        start = max(limit, end - LONGEST_TERM, self._free_around(end - 1)[0])
         in_source, source_end = self._page.source_span(start, end)
         parting_tag = self._page.rules.parting_tag
         if gap := self._first_gap(self._markup.find_backwards(parting_tag, in_source, source_end)):
@@ -111,8 +125,9 @@ class Runs:
 
     def starts_before(self, place: int, limit: int) -> Iterator[int]:
         """Where the runs before this place start, the nearest first, back to the limit."""
-        while (end := before_blanks(self._text, place)) > max(limit, 0):
-            place = self.terms_until(end, self.start_of_run(end, max(limit, 0)))[-1][0]
+        limit = max(limit, self._free_around(place)[0])
+        while (end := before_blanks(self._text, place)) > limit:
+            place = self.terms_until(end, self.start_of_run(end, limit))[-1][0]
             yield place
 
     def terms_from(self, start: int, limit: int) -> list[Span]:
@@ -136,16 +151,25 @@ class Runs:
     def prefixes(self, place: int) -> list[Span]:
         """The terms that end with the last text before this place."""
         end = before_blanks(self._text, place)
-        if not end or self._is_permalink(end - 1):
+        if not end or self._is_permalink(end - 1) or self._is_withheld(end - 1):
             return []
         return self.terms_until(end, self.start_of_run(end, 0))
 
     def suffixes(self, place: int) -> list[Span]:
         """The terms that start with the first text after this place."""
         first = VISIBLE.search(self._text, place)
-        if not first or self._is_permalink(first.start()):
+        if not first or self._is_permalink(first.start()) or self._is_withheld(first.start()):
             return []
         return self.terms_from(first.start(), self.end_of_run(first.start(), len(self._text)))
+
+    def _is_withheld(self, place: int) -> bool:
+        return bisect_right(self._withheld, place) % 2 == 1
+
+    def _free_around(self, place: int) -> Span:
+        """From the withheld text before this place to that after it."""
+        edges, after = self._withheld, bisect_right(self._withheld, place)
+        end = edges[after] if after < len(edges) else len(self._text)
+        return edges[after - 1] if after else 0, end
 
     def _without_permalink(self, start: int, end: int) -> int:
         if end - 1 > start and self._is_permalink(end - 1):

@@ -11,8 +11,8 @@ import re
 import sys
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
-from functools import cached_property
 
+from ..lazy import lazy
 from ..offsets import MappedText, Span
 from ..scan.references import value_edits
 from ..scan.scanner import Markup
@@ -35,7 +35,7 @@ class Tree:
         self.markup = markup
         self._values: dict[str, dict[str, list[int]]] = {}
 
-    @cached_property
+    @lazy
     def columns(self) -> Columns:
         markup, size = self.markup, len(self.markup.source)
         columns = Columns.empty(array_code(size))
@@ -98,7 +98,7 @@ class Tree:
             yield element
             element = self.columns.afters[element]
 
-    @cached_property
+    @lazy
     def everything(self) -> ElementSet:
         return from_flags(b"\1" * len(self))
 
@@ -123,7 +123,7 @@ class Tree:
             found |= matching
         return found
 
-    @cached_property
+    @lazy
     def _code_planes(self) -> list[bytes]:
         """The lowest byte of each element's code, then the next, as far as they are in use."""
         codes, width = self.columns.codes.tobytes(), self.columns.codes.itemsize

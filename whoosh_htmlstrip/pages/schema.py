@@ -9,7 +9,6 @@ import pickle
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 from whoosh.analysis import RegexTokenizer
@@ -19,6 +18,7 @@ from whoosh.fields import COLUMN, ID, KEYWORD, STORED, TEXT, FieldType, Schema
 from ..analysis.field import HTML
 from ..analysis.htmlstrip import HTMLStripCharFilter, strippers_of
 from ..analysis.words import UnicodeAnalyzer
+from ..lazy import lazy
 from ..page.options import Options
 from ..query import weights
 from ..query.operators import SYMBOL
@@ -93,20 +93,20 @@ class Settings:
         """Whether a schema is that of a `PageIndex`."""
         return WHOLE_PAGE in schema
 
-    @cached_property
+    @lazy
     def fields(self) -> dict[str, Any]:
         return {name: field for name, field in self.schema.items() if name not in _RESERVED}
 
-    @cached_property
+    @lazy
     def options(self) -> Options:
         return strippers_of(self.schema[WHOLE_PAGE].analyzer)[0].options
 
-    @cached_property
+    @lazy
     def section_fields(self) -> dict[str, Any]:
         """How the highlighter reads a section, by the names of the fields in a query."""
         return self._to_mark(BODY)
 
-    @cached_property
+    @lazy
     def whole_page_fields(self) -> dict[str, Any]:
         return self._to_mark(WHOLE_PAGE)
 

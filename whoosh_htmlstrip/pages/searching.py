@@ -5,13 +5,14 @@ from a section's stored HTML, so a search reads no whole page unless a link's fr
 """
 
 import copy
-from functools import cached_property, partial
+from functools import partial
 from math import ceil
 from typing import Any
 
 from ..highlight.highlighter import QueryHighlighter
 from ..highlight.rendering import Origin
 from ..highlight.snippet import Snippet
+from ..lazy import lazy
 from ..match.clauses import clauses_in
 from ..page.sections import page_span
 from ..query.typed_words import TypedWord
@@ -42,11 +43,11 @@ class Search:
         self.typed = self._interpretation.typed
         self.ranking = Ranking(self.matcher, self.typed)
 
-    @cached_property
+    @lazy
     def ranked(self) -> list[RankedPage]:
         return self.ranking.pages()
 
-    @cached_property
+    @lazy
     def highlighter(self) -> QueryHighlighter:
         """For sections and titles."""
         return QueryHighlighter(self.typed.query, self.snapshot.settings.section_fields)
@@ -104,7 +105,7 @@ class Search:
             missing=list(dict.fromkeys(word.chunk.text for word in missing)),
         )
 
-    @cached_property
+    @lazy
     def _pages_with(self) -> dict[TypedWord, set[int]]:
         return {word: self.matcher.pages(query) for word, query in self.typed.words.items()}
 

@@ -6,11 +6,11 @@ sections are the documents after that. Which those are is read once for each seg
 
 from bisect import bisect_right
 from collections import Counter
-from functools import cached_property
 from typing import Any, NamedTuple
 
 from ..analysis.stemming import language_code
 from ..internals.segments import remembered
+from ..lazy import lazy
 from . import schema
 from .documents import PageEntry, unpacked
 from .schema import Settings
@@ -42,11 +42,11 @@ class Snapshot:
         self._source_columns: dict[int, Any] = {}
         self._lengths: dict[tuple[str, bool], Lengths] = {}
 
-    @cached_property
+    @lazy
     def by_path(self) -> dict[str, int]:
         return {entry.path: page for page, entry in self.pages.items()}
 
-    @cached_property
+    @lazy
     def page_of(self) -> list[int]:
         """By document."""
         page_of = [NO_PAGE] * self.searcher.doc_count_all()
@@ -54,13 +54,13 @@ class Snapshot:
             page_of[page : page + entry.section_count + 1] = [page] * (entry.section_count + 1)
         return page_of
 
-    @cached_property
+    @lazy
     def notes(self) -> dict[str, Any]:
         if self.notes_document is None:
             return {}
         return dict(self.searcher.stored_fields(self.notes_document)[schema.NOTES])
 
-    @cached_property
+    @lazy
     def language_of(self) -> dict[int, str]:
         """By page, the code of the language in which it is stemmed."""
         codes = {
@@ -68,12 +68,12 @@ class Snapshot:
         }
         return {page: codes[entry.lang] for page, entry in self.pages.items()}
 
-    @cached_property
+    @lazy
     def languages(self) -> list[str]:
         """The commonest first."""
         return [code for code, _ in Counter(self.language_of.values()).most_common()] or ["en"]
 
-    @cached_property
+    @lazy
     def average_page_length(self) -> float:
         return sum(entry.length for entry in self.pages.values()) / len(self.pages) or 1
 

@@ -13,11 +13,12 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property, lru_cache
+from functools import cache, lru_cache
 from itertools import chain, combinations, islice, product
 from unicodedata import normalize
 
 from ..analysis.stemming import snowball_name, snowball_stem
+from ..lazy import lazy
 from .lexicon import Lexicon, key_of
 
 _SHORTEST_STEM = 2
@@ -105,7 +106,7 @@ class Language:
         )
         return islice(accentings, _MOST_ACCENTINGS) if places else iter([word])
 
-    @cached_property
+    @lazy
     def _accents(self) -> dict[str, str]:
         accents: dict[str, str] = defaultdict(str)
         for letter in self.accented:

@@ -7,7 +7,7 @@ key, which ignores the differences that people don't type.
 
 from bisect import bisect_left
 from collections.abc import Callable, Iterable, Iterator
-from functools import cached_property, lru_cache
+from functools import lru_cache
 from itertools import takewhile
 from typing import Any
 
@@ -16,6 +16,7 @@ from whoosh.support.levenshtein import damerau_levenshtein
 from ..analysis.spelling import respelled
 from ..folding import KATAKANA_AS_HIRAGANA, fold
 from ..internals.segments import remembered
+from ..lazy import lazy
 from ..match.postings import doc_frequency
 
 
@@ -96,7 +97,7 @@ class _SegmentLexicon:
                 self.terms[key] = (*self.terms.get(key, ()), term)
         self._keys = sorted(self.terms)
 
-    @cached_property
+    @lazy
     def _lines(self) -> str:
         """A line for each key, since `str.find` is far quicker than a loop over them."""
         return "\n".join(["", *self._keys, ""])

@@ -9,8 +9,8 @@ import re
 import sys
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from functools import cached_property
 
+from ..lazy import lazy
 from ..offsets import Cuts, MappedText, Span
 from ..twins import array_code, twin_of
 from . import pyscanner, syntax
@@ -31,7 +31,7 @@ class Markup:
         self.rare_names = scanned.more_tags
         self._tags = tables.tags
 
-    @cached_property
+    @lazy
     def names(self) -> list[str]:
         """The elements' names, by code."""
         return [""] * HTML + [*self._tags, *self.rare_names]
@@ -63,7 +63,7 @@ class Markup:
         for found in kinds.finditer(self._kinds_backwards, count - after, count - first):
             yield count - found.end()
 
-    @cached_property
+    @lazy
     def _kinds_backwards(self) -> str:
         return self.kinds[::-1]
 
