@@ -10,9 +10,12 @@ import re
 import statistics
 import tempfile
 import time
+from collections import Counter
 from collections.abc import Callable
 from functools import partial
+from itertools import permutations
 from pathlib import Path
+from string import ascii_lowercase
 from unittest.mock import patch
 
 from whoosh.fields import ID, TEXT, Schema
@@ -65,10 +68,36 @@ def time_queries(kind: str, texts: list[str], index: PageIndex, stock: Searcher)
     print(f"{len(texts)} {kind}, median: {', '.join(medians)}")
 
 
+def time_costly_texts(index: PageIndex, questions: list[str]) -> None:
+    """Each is timed just after opening the index, so that no postings are at hand."""
+
+    def cold(text: str) -> float:
+        index.search(text)
+        index.close()
+        index.search("heron")
+        return seconds(partial(index.search, text))
+
+    words = Counter(re.findall("[a-z]+", " ".join(questions))).most_common(150)
+    common = [word for word, _ in words]
+    texts = [
+        ["a.s*"],
+        ["the-s*"],
+        [f"the-{letter}*" for letter in ascii_lowercase * 2],
+        [f"{letter}*" for letter in ascii_lowercase * 4],
+        [f"{word[:3]}~2" for word in common if len(word) > 2],
+        [word for word in common if len(word) > 3],
+        [word[::-1] for word in common],
+        [f'"{one} {other}"~9 OR' for one, other in permutations(common[:9], 2)],
+    ]
+    ordinary = statistics.median(map(cold, questions[::4]))
+    for text in map(" ".join, texts):
+        print(f"{text[:30]!r} costs {cold(text) / ordinary:.1f} questions")
+
+
 def time_writers(pages: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
         bulk = seconds(lambda: index_of(pages, ours).close())
-        with patch("whoosh_htmlstrip.pages.building.bulk_writer", lambda index: index.writer()):
+        with patch("whoosh_htmlstrip.store.building.bulk_writer", lambda index: index.writer()):
             stock = seconds(lambda: index_of(pages, theirs).close())
     print(f"indexing {len(pages)} pages: {bulk:.1f} s, and {stock:.1f} s with Whoosh's own writer")
 
@@ -88,6 +117,7 @@ def main() -> None:
         stock_searcher(pages, theirs) as stock,
     ):
         time_queries("questions", questions_in(pages), index, stock)
+        time_costly_texts(index, questions_in(pages))
         time_queries("names", names, index, stock)
     time_writers(pages)
 

@@ -10,16 +10,16 @@ from tests.support import ROOT, run_python
 
 PACKAGE = ROOT / "whoosh_htmlstrip"
 LAYERS = [
-    "lazy offsets twins",
+    "lazy offsets twins weights",
     "folding",
     "scan",
     "page",
     "internals",
     "analysis",
-    "match",
-    "highlight",
     "query",
-    "pages migrate",
+    "highlight",
+    "ask migrate store",
+    "search",
     "__init__",
     "app contrib",
     "__main__",
@@ -59,6 +59,12 @@ def test_imports_point_down(module):
     assert height_of(module) > HEIGHTS["page"] or not whooshs
     if not module.startswith("internals."):
         assert not [name for name in whooshs if name.startswith(WHOOSHS_INTERNALS)]
+
+
+def test_the_app_reads_and_writes_only_through_the_public_index():
+    inside = {other for module in MODULES if module.startswith("app.") for other in ours_in(module)}
+    below = ("search.", "query.", "store.folder", "store.snapshot", "store.writer", "store.schema")
+    assert [other for other in inside if other.startswith(below)] == []
 
 
 def test_no_imports_run_in_a_circle():

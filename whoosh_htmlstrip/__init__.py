@@ -6,6 +6,7 @@ from .analysis.htmlstrip import AnalyzerOptions, HTMLStripAnalyzer, HTMLStripCha
 from .analysis.replace import MappingCharFilter, PatternReplaceCharFilter
 from .analysis.stemming import SafeStemFilter
 from .analysis.words import UnicodeAnalyzer
+from .ask import HTMLSearcher, SearchBoxParser
 from .highlight.fragmenter import BlockFragmenter
 from .highlight.highlighter import HTMLHighlighter, mark_hit, mark_html, snippets, snippets_html
 from .highlight.marks import mark_spans
@@ -17,9 +18,10 @@ from .page.options import StripOptions
 from .page.page import Element, Page, element_text, strip_html
 from .page.passages import Passage
 from .page.sections import Section
-from .pages.index import PageIndex
-from .query.parser import SearchBoxParser
-from .query.searcher import HTMLSearcher
+from .search.index import PageIndex
+from .search.results import Explanation, FoundPassage, Result, Results, StoredPage
+from .store.problems import DamagedIndex, IndexLocked, IndexProblem, LaterIndex, NoIndex, OtherIndex
+from .store.writer import PageWriter
 from .twins import SCANNER
 
 __all__ = [
@@ -29,25 +31,37 @@ __all__ = [
     "BlockFragmenter",
     "CharFilter",
     "CharFilterAnalyzer",
+    "DamagedIndex",
     "Edit",
     "Element",
+    "Explanation",
     "FieldOptions",
+    "FoundPassage",
     "HTMLHighlighter",
     "HTMLSearcher",
     "HTMLStripAnalyzer",
     "HTMLStripCharFilter",
+    "IndexLocked",
+    "IndexProblem",
+    "LaterIndex",
     "MappedText",
     "MappingCharFilter",
+    "NoIndex",
+    "OtherIndex",
     "Page",
     "PageIndex",
+    "PageWriter",
     "Passage",
     "PatternReplaceCharFilter",
+    "Result",
+    "Results",
     "SafeHTML",
     "SafeStemFilter",
     "SearchBoxParser",
     "Section",
     "Snippet",
     "Span",
+    "StoredPage",
     "StripOptions",
     "UnicodeAnalyzer",
     "element_text",

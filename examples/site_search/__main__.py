@@ -1,13 +1,12 @@
 """The `whoosh-htmlstrip` command, which with no arguments serves the bundled pages."""
 
 import tempfile
-from contextlib import closing
 from pathlib import Path
 
 import click
 
+from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app.commands import Commands, commands, index_folder, port_option, run_server
-from whoosh_htmlstrip.pages.store import PageStore
 
 BUNDLED_PAGES = Path(__file__).resolve().parent.parent / "pages"
 SUGGESTIONS = ["heron", '"low tide"', "creme brulee", "lighthuose", "what if I am cut off?"]
@@ -19,9 +18,9 @@ SUGGESTIONS = ["heron", '"low tide"', "creme brulee", "lighthuose", "what if I a
 def main(context: click.Context, port: int) -> None:
     """Search a folder of HTML. With no command, serve the bundled pages."""
     if context.invoked_subcommand is None:
-        with tempfile.TemporaryDirectory() as location, closing(PageStore(location)) as store:
+        with tempfile.TemporaryDirectory() as location, PageIndex(location) as pages:
             context.invoke(index_folder, folder=BUNDLED_PAGES, location=Path(location))
-            run_server(store, port, suggestions=SUGGESTIONS)
+            run_server(pages, port, suggestions=SUGGESTIONS)
     elif context.get_parameter_source("port") is not click.core.ParameterSource.DEFAULT:
         raise click.UsageError("with a command, --port goes after `serve`")
 

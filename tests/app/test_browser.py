@@ -8,9 +8,9 @@ from flask import Flask, request, send_from_directory
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from tests.support import ROOT
+from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
 from whoosh_htmlstrip.app.web import search_app
-from whoosh_htmlstrip.pages.store import PageStore
 
 pytestmark = pytest.mark.usefixtures("one_twin")
 
@@ -210,7 +210,7 @@ def test_the_sandbox_lets_a_page_have_its_files(tab, server, site, publish):
 @pytest.mark.parametrize(("trust", "title"), [(False, "still"), (True, "ran")])
 def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust, title):
     publish(a="<title>still</title><script>document.title = 'ran'</script>")
-    tab.goto(f"{start_server(search_app(PageStore(location), trust=trust))}/a.html")
+    tab.goto(f"{start_server(search_app(PageIndex(location), trust=trust))}/a.html")
     assert tab.title() == title
 
 
@@ -218,7 +218,7 @@ def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust
 def test_no_other_site_can_read_the_folder(tab, start_server, site, location, publish, trust):
     (site / "data.js").write_text("window.secret = 1")
     publish(a="heron")
-    ours = start_server(search_app(PageStore(location), trust=trust))
+    ours = start_server(search_app(PageIndex(location), trust=trust))
     other = Flask("other")
     other.get("/")(
         lambda: f"<script src={ours}/data.js></script><iframe src={ours}/a.html></iframe>"

@@ -305,7 +305,7 @@ def test_rebuild_reads_every_page(publish):
     ],
 )
 def test_robots_and_refresh_tags(head, reason):
-    assert why_unlisted(f"{head}<p>Herons", Site().settings()) == reason
+    assert why_unlisted(f"{head}<p>Herons", Site().options()) == reason
 
 
 @posix_only

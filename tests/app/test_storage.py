@@ -21,7 +21,7 @@ from tests.support import ROOT, files_in
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app, files
 from whoosh_htmlstrip.internals import commits
-from whoosh_htmlstrip.pages.store import PageStore
+from whoosh_htmlstrip.store.folder import IndexFolder
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 
@@ -155,7 +155,7 @@ def test_the_index_names_no_module_of_the_app(location, publish):
 
 
 def test_a_second_writer_is_turned_away(location, publish):
-    store = PageStore(location)
+    store = IndexFolder(location)
     with store.locked(), store.scratch() as scratch:
         assert "another process is writing" in only_message(publish(a="heron"))
         assert scratch.exists()

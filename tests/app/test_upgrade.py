@@ -46,7 +46,7 @@ def test_an_upgrade_keeps_what_todays_rules_would_leave_out(location, found):
 
 
 @pytest.mark.parametrize("release", RELEASES)
-def test_an_index_that_cant_be_written_opens_too(location, found, command, monkeypatch, release):
+def test_an_index_that_cant_be_written_opens_too(location, found, caplog, monkeypatch, release):
     def lock(self, name, lock=FileStorage.lock):
         if self.folder == str(location):  # Permissions don't stop root.
             raise OSError(errno.EROFS, "Read-only file system")
@@ -56,7 +56,8 @@ def test_an_index_that_cant_be_written_opens_too(location, found, command, monke
     before = files_in(location)
     monkeypatch.setattr(FileStorage, "lock", lock)
     assert found("eels") == ["birds/heron.html"]
-    assert "Upgrading" not in command("search", "eels").stderr  # The copy serves again.
+    caplog.clear()
+    assert (found("eels"), caplog.text) == (["birds/heron.html"], "")  # The copy serves again.
     assert files_in(location) == before
 
 
@@ -81,9 +82,10 @@ def test_an_earlier_index_keeps_its_selectors(location, publish, found, release,
     assert (found("heron"), found("egret"), found("curlew")) == (["a.html"], [], [])
 
 
-def test_an_upgrade_is_done_once(location, command):
+def test_an_upgrade_is_done_once(location, found, caplog):
     unpack("1.1", location)
-    assert "Upgrading" in command("search", "eels").stderr
+    found("eels")
     upgraded = files_in(location)
-    assert "Upgrading" not in command("search", "eels").stderr
+    found("eels")
+    assert caplog.messages == [f"Upgrading the index in {location}"]
     assert files_in(location) == upgraded

@@ -12,7 +12,9 @@ from tests.support import hit_for, marked_words
 from whoosh_htmlstrip import HTML, HTMLStripCharFilter, Page, mark_hit, mark_html, snippets_html
 from whoosh_htmlstrip.highlight.highlighter import QueryHighlighter
 from whoosh_htmlstrip.highlight.rendering import Origin
-from whoosh_htmlstrip.match.clauses import AnyForm, Exhaustive, Form
+from whoosh_htmlstrip.query.compiled import TypedQuery
+from whoosh_htmlstrip.query.plan import AllOf, AnyOf, Clause, Form, Not, Plan
+from whoosh_htmlstrip.weights import AS_TYPED, OTHER_FORM
 
 SYMBOLS = TEXT(analyzer=HTMLStripCharFilter() | RegexTokenizer(r"%\w"))
 FILLER = "Gulls circle over the harbour while the boats come and go."
@@ -20,12 +22,17 @@ FILLER = "Gulls circle over the harbour while the boats come and go."
 
 def typed(*forms, field="body", **keywords):
     """Each form after the first counts for half. A space parts the words of a form."""
-    weighted = (Form.of(*form.split(), weight=0.5 if n else 1) for n, form in enumerate(forms))
-    return AnyForm([form.as_query(field) for form in weighted], **keywords)
+    likenesses = AS_TYPED, *[OTHER_FORM] * (len(forms) - 1)
+    weighted = (Form.of(*f.split(), likeness=x) for f, x in zip(forms, likenesses, strict=True))
+    return Clause(field, tuple(weighted), **keywords)
+
+
+def query_of(*conditions):
+    return TypedQuery(Plan(AnyOf(conditions)))
 
 
 def highlighter(*clauses):
-    return QueryHighlighter(Exhaustive(q.Or(list(clauses))), {"body": HTML(), "symbols": SYMBOLS})
+    return QueryHighlighter(query_of(*clauses), {"body": HTML(), "symbols": SYMBOLS})
 
 
 def numbers(marked):
@@ -34,9 +41,11 @@ def numbers(marked):
 
 @pytest.mark.parametrize("chars", [False, True])
 def test_a_words_forms_share_its_number(chars):
-    query = q.Or([typed("how", is_marked=False), typed("email", "e mail", "emails"), typed("send")])
+    query = query_of(
+        typed("how", is_marked=False), typed("email", "e mail", "emails"), typed("send")
+    )
     source = "<p>How to send e-mail, emails or mail"
-    marked = mark_hit(hit_for(source, Exhaustive(query), HTML(chars=chars)), "body", numbered=True)
+    marked = mark_hit(hit_for(source, query, HTML(chars=chars)), "body", numbered=True)
     assert numbers(marked) == [
         ("0", "1", "send"),
         ("1", "0", "e"),
@@ -47,13 +56,13 @@ def test_a_words_forms_share_its_number(chars):
 
 
 def test_a_words_forms_count_as_one_word():
-    query = q.Or([typed("heron", "herons"), typed("egret")])
+    query = query_of(typed("heron", "herons"), typed("egret"))
     assert snippets_html("heron, herons", query, HTML(), minscore=2) == []
     assert len(snippets_html("egret, herons", query, HTML(), minscore=2)) == 1
 
 
 def test_an_excluded_word_is_not_marked():
-    marked = highlighter(q.And([typed("low"), q.Not(typed("tide"))])).mark("low tide")
+    marked = highlighter(AllOf((typed("low"), Not(typed("tide"))))).mark("low tide")
     assert marked_words(marked) == ["low"]
 
 
@@ -83,10 +92,12 @@ def test_matches_tell_their_clause_and_weight():
 
 
 def test_a_terms_own_weight_counts_within_its_form():
-    completed = Form(({"json": 1}, {"load": 1, "loads": 0.5}), weight=0.5).as_query("body")
-    found = highlighter(AnyForm([completed])).matches("json.loads")
+    completed = Form.of("json", {"load": AS_TYPED, "loads": OTHER_FORM}, likeness=OTHER_FORM)
+    found = highlighter(Clause("body", (completed,))).matches("json.loads")
     assert [match.weight for match in found] == [0.5, 0.25]
-    stock = highlighter(q.Phrase("body", ["json", "loads"])).matches("json.loads")
+    stock = QueryHighlighter(q.Phrase("body", ["json", "loads"]), {"body": HTML()}).matches(
+        "json.loads"
+    )
     assert [(match.weight, match.word.rarity) for match in stock] == [(1, 1), (1, 1)]
 
 
@@ -104,7 +115,7 @@ def test_overlapping_pairs_make_one_mark():
 
 def test_a_title_is_plain_text():
     assert highlighter(typed("b"), typed("amp")).spans("a <b> &amp; c") == [(3, 4), (7, 10)]
-    assert highlighter(q.Prefix("body", "ti")).spans("<tide>") == [(1, 5)]
+    assert QueryHighlighter(q.Prefix("body", "ti"), {"body": HTML()}).spans("<tide>") == [(1, 5)]
 
 
 def test_snippets_come_best_first():
@@ -133,5 +144,5 @@ def test_the_opening_has_the_matches_that_lie_in_it():
 
 def test_a_match_of_another_field_may_lie_inside_one():
     chunks = TEXT(analyzer=HTMLStripCharFilter() | RegexTokenizer(r"\S+"))
-    query = q.Or([typed("b"), typed("a-b-c", field="chunks")])
+    query = query_of(typed("b"), typed("a-b-c", field="chunks"))
     assert QueryHighlighter(query, {"body": HTML(), "chunks": chunks}).spans("a-b-c") == [(0, 5)]

@@ -1,4 +1,4 @@
-"""The very query that a text becomes: its clauses, their forms, and what each counts for.
+"""The very plan that a text becomes: its clauses, their forms, and what each counts for.
 
 `a|b:0.5` is a slot of two terms, of which `b` counts half. `"a b"` is a row, `{x, y}` a word with
 two forms, `^` a boost and `?` a clause that is not marked. After `+` come the hints.
@@ -6,33 +6,28 @@ two forms, `^` a boost and `?` a clause that is not marked. After `+` come the h
 
 import pytest
 from whoosh import fields
-from whoosh import query as q
 
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.match.clauses import AnyForm, Exhaustive
+from whoosh_htmlstrip.query.plan import AllOf, Clause, Not, any_of
 
 
-def described(query):
-    match query:
-        case Exhaustive():
-            return described(query.child)
-        case q.AndMaybe():
-            return f"{described(query.a)} + {described(query.b)}"
-        case q.Not():
-            return f"NOT {described(query.query)}"
-        case AnyForm():
-            forms = list(map(described_form, query.forms()))
-            text = forms[0] if len(forms) == 1 else f"{{{', '.join(forms)}}}"
-            return text + unless_one("^", query.boost) + ("" if query.is_marked else "?")
-        case q.And() | q.Or():
-            return f"({f' {type(query).__name__.upper()} '.join(map(described, query))})"
-    return str(query)
+def described(condition):
+    if isinstance(condition, Not):
+        return f"NOT {described(condition.part)}"
+    if isinstance(condition, Clause):
+        forms = list(map(described_form, condition.forms))
+        text = forms[0] if len(forms) == 1 else f"{{{', '.join(forms)}}}"
+        return text + unless_one("^", condition.boost) + ("" if condition.is_marked else "?")
+    operator = " AND " if isinstance(condition, AllOf) else " OR "
+    return f"({operator.join(map(described, condition.parts))})"
 
 
 def described_form(form):
-    slots = ["|".join(t + unless_one(":", slot[t]) for t in sorted(slot)) for slot in form.slots]
+    slots = [
+        "|".join(t + unless_one(":", like.weight) for t, like in sorted(s)) for s in form.slots
+    ]
     text = slots[0] if len(slots) == 1 else f'"{" ".join(slots)}"'
-    return text + unless_one("~", form.slop) + unless_one(":", form.weight)
+    return text + unless_one("~", form.slop) + unless_one(":", form.likeness.weight)
 
 
 def unless_one(sign, number):
@@ -41,7 +36,9 @@ def unless_one(sign, number):
 
 def query_for(site, text, documents, field=None, lang=None):
     made = site(field, **{f"d{n}": source for n, source in enumerate(documents.split(" / "))})
-    return described(SearchBoxParser(made.searcher, "body", lang=lang).parse(text))
+    plan = SearchBoxParser(made.searcher, "body", lang=lang).parse(text).plan
+    hints = [described(any_of(plan.hints))] if plan.hints else []
+    return " + ".join([described(plan.condition), *hints])
 
 
 @pytest.mark.parametrize(

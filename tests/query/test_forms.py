@@ -7,9 +7,9 @@ from whoosh.support.levenshtein import damerau_levenshtein
 
 from tests.support import index_of
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.match import postings
-from whoosh_htmlstrip.query import forms, languages, lexicon
-from whoosh_htmlstrip.query.lexicon import Lexicon
+from whoosh_htmlstrip.query import effort, languages, postings, term_list
+from whoosh_htmlstrip.query.corpus import Corpus
+from whoosh_htmlstrip.query.term_list import TermList
 
 
 @pytest.mark.parametrize(
@@ -182,8 +182,7 @@ def test_a_common_word_stays_before_its_completions(site):
 
 
 def test_the_prefixes_of_one_text_share_a_limit(site, monkeypatch):
-    monkeypatch.setattr(forms, "_MOST_PREFIX_TERMS", 5)
-    monkeypatch.setattr(forms, "_MOST_COMPLETIONS", 1)
+    monkeypatch.setattr(effort, "_LEAST", 6 * (effort.TERM + 1))
     made = site(**{word: word for word in ["aa", "ab", "ac", "ba", "bb", "bc", "ca", "cb"]})
     assert made.found("a* OR b* OR c*") == "aa ab ac ba bb ca"
 
@@ -273,7 +272,7 @@ def test_a_tilde_asks_for_near_words(site):
 
 
 def test_only_so_many_words_of_a_text_are_fuzzy(site, monkeypatch):
-    monkeypatch.setattr(forms, "_MOST_FUZZY_WORDS", 2)
+    monkeypatch.setattr(effort, "_LEAST", 3 * effort.NEAR_SEARCH)
     assert site(a="heron", b="egret", c="curlew").found("heron~ egrit~ curl~2") == "a b"
 
 
@@ -281,7 +280,7 @@ def test_a_querys_clauses_read_each_term_once(site, monkeypatch):
     made = site(a="low tide")
     query, read = SearchBoxParser(made.searcher, "body").parse("low tide low tide"), []
     monkeypatch.setattr(
-        postings, "_read_all", lambda *given, real=postings._read_all: read.append(real(*given))
+        postings, "_each", lambda matcher, real=postings._each: read.append(1) or real(matcher)
     )
     assert (len(made.searcher.search(query, limit=None)), len(read)) == (1, 2)
 
@@ -325,12 +324,12 @@ def test_a_query_stems_only_the_words_that_begin_like_its_own(site, monkeypatch)
 
 
 def test_each_segments_terms_are_read_once(site, monkeypatch):
-    def read(self, leaf, fieldname, read=lexicon._SegmentLexicon.__init__):
+    def read(self, leaf, fieldname, read=term_list._SegmentTerms.__init__):
         counts.append(leaf.doc_count_all())
         read(self, leaf, fieldname)
 
     counts = []
-    monkeypatch.setattr(lexicon._SegmentLexicon, "__init__", read)
+    monkeypatch.setattr(term_list._SegmentTerms, "__init__", read)
     made = site(a="heron", b="egret")
     made.ask("heron")
     made.add(c="curlew")
@@ -342,8 +341,12 @@ WORDS = st.text("abcd", min_size=1, max_size=7)
 
 @given(words=st.sets(WORDS, min_size=1, max_size=20), typed=WORDS, limit=st.integers(1, 2))
 def test_the_lexicon_agrees_with_a_look_at_every_word(words, typed, limit):
-    made = Lexicon(index_of(HTML(), " ".join(words)).reader(), "body")
-    words = sorted(words)
-    assert made.near(typed, limit) == [w for w in words if damerau_levenshtein(typed, w) <= limit]
-    assert made.containing(typed[:2]) == [word for word in words if typed[:2] in word]
-    assert made.starting_with(typed[:2]) == [word for word in words if word.startswith(typed[:2])]
+    made = TermList(Corpus(index_of(HTML(), " ".join(words)).searcher()), "body")
+    words = sorted(sorted(words), key=len)
+    assert [*made.near(typed, limit)] == [
+        w for w in words if damerau_levenshtein(typed, w) <= limit
+    ]
+    assert [*made.containing(typed[:2])] == [word for word in words if typed[:2] in word]
+    assert [*made.starting_with(typed[:2])] == [
+        word for word in words if word.startswith(typed[:2])
+    ]

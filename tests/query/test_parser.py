@@ -191,3 +191,35 @@ def test_no_text_raises(site, field, text):
 )
 def test_whatever_is_found_is_marked(sources, text, lang, options):
     invariants.what_is_found_is_marked(sources, text, lang, options)
+
+
+@pytest.mark.parametrize("nothing", [set(), [], q.Or([]), q.NullQuery, q.Term("kind", "none")])
+def test_an_empty_filter_admits_nothing(searcher, nothing):
+    assert len(searcher.ask("body", "heron", filter=nothing)) == 0
+    assert len(searcher.ask("body", "NOT heron", filter=nothing)) == 0
+    assert len(searcher.ask("body", "heron", mask=nothing)) == 2
+
+
+def test_words_are_judged_among_the_admitted_documents(site):
+    made = site(a="heron", b="egret")
+    made.add(c="heron egret marzipan")
+    secret = q.Term("name", "c")
+    hidden = made.searcher.search(secret)
+    for rights in {"filter": {0, 1}}, {"filter": q.Not(secret)}, {"mask": secret}, {"mask": hidden}:
+        assert sorted(numbers(made.ask("heron egret", **rights))) == [0, 1]
+        parser = SearchBoxParser(made.searcher, "body", **rights)
+        assert (parser.correct("heron marzipam"), parser.correct("herno")) == (None, "heron")
+        assert numbers(made.searcher.search(parser.parse("heron"))) == [0]
+    with pytest.raises(TypeError, match="filter takes a query"):
+        made.ask("heron", filter="a")
+
+
+def test_the_query_counts_right_inside_a_users_own(site):
+    texts = (f"{'heron egret' if n % 3 else 'gull'} {'tern ' * (n % 2)}" for n in range(300))
+    made = site(**{f"d{n}": text for n, text in enumerate(texts)})
+    typed = SearchBoxParser(made.searcher, "body").parse("where do the heron and egret nest?")
+    tern = q.Term("body", "tern")
+    for query, count in (q.Or([typed, tern]), 250), (typed & tern, 100), (tern - typed, 50):
+        top, everything = (made.searcher.search(query, limit=limit) for limit in (5, None))
+        assert (len(top), len(numbers(everything))) == (count, count)
+        assert [hit.score for hit in top] == pytest.approx([hit.score for hit in everything[:5]])

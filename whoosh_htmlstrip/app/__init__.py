@@ -1,16 +1,15 @@
 """The command and the search page: a thin layer on `PageIndex`. It needs the `app` extra.
 
 `commands.py` is the command line. To index, `indexing.py` compares a folder's `files.py` with what
-`site.py` remembers of them, and leaves out the pages that `unlisted.py` names. `upgrade.py` opens
-the indexes of earlier releases. `web.py` is the server, with its `results_page.py`, its
-`analysis_page.py`, and `viewer.py` for the site's own files.
+`site.py` remembers of them, and leaves out the pages that `unlisted.py` names.
+`web.py` is the server, with its `results_page.py`, its `analysis_page.py`,
+and `viewer.py` for the site's own files.
 """
 
 import os
 from typing import TYPE_CHECKING
 
-from ..pages.index import PageIndex, store_of
-from ..pages.store import PageStore
+from .. import PageIndex
 
 if TYPE_CHECKING:
     from flask import Flask
@@ -30,5 +29,5 @@ def create_app(
     """
     from .web import search_app  # Flask takes longer to import than a search to run.
 
-    store = store_of(index) if isinstance(index, PageIndex) else PageStore(index)
-    return search_app(store, base_url=base_url)
+    pages = index if isinstance(index, PageIndex) else PageIndex(index, create=False)
+    return search_app(pages, base_url=base_url)

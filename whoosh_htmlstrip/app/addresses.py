@@ -4,16 +4,18 @@ A path is any text, so it is escaped whole and put after the base. It can't name
 as `javascript:x` and `//host` would in a plain link, nor start a query or a fragment.
 """
 
-import re
-from urllib.parse import quote
+from urllib.parse import quote, urlsplit
 
-# "https://docs.example.org/v2/", or "/v2/" on the host of the search page itself.
-_BASE_URL = re.compile(r"(?P<origin>(?i:https?)://[^\s/\\?#]+)(/[^\s?#]*)?|/(?![/\\])[^\s?#]*")
+_DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def checked_base_url(base_url: str) -> str:
-    """With a slash at its end."""
-    if not _BASE_URL.fullmatch(base_url):
+    """With a slash at its end. It may be only a path, on the host of the search page itself."""
+    try:
+        is_address = origin_of(base_url) or (base_url[:1] == "/" and base_url[:2] != "//")
+    except ValueError:  # Its host or its port is none.
+        is_address = False
+    if not is_address or any(sign in "?#\\" or sign.isspace() for sign in base_url):
         raise ValueError(
             "a base URL is like https://docs.example.org/ or /docs/, "
             f"with no query or fragment, not {base_url!r}"
@@ -23,11 +25,12 @@ def checked_base_url(base_url: str) -> str:
 
 def origin_of(base_url: str) -> str | None:
     """As a browser names it. None for a base URL that is only a path."""
-    parts = _BASE_URL.fullmatch(base_url)
-    if not (parts and parts["origin"]):
+    url = urlsplit(base_url)
+    if url.scheme not in _DEFAULT_PORTS or not url.hostname:
         return None
-    origin = parts["origin"].lower()
-    return origin.removesuffix(":443" if origin.startswith("https") else ":80")
+    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname.encode("idna").decode()
+    port = "" if url.port in (None, _DEFAULT_PORTS[url.scheme]) else f":{url.port}"
+    return f"{url.scheme}://{host}{port}"
 
 
 def published_url(base_url: str, path: str) -> str:

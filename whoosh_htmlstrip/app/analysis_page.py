@@ -1,21 +1,16 @@
-"""The Analysis page: how the index reads some HTML, and what it leaves out.
-
-It calls what the indexer calls, with the index's own settings, so the two can't disagree.
-"""
+"""The Analysis page: how the index reads some HTML, and what it leaves out."""
 
 from collections.abc import Iterator
 from itertools import islice
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from flask import render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from .. import Page, PageIndex
 from ..page.outline import TITLES
-from ..page.page import Page
 from ..page.spacing import collapsed
-from ..pages import documents
-from ..pages.schema import BODY, Settings
-from ..pages.snapshot import Snapshot
+from ..store.documents import words_of
 from .site import Site
 from .unlisted import NOINDEX, REDIRECT, why_unlisted
 
@@ -30,15 +25,6 @@ _WHY_UNLISTED = {
 }
 
 
-class Row(NamedTuple):
-    word: str
-    field: str
-    start: int
-    end: int
-    position: int
-    boost: float
-
-
 class Omission(NamedTuple):
     """The text that a selector keeps out of the index."""
 
@@ -48,25 +34,25 @@ class Omission(NamedTuple):
 
     @property
     def word_count(self) -> int:
-        return len(documents.words_of(self.text))
+        return len(words_of(self.text))
 
 
-def analysis_page(snapshot: Snapshot) -> str:
+def analysis_page(pages: PageIndex) -> str:
     source = _sample()
     if source is None:
         message = f"That is too long. The limit is {_LARGEST_SAMPLE_MB} MB."
         return render_template("analysis.html", source="", message=message)
-    settings = snapshot.settings
+    options = pages.options
     # A program's own index takes every page that it is given.
-    if Site.of(snapshot) and (reason := why_unlisted(source, settings)):
+    if Site.of(pages) and (reason := why_unlisted(source, options)):
         return render_template("analysis.html", source=source, message=_WHY_UNLISTED[reason])
 
-    page = documents.read(source, settings)
-    rows = list(islice(_rows(page, settings), _MOST_ROWS + 1))
+    page, words = pages.analyze(source)
+    rows = list(islice(words, _MOST_ROWS + 1))
     return render_template(
         "analysis.html",
         source=source,
-        omissions=[omission for omission in _omissions(page, settings) if omission.text],
+        omissions=[omission for omission in _omissions(page, options) if omission.text],
         text="\n".join(filter(None, map(collapsed, page.text.splitlines()))),
         rows=rows[:_MOST_ROWS],
         has_more=len(rows) > _MOST_ROWS,
@@ -85,34 +71,9 @@ def _sample() -> str | None:
     return source if len(source.encode()) <= most_bytes else None
 
 
-def _rows(page: Page, settings: Settings) -> Iterator[Row]:
-    def rows_of(html: str, field: str) -> Iterator[Row]:
-        analyzer = settings.schema[BODY].analyzer
-        for token in analyzer(html, positions=True, chars=True, mode="index"):
-            yield Row(token.text, field, token.startchar, token.endchar, token.pos, token.boost)
-
-    # The index has the title as plain text, and cuts a long one. We show it where it is written.
-    title = documents.words_of(documents.title_of(page))
-    for element in page.select(TITLES) + page.select("h1"):
-        start, end = element.source_span
-        rows = list(islice(rows_of(page.source[start:end], "title"), len(title)))
-        if [row.word for row in rows[:1]] == title[:1]:
-            for row in rows:
-                yield row._replace(start=start + row.start, end=start + row.end, boost=1)
-            break
-    for section in page.sections():
-        for row in rows_of(section.html, "body"):
-            start, end = section.page_span(row.start, row.end)
-            yield row._replace(start=start, end=end)
-
-
-def _omissions(page: Page, settings: Settings) -> Iterator[Omission]:
-    include, exclude = settings.options.include, settings.options.exclude
-    if (
-        include
-        and Page.with_options(page.source, settings.options._replace(include=None)).text
-        != page.text
-    ):
+def _omissions(page: Page, options: dict[str, Any]) -> Iterator[Omission]:
+    include, exclude = options.get("include"), options.get("exclude")
+    if include and Page(page.source, **options | {"include": None}).text != page.text:
         outside = Page(page.source, exclude=", ".join(filter(None, [TITLES, include, exclude])))
         yield Omission("All that is outside", include, collapsed(outside.text))
     if exclude and Page(page.source).select(exclude):

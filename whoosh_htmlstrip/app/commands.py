@@ -4,21 +4,15 @@ import io
 import json
 import re
 import sys
-from contextlib import closing
 from pathlib import Path
 from typing import Any
 
 import click
 
-from ..highlight.snippet import Snippet
+from .. import IndexProblem, PageIndex, Snippet
 from ..page.options import check_selector
-from ..pages.problems import IndexProblem
-from ..pages.searching import Search
-from ..pages.store import PageStore
 from . import indexing, messages
 from .addresses import checked_base_url
-from .site import RESULTS_PER_PAGE
-from .upgrade import open_site
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -104,8 +98,8 @@ def commands() -> None:
 @location_option
 def index_folder(folder: Path, location: Path, **options: Any) -> None:
     """Index FOLDER's new and changed pages, and forget its deleted ones."""
-    with closing(PageStore(location)) as store:
-        report = indexing.update(store, folder, **options)
+    with PageIndex(location, create=False) as pages:
+        report = indexing.update(pages, folder, **options)
     for path, reason in report.skipped.items():
         click.echo(f"Skipped {_printable(path)}: {reason}", err=True)
     unlisted = ", ".join(f"{count} {reason}" for reason, count in sorted(report.unlisted.items()))
@@ -124,8 +118,8 @@ def index_folder(folder: Path, location: Path, **options: Any) -> None:
 def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -> None:
     """Print the pages that match QUERY."""
     text = " ".join(query)
-    with closing(PageStore(location)) as store, open_site(store) as snapshot:
-        found = Search(snapshot, text).results(number, RESULTS_PER_PAGE)
+    with PageIndex(location, create=False) as pages:
+        found = pages.search(text, number=number)
     if not found.has_words:
         raise click.ClickException(messages.for_no_words(text))
     if as_json:
@@ -182,17 +176,16 @@ def serve(
         raise click.UsageError("--exclude and --include apply to indexing, so they need a FOLDER")
     elif options["rebuild"]:
         raise click.UsageError("--rebuild applies to indexing, so it needs a FOLDER")
-    with closing(PageStore(location)) as store:
-        run_server(store, port, base_url=base_url, trust=trust)
+    with PageIndex(location, create=False) as pages:
+        run_server(pages, port, base_url=base_url, trust=trust)
 
 
-def run_server(store: PageStore, port: int, **options: Any) -> None:
-    """Serve `search_app(store, **options)` until Ctrl-C."""
-    with open_site(store):  # Say now what is wrong with it, or upgrade it.
-        pass
+def run_server(pages: PageIndex, port: int, **options: Any) -> None:
+    """Serve `search_app(pages, **options)` until Ctrl-C."""
+    pages.paths()  # Say now what is wrong with the index, or upgrade it.
     from .web import search_app  # Flask takes longer to import than a search to run.
 
-    search_app(store, **options).run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
+    search_app(pages, **options).run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
 
 
 def _printable(text: str) -> str:

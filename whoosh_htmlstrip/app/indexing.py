@@ -10,16 +10,13 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import click
 
-from ..pages.problems import DamagedIndex, IndexLocked, NoIndex, OtherIndex
-from ..pages.schema import Settings
-from ..pages.store import PageStore
-from ..pages.writer import PageWriter
-from . import files, upgrade
-from .site import TOP_FOLDER, Site, values_of
+from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex
+from . import files
+from .site import FIELDS, TOP_FOLDER, Site, values_of
 from .unlisted import why_unlisted
 
 LINK = "link"
@@ -45,7 +42,7 @@ class _LastRun(NamedTuple):
 
 
 def update(
-    store: PageStore,
+    pages: PageIndex,
     folder: Path,
     *,
     exclude: str | None = None,
@@ -54,7 +51,7 @@ def update(
     rebuild: bool = False,
 ) -> Report:
     """Index a folder, given by its real path. A selector that isn't given stays as it was."""
-    last = _last_run(store, rebuild)
+    last = _last_run(pages, rebuild)
     site = Site(
         str(folder),
         last.site.exclude if exclude is None else exclude,
@@ -67,14 +64,13 @@ def update(
     report = Report()
     found = set(files.find_pages(folder, lambda error: _note_error(error, report)))
     report.removed = len(last.paths - found)
-    with PageWriter(
-        store,
-        site.settings() if afresh else None,
-        processes=processes,
-        on_page=lambda path: progress.update(1),
+    bar: Any = None
+    how: dict[str, Any] = {"processes": processes, "progress": lambda path: bar.update(1)}
+    with (
+        pages.rewriter(fields=FIELDS, **how, **site.options()) if afresh else pages.writer(**how)
     ) as writer:
-        if not afresh and _site_in(store) != last.site:  # Since we looked, and before we locked.
-            raise IndexLocked(f"another process is writing to {store.folder}")
+        if not afresh and Site.of(pages) != last.site:  # Since we looked, and before we locked.
+            raise IndexLocked(f"another process is writing to {pages.folder}")
         for path, source in _new_pages(site, found, _LastRun(Site()) if afresh else last, report):
             writer.put(path, source, **values_of(path))
             report.indexed += 1
@@ -91,7 +87,7 @@ def update(
             show_pos=True,
             file=sys.stderr,
             hidden=not report.indexed,
-        ) as progress:
+        ) as bar:
             writer.commit()
     return report
 
@@ -100,7 +96,7 @@ def _new_pages(
     site: Site, paths: set[str], last: _LastRun, report: Report
 ) -> Iterator[tuple[str, str]]:
     """The path and source of each page to put. It fills in the site's `digests` and `unlisted`."""
-    folder, settings = Path(str(site.folder)), site.settings()
+    folder, options = Path(str(site.folder)), site.options()
     for path in _without_links(folder, paths, report):
         try:
             content = files.read_bytes(folder, path)
@@ -110,7 +106,7 @@ def _new_pages(
                 site.unlisted[path] = last.site.unlisted[path]
             elif not (is_same and path in last.paths):
                 source = files.decoded(content)
-                if reason := why_unlisted(source, settings, path):
+                if reason := why_unlisted(source, options, path):
                     site.unlisted[path] = reason
                 else:
                     yield path, source
@@ -132,47 +128,33 @@ def _without_links(folder: Path, paths: set[str], report: Report) -> Iterator[st
         yield path
 
 
-def _last_run(store: PageStore, rebuild: bool) -> _LastRun:
+def _last_run(pages: PageIndex, rebuild: bool) -> _LastRun:
     site = None
     try:
-        if old := upgrade.read_old_index(store):
-            return _LastRun(old.site, frozenset(old.packed_sources))
-        with store.snapshot() as snapshot:
-            site, paths = Site.of(snapshot), frozenset(snapshot.by_path)
-            options = snapshot.settings.options
-        store.check()
-        if site:
-            return _LastRun(site, paths, is_reusable=options == site.settings().options)
-        if paths:
-            raise OtherIndex(f"the index in {store.folder} is another program's")
-        return _LastRun(Site())
+        site, paths = Site.of(pages), frozenset(pages.paths())
+        pages.check()
     except NoIndex:
         return _LastRun(Site())
     except DamagedIndex:
         if not rebuild:
             raise
-        if not (site := site or _selectors_in_schema(store)):
-            click.echo("The damaged index has lost any --exclude and --include it had.", err=True)
-        return _LastRun(site or Site())
+        return _LastRun(site or _site_in_damaged(pages))
+    if site:
+        return _LastRun(site, paths, is_reusable=pages.options == site.options())
+    if paths:
+        raise OtherIndex(f"the index in {pages.folder} is another program's")
+    return _LastRun(Site())
 
 
-def _selectors_in_schema(store: PageStore) -> Site | None:
-    """Damage seldom reaches the schema, which has the selectors too."""
+def _site_in_damaged(pages: PageIndex) -> Site:
     try:
-        schema = store.schema()
+        fields, options = pages.fields, pages.options
     except DamagedIndex:
-        return None
-    if not Settings.fit(schema):  # It is an older release's.
-        return None
-    if TOP_FOLDER not in schema:
-        raise OtherIndex(f"the index in {store.folder} is another program's")
-    options = Settings(schema).options
-    return Site(exclude=options.exclude or "", include=options.include or "")
-
-
-def _site_in(store: PageStore) -> Site | None:
-    with store.snapshot() as snapshot:
-        return Site.of(snapshot)
+        click.echo("The damaged index has lost any --exclude and --include it had.", err=True)
+        return Site()
+    if TOP_FOLDER not in fields:
+        raise OtherIndex(f"the index in {pages.folder} is another program's")
+    return Site(exclude=options.get("exclude", ""), include=options.get("include", ""))
 
 
 def _say_what_is_kept(last: Site, site: Site, **given: str | None) -> None:

@@ -1,6 +1,6 @@
 """What the terminal and the search page both say."""
 
-from ..pages.problems import DamagedIndex, IndexProblem, NoIndex, OtherIndex
+from .. import DamagedIndex, IndexProblem, NoIndex, OtherIndex
 
 OUT_OF_MEMORY = (
     "there is not enough memory, and the index is as it was; "

@@ -11,15 +11,12 @@ from flask.typing import ResponseReturnValue
 from markupsafe import Markup
 from whoosh.fields import ID
 
-from ..highlight.snippet import Snippet
-from ..pages.results import Result, Results
-from ..pages.schema import LANG
-from ..pages.searching import Search
-from ..pages.snapshot import Snapshot
+from .. import PageIndex, Result, Results, Snippet
 from . import messages, viewer
 from .addresses import published_url
-from .site import RESULTS_PER_PAGE, TOP_FOLDER
+from .site import TOP_FOLDER
 
+LANG = "lang"
 _FACET_LABELS = {LANG: "Language", TOP_FOLDER: "Folder"}
 _CHOICES_IN_SIGHT = 4
 """With "All" and "more", they fill one line of a desktop."""
@@ -32,26 +29,25 @@ class Asked:
     """A search, as `?q=tide&lang=de&folder=birds&correct=no&page=2` says it."""
 
     text: str = ""
-    where: dict[str, str] = field(default_factory=dict)
+    narrow: dict[str, str] = field(default_factory=dict)
     correct: bool = True
     number: int = 1
 
     @staticmethod
-    def in_request(snapshot: Snapshot) -> "Asked":
+    def in_request(pages: PageIndex) -> "Asked":
         return Asked(
             request.args.get("q", ""),
-            {name: request.args[name] for name in _facet_names(snapshot) if request.args.get(name)},
+            {name: request.args[name] for name in _facet_names(pages) if request.args.get(name)},
             request.args.get("correct") != "no",
             max(request.args.get("page", 1, type=int), 1),
         )
 
-    def results_in(self, snapshot: Snapshot, size: int = RESULTS_PER_PAGE) -> Results:
-        search = Search(snapshot, self.text, self.where or None, self.correct)
-        return search.results(self.number, size)
+    def results_in(self, pages: PageIndex) -> Results:
+        return pages.search(self.text, number=self.number, narrow=self.narrow, correct=self.correct)
 
     @property
     def url(self) -> str:
-        arguments = {"q": self.text, **self.where}
+        arguments = {"q": self.text, **self.narrow}
         if not self.correct:
             arguments["correct"] = "no"
         if self.number > 1:
@@ -59,16 +55,16 @@ class Asked:
         return f"{url_for('results_page')}?{urlencode(arguments)}"
 
     def reworded(self, text: str) -> "Asked":
-        return Asked(text, self.where)
+        return Asked(text, self.narrow)
 
     def as_typed(self) -> "Asked":
-        return Asked(self.text, self.where, correct=False)
+        return Asked(self.text, self.narrow, correct=False)
 
     def at_page(self, number: int) -> "Asked":
         return replace(self, number=number)
 
-    def within(self, where: dict[str, str]) -> "Asked":
-        return Asked(self.text, where, self.correct)
+    def within(self, narrow: dict[str, str]) -> "Asked":
+        return Asked(self.text, narrow, self.correct)
 
 
 class Choice(NamedTuple):
@@ -86,11 +82,11 @@ class Facet(NamedTuple):
     more: list[Choice]
 
 
-def results_page(snapshot: Snapshot) -> ResponseReturnValue:
-    if "q" not in request.args and (home := _front_page_meant(snapshot)):
+def results_page(pages: PageIndex) -> ResponseReturnValue:
+    if "q" not in request.args and (home := _front_page_meant(pages)):
         return redirect(url_for("site_file", path=home))
-    asked = Asked.in_request(snapshot)
-    found = asked.results_in(snapshot)
+    asked = Asked.in_request(pages)
+    found = asked.results_in(pages)
     if not found.has_words:
         return render_template(
             "results.html",
@@ -105,12 +101,12 @@ def results_page(snapshot: Snapshot) -> ResponseReturnValue:
             return published_url(base_url, result.path) + (fragment or "")
         return viewer.url_of(result.path, asked.text, asked.correct, snippet, at_heading)
 
-    facets = list(_facets(snapshot, asked, found))
+    facets = list(_facets(pages, asked, found))
     return render_template("results.html", asked=asked, found=found, facets=facets, url_of=url_of)
 
 
-def results_as_json(snapshot: Snapshot) -> Response:
-    found = Asked.in_request(snapshot).results_in(snapshot)
+def results_as_json(pages: PageIndex) -> Response:
+    found = Asked.in_request(pages).results_in(pages)
     return Response(json.dumps(found.as_json(), indent=2) + "\n", mimetype="application/json")
 
 
@@ -132,22 +128,20 @@ def heading_apart(snippet: Snippet) -> tuple[str | None, Markup]:
     return Markup(heading.html), Markup(passage.html)
 
 
-def _facet_names(snapshot: Snapshot) -> list[str]:
+def _facet_names(pages: PageIndex) -> list[str]:
     """A program's own index may have no top folders, or numbers under that name."""
-    has_folders = isinstance(snapshot.settings.fields.get(TOP_FOLDER), ID)
+    has_folders = isinstance(pages.fields.get(TOP_FOLDER), ID)
     return [LANG, TOP_FOLDER] if has_folders else [LANG]
 
 
-def _facets(snapshot: Snapshot, asked: Asked, found: Results) -> Iterator[Facet]:
-    for name in _facet_names(snapshot):
-        chosen = asked.where.get(name)
-        others = {other: value for other, value in asked.where.items() if other != name}
-        # Each count is of what its link will show, so it leaves this facet's own choice aside.
-        wider = asked.within(others).results_in(snapshot, size=1) if chosen else found
-        counts = wider.counts(name)
-        if not chosen and all(count > _NEARLY_ALL * wider.total for count in counts.values()):
+def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
+    for name in _facet_names(pages):
+        chosen = asked.narrow.get(name)
+        others = {other: value for other, value in asked.narrow.items() if other != name}
+        counts, total = found.counts(name), found.total_without(name)
+        if not chosen and all(count > _NEARLY_ALL * total for count in counts.values()):
             continue
-        everything = Choice("All", wider.total, asked.within(others).url, not chosen)
+        everything = Choice("All", total, asked.within(others).url, not chosen)
         if chosen:
             counts = {chosen: 0, **counts}
         choices = [
@@ -159,9 +153,9 @@ def _facets(snapshot: Snapshot, asked: Asked, found: Results) -> Iterator[Facet]
         yield Facet(_FACET_LABELS[name], [everything, *in_sight], more)
 
 
-def _front_page_meant(snapshot: Snapshot) -> str | None:
+def _front_page_meant(pages: PageIndex) -> str | None:
     """A link to / from a page that we serve means the site's front page, not ours."""
     if current_app.config["BASE_URL"]:
         return None
     elsewhere, _, path = (request.referrer or "").partition("?")[0].partition(request.url_root)
-    return viewer.front_page(snapshot, "") if path and not elsewhere else None
+    return viewer.front_page(pages, "") if path and not elsewhere else None

@@ -9,14 +9,13 @@ from typing import Any
 
 from whoosh.fields import ID
 
-from ..pages.schema import Settings
-from ..pages.snapshot import Snapshot
+from .. import PageIndex
 
-RESULTS_PER_PAGE = 10
 AUTO = "auto"
 MAIN_CONTENT = "main, [role=main]"
 TOP_FOLDER = "folder"
 """The field by which a search is narrowed to a part of the site."""
+FIELDS = {TOP_FOLDER: ID(stored=True)}
 
 
 @dataclass(frozen=True)
@@ -30,19 +29,18 @@ class Site:
     """By path, why a file that was read is not in the index."""
 
     @staticmethod
-    def of(snapshot: Snapshot) -> "Site | None":
+    def of(pages: PageIndex) -> "Site | None":
         """None if a program filled the index, and not our command."""
-        return Site(**snapshot.notes["site"]) if "site" in snapshot.notes else None
+        notes = pages.notes
+        return Site(**notes["site"]) if "site" in notes else None
 
     def as_notes(self) -> dict[str, Any]:
         return {"site": vars(self)}
 
-    def settings(self) -> Settings:
-        return Settings.of(
-            {TOP_FOLDER: ID(stored=True)},
-            exclude=self.exclude or None,
-            include=MAIN_CONTENT if self.include == AUTO else self.include or None,
-        )
+    def options(self) -> dict[str, Any]:
+        include = MAIN_CONTENT if self.include == AUTO else self.include
+        selectors = {"exclude": self.exclude, "include": include}
+        return {name: selector for name, selector in selectors.items() if selector}
 
 
 def values_of(path: str) -> dict[str, Any]:

@@ -6,11 +6,11 @@ that may have such a tag is parsed, and only as far as that tag.
 
 import posixpath
 import re
+from typing import Any
 from urllib.parse import unquote
 
-from ..page.page import Page
-from ..pages import documents
-from ..pages.schema import Settings
+from .. import Page
+from ..store import documents
 
 NOINDEX = "noindex"
 REDIRECT = "redirect"
@@ -27,7 +27,7 @@ _DIRECTIVE = re.compile(r"[\w-]++(?:\s*+:\s*+[\w-]*+)?")
 _REFRESH_TARGET = re.compile(r"""\s*+[\d.]*+[\s;,]++(?>(?i:url\s*=)?)[\s'"]*+([^'"]+)""")
 
 
-def why_unlisted(source: str, settings: Settings, path: str = "") -> str | None:
+def why_unlisted(source: str, options: dict[str, Any], path: str = "") -> str | None:
     end = max((tag.end() for tag in _MAYBE_A_TAG.finditer(source)), default=0)
     if not end:
         return None
@@ -39,7 +39,7 @@ def why_unlisted(source: str, settings: Settings, path: str = "") -> str | None:
         target = found[1].strip() if found else None
         if target is None or _is_itself(target, path):
             continue
-        if _is_stub(documents.read(source, settings), target):
+        if _is_stub(Page(source, **options), target):
             return REDIRECT
     return None
 

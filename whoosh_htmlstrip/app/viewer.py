@@ -12,11 +12,8 @@ from urllib.parse import quote, urlencode
 from flask import Response, abort, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
-from ..highlight.snippet import Snippet
+from .. import Page, PageIndex, Snippet
 from ..page.outline import HEADINGS
-from ..pages import documents
-from ..pages.searching import Search
-from ..pages.snapshot import Snapshot
 from .files import SUFFIXES, Unreadable, is_page_name, read_page, real_path
 from .site import Site
 
@@ -59,49 +56,49 @@ def url_of(path: str, text: str, correct: bool, snippet: Snippet | None, at_head
     return f"{address}?{urlencode(arguments)}#{quote(target, safe='', errors='replace')}"
 
 
-def indexed_page(snapshot: Snapshot) -> Response:
+def indexed_page(pages: PageIndex) -> Response:
     path = request.args.get("path", "")
-    return _page(snapshot, path) if path in snapshot.by_path else abort(404)
+    return _page(pages, path) if pages.get(path) else abort(404)
 
 
-def site_file(snapshot: Snapshot, path: str) -> ResponseReturnValue:
+def site_file(pages: PageIndex, path: str) -> ResponseReturnValue:
     if path.endswith("/"):
-        path = front_page(snapshot, path) or path
-    if not _is_served(snapshot, path):
-        address = url_for("site_file", path=_path_meant(snapshot, path) or abort(404))
+        path = front_page(pages, path) or path
+    if not _is_served(pages, path):
+        address = url_for("site_file", path=_path_meant(pages, path) or abort(404))
         query = urlencode(list(request.args.items(multi=True)))
         return redirect(f"{address}?{query}" if query else address)
-    if path in snapshot.by_path:
-        return _page(snapshot, path)
-    folder = _folder_of(snapshot) or abort(404)
+    if pages.get(path):
+        return _page(pages, path)
+    folder = _folder_of(pages) or abort(404)
     if is_page_name(path) and (source := _file_now(folder, path)) is not None:
         return _as_html(path, source)
     return _send_as_it_is(folder / path)
 
 
-def front_page(snapshot: Snapshot, directory: str) -> str | None:
+def front_page(pages: PageIndex, directory: str) -> str | None:
     paths = (f"{directory}index{suffix}" for suffix in SUFFIXES)
-    return next((path for path in paths if _is_served(snapshot, path)), None)
+    return next((path for path in paths if _is_served(pages, path)), None)
 
 
-def _path_meant(snapshot: Snapshot, path: str) -> str | None:
+def _path_meant(pages: PageIndex, path: str) -> str | None:
     """As static hosts do, take `guide` for `guide/index.html`, or else for `guide.html`."""
-    if front_page(snapshot, f"{path}/"):
+    if front_page(pages, f"{path}/"):
         return f"{path}/"
     paths = (path.removesuffix("/") + suffix for suffix in SUFFIXES)
-    return next((path for path in paths if _is_served(snapshot, path)), None)
+    return next((path for path in paths if _is_served(pages, path)), None)
 
 
-def _folder_of(snapshot: Snapshot) -> Path | None:
-    site = Site.of(snapshot)
+def _folder_of(pages: PageIndex) -> Path | None:
+    site = Site.of(pages)
     return Path(site.folder) if site and site.folder else None
 
 
-def _is_served(snapshot: Snapshot, path: str) -> bool:
-    if path in snapshot.by_path:
+def _is_served(pages: PageIndex, path: str) -> bool:
+    if pages.get(path):
         return True
     is_hidden = any(part.startswith(".") for part in Path(path).parts)
-    if is_hidden or path.endswith("/") or not (folder := _folder_of(snapshot)):
+    if is_hidden or path.endswith("/") or not (folder := _folder_of(pages)):
         return False
     return real_path(folder, path) is not None
 
@@ -113,19 +110,22 @@ def _file_now(folder: Path, path: str) -> str | None:
         return None
 
 
-def _page(snapshot: Snapshot, path: str) -> Response:
-    folder, ending = _folder_of(snapshot), ""
+def _page(pages: PageIndex, path: str) -> Response:
+    folder, ending = _folder_of(pages), ""
     source = _file_now(folder, path) if folder else None
     if source is None:
-        source = snapshot.source(snapshot.by_path[path])
+        source = (pages.get(path) or abort(404)).source
         ending = _GONE if folder else ""  # A program's own pages never had a file.
     place = request.args.get("at", type=int)
     if place is not None:
-        source, place = _with_section_flagged(snapshot, source, place)
+        source, place = _with_section_flagged(pages, source, place)
         ending += _LANDING_STYLE
     if text := request.args.get("q"):
-        source = Search(snapshot, text, correct=request.args.get("correct") != "no").mark(
-            source,
+        source = pages.mark(
+            path,
+            text,
+            correct=request.args.get("correct") != "no",
+            source=source,
             attrs={"style": _MARK_STYLE},
             first_id=MARK_ID,
             id_from=place or 0,
@@ -135,9 +135,9 @@ def _page(snapshot: Snapshot, path: str) -> Response:
     return _as_html(path, _at_end_of_body(source, ending))
 
 
-def _with_section_flagged(snapshot: Snapshot, source: str, place: int) -> tuple[str, int]:
+def _with_section_flagged(pages: PageIndex, source: str, place: int) -> tuple[str, int]:
     """Add an attribute to the last heading before a place, and say where that place is then."""
-    page = documents.read(source, snapshot.settings)
+    page = Page(source, **pages.options)
     for heading in reversed(page.select(HEADINGS)):
         if heading.source_span[0] <= place and heading.text:
             after_name = heading.source_span[0] + len(f"<{heading.name}")

@@ -6,7 +6,7 @@ serves the site, whose pages may be anybody's: so it keeps to localhost, and san
 
 import secrets
 from collections.abc import Callable, Sequence
-from functools import wraps
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -14,11 +14,9 @@ from flask import Flask, Response, g, request, send_from_directory
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
-from ..pages.problems import IndexProblem
-from ..pages.store import PageStore
+from .. import IndexProblem, PageIndex
 from . import analysis_page, messages, results_page, viewer
 from .addresses import checked_base_url, origin_of
-from .upgrade import open_site
 
 _STATIC = Path(__file__).parent / "static"
 
@@ -37,7 +35,7 @@ _OUR_POLICY = (
 
 
 def search_app(
-    store: PageStore,
+    pages: PageIndex,
     *,
     base_url: str | None = None,
     trust: bool = False,
@@ -55,12 +53,7 @@ def search_app(
     app.add_template_filter(results_page.heading_apart)
 
     def route(rule: str, view: Callable[..., ResponseReturnValue], **options: Any) -> None:
-        @wraps(view)
-        def with_snapshot(**arguments: str) -> ResponseReturnValue:
-            with open_site(store) as snapshot:  # Each request sees the last commit.
-                return view(snapshot, **arguments)
-
-        app.add_url_rule(rule, view_func=with_snapshot, **options)
+        app.add_url_rule(rule, view.__name__, partial(view, pages), **options)
 
     # The site is served from the root, so that links such as /style.css work. We keep to /-/, and
     # even there take only the names that we use.

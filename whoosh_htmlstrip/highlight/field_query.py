@@ -16,17 +16,18 @@ from whoosh.query.spans import SpanQuery
 from whoosh.query.terms import MultiTerm
 
 from ..internals.word_list_reader import term_text
-from ..match.clauses import AnyForm
+from ..query.compiled import TypedQuery
+from ..query.plan import Clause
 from .phrase_rows import phrase_rows
 from .span_queries import SpanFinder, operands
 from .value import FieldValue, Occurrences
 
 
 class QueryWord(NamedTuple):
-    """What counts as one word of a query: a whole `AnyForm`, or one term of any other clause."""
+    """What counts as one word of a query: a plan's `Clause`, or one term of any other clause."""
 
     name: str
-    """Its term, or an `AnyForm`'s first form. Words of one name count once in a snippet."""
+    """Its term, or a `Clause`'s name. Words of one name count once in a snippet."""
     rarity: float
     """Its idf, or 1 if there is no index to tell."""
     clause: Any
@@ -44,7 +45,7 @@ class WordMatch(NamedTuple):
     term: str
     word: QueryWord
     weight: float
-    """What this form of the word counts for: 1, or its boost in an `AnyForm`."""
+    """What this form of the word counts for: 1, or its weight in a `Clause`."""
     continues: bool
     """Whether this is a later word of a phrase, and so no new match of its clause."""
 
@@ -56,7 +57,7 @@ _Reason = tuple[QueryWord, float, bool]
 class _Pattern(NamedTuple):
     """A phrase or a span query, whose terms count only in some places."""
 
-    needs: Sequence[Mapping[str, float] | set[str]]
+    needs: Sequence[set[str]]
     """It can't match a value unless that has a term of each of these."""
     rows: Callable[[Occurrences], Iterator[tuple[int, bool]]]
     """Gives the rows that it matches, and whether each continues a match."""
@@ -71,8 +72,9 @@ class _Pattern(NamedTuple):
 class FieldQuery:
     """What a query looks for in one field, or in any if `fieldname` is None.
 
+    :param query: a Whoosh query, or a tuple of a plan's clauses.
     :param reader: expands prefixes and the like. Only a query that `needs_lexicon` uses it.
-    :param idf: gives the rarity of a term that is in no `AnyForm`.
+    :param idf: gives the rarity of a term that is in no `Clause`.
     :param first_number: the number of the first clause.
     """
 
@@ -95,7 +97,7 @@ class FieldQuery:
         self._patterns: list[_Pattern] = []
         for number, clause in enumerate(self._find_clauses(query, reader), first_number):
             self.clauses.append(clause)
-            if isinstance(clause, AnyForm):
+            if isinstance(clause, Clause):
                 self._add_forms(clause, number)
             else:
                 self._add_stock(clause, number)
@@ -153,9 +155,10 @@ class FieldQuery:
         return QueryWord(term, rarity, self.clauses[number - self._first_number], number)
 
     def _find_clauses(self, query: Any, reader: Any) -> Iterator[Any]:
-        if isinstance(query, AnyForm):
-            if query.is_marked and query.subqueries and self._fieldname in (None, query.field()):
-                yield query
+        if isinstance(query, TypedQuery):
+            query = query.plan.scored_clauses()
+        if isinstance(query, tuple):
+            yield from (c for c in query if c.is_marked and self._fieldname in (None, c.field))
         elif isinstance(query, q.AndNot):
             yield from self._find_clauses(query.a, reader)
         elif isinstance(query, q.Sequence | q.Otherwise | SpanQuery) or not operands(query):
@@ -166,16 +169,16 @@ class FieldQuery:
             for operand in operands(query):
                 yield from self._find_clauses(operand, reader)
 
-    def _add_forms(self, clause: AnyForm, number: int) -> None:
-        forms = clause.forms()
-        name = " ".join(min(slot) for slot in forms[0].slots)
-        self._typed_words[number] = QueryWord(name, clause.rarity, clause, number)
-        for form in forms:
-            weights = {term: form.weight * slot[term] for slot in form.slots for term in slot}
+    def _add_forms(self, clause: Clause, number: int) -> None:
+        self._typed_words[number] = QueryWord(clause.name, clause.rarity, clause, number)
+        for form in clause.forms:
+            choices = (choice for slot in form.slots for choice in slot)
+            weights = {term: form.likeness.weight * like.weight for term, like in choices}
             self.terms.update(weights)
             if len(form.slots) > 1:
-                rows = partial(phrase_rows, [set(slot) for slot in form.slots], form.slop)
-                self._patterns.append(_Pattern(form.slots, rows, form.slop, number, weights))
+                slots = [{term for term, _ in slot} for slot in form.slots]
+                rows = partial(phrase_rows, slots, form.slop)
+                self._patterns.append(_Pattern(slots, rows, form.slop, number, weights))
             else:
                 for term, weight in weights.items():
                     self._anywhere[term].setdefault(number, weight)
@@ -230,7 +233,7 @@ class FieldQuery:
 
 def needs_lexicon(query: Any) -> bool:
     """Whether the query has a prefix, a wildcard or the like, whose terms only a reader knows."""
-    if isinstance(query, AnyForm):
+    if isinstance(query, tuple):
         return False
     return isinstance(query, MultiTerm) or any(map(needs_lexicon, operands(query)))
 

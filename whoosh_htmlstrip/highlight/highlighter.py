@@ -130,7 +130,7 @@ class QueryHighlighter:
     def matches(self, source: str) -> list[WordMatch]:
         """Each matched word, in the order of the source, and once for each clause that has it.
 
-        `start:end` is its span of the source, `word.clause` its `AnyForm`, and `weight` that of its
+        `start:end` is its span of the source, `word.clause` its `Clause`, and `weight` that of its
         form. To count a form of several words once, skip the matches for which `continues` is set.
         """
         return list(self.read(source)[1])

@@ -15,7 +15,7 @@ from whoosh.reading import TermNotFound
 
 from ..analysis.field import HTML, as_one_page
 from ..internals.word_list_reader import WordListReader
-from ..match.clauses import idf
+from ..query.corpus import idf
 from .field_query import FieldQuery, WordMatch, needs_lexicon
 from .value import FieldValue, Occurrences
 

@@ -1,6 +1,6 @@
 """Which occurrences in a value lie on a phrase.
 
-`match/phrases.py` finds phrases, for a search as for us, in sets of positions. Here a value's
+`query/phrases.py` finds phrases, for a search as for us, in sets of positions. Here a value's
 occurrences become such sets, and its answer becomes rows again. A page may have millions of rows
 and a phrase hundreds of slots, so each step is one pass, and slots that are alike share one set.
 """
@@ -11,7 +11,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence, Set
 from itertools import accumulate, pairwise
 
-from ..match.phrases import PositionSet, on_phrase
+from ..query.phrases import PositionSet, on_phrase
 from .value import Occurrences
 
 _Slot = frozenset[str]

@@ -5,23 +5,26 @@ But Whoosh makes new reader objects for each searcher, and a segment's id comes 
 repeats in a program that seeds that. The file that holds its terms tells such twins apart.
 """
 
-import threading
 import zlib
-from collections import OrderedDict
+from collections import deque
 from collections.abc import Callable, Hashable
 from typing import Any, TypeVar, cast
-from weakref import WeakKeyDictionary
+from weakref import WeakKeyDictionary, WeakValueDictionary
 
 from whoosh.codec.whoosh3 import W3Codec
 
 _T = TypeVar("_T")
 
-_MOST_REMEMBERED = 64
-"""Enough for the fields and segments of a few indexes. An open reader keeps its own anyway."""
 
-_lock = threading.Lock()
-_by_reader: WeakKeyDictionary[Any, dict[Hashable, object]] = WeakKeyDictionary()
-_recent: OrderedDict[Hashable, object] = OrderedDict()
+class _Memory(dict[Hashable, object]):
+    """What is known of one segment. A plain dict can't be held weakly."""
+
+
+# No lock guards these, so a fork can't inherit one that is held. At worst, work is done twice.
+_by_reader: WeakKeyDictionary[Any, _Memory] = WeakKeyDictionary()
+_by_fingerprint: WeakValueDictionary[Hashable, _Memory] = WeakValueDictionary()
+_recent: deque[_Memory] = deque(maxlen=16)
+"""Keeps them from one searcher to the next, in a program that opens one for each search."""
 
 
 def remembered(leaf: Any, make: Callable[..., _T], *arguments: Hashable) -> _T:
@@ -29,19 +32,12 @@ def remembered(leaf: Any, make: Callable[..., _T], *arguments: Hashable) -> _T:
 
     The result must not hold the reader, nor depend on which documents are deleted.
     """
-    if (known := _by_reader.get(leaf)) is None:
-        with _lock:
-            known = _by_reader.setdefault(leaf, {})
-    if (make, arguments) not in known:
-        key = _fingerprint(leaf), make, arguments
-        if (value := _recent.get(key)) is None:
-            value = make(leaf, *arguments)
-        with _lock:
-            known[make, arguments] = _recent[key] = value
-            _recent.move_to_end(key)
-            if len(_recent) > _MOST_REMEMBERED:
-                _recent.popitem(last=False)
-    return cast(_T, known[make, arguments])
+    if (memory := _by_reader.get(leaf)) is None:
+        memory = _by_reader[leaf] = _by_fingerprint.setdefault(_fingerprint(leaf), _Memory())
+        _recent.append(memory)
+    if (key := (make, arguments)) not in memory:
+        memory[key] = make(leaf, *arguments)
+    return cast(_T, memory[key])
 
 
 def _fingerprint(leaf: Any) -> Hashable:

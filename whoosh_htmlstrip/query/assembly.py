@@ -1,4 +1,4 @@
-"""Puts the typed words together as one query: which a document must have, and which only help.
+"""Puts the typed words together as a plan: which a document must have, and which only help.
 
 Two words name a thing, and a document with one of them is about something else. A question has
 words that its answer lacks. So one or two words are all required, if any document has them all,
@@ -7,18 +7,29 @@ and otherwise any will do and the ranking decides.
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any, NamedTuple
 
-from whoosh import query as q
-
-from ..match.clauses import AnyForm, Exhaustive, Form
-from . import weights
+from .. import weights
+from .effort import GUESS
 from .operators import SIDE_BY_SIDE, Chunk, Group, Node
-from .typed_words import TypedWord, WordCutter, all_of, any_of
+from .plan import (
+    NOTHING,
+    AllOf,
+    AnyOf,
+    Clause,
+    Condition,
+    Form,
+    Not,
+    Plan,
+    SoughtWord,
+    StopPhrase,
+    all_of,
+    clauses_in,
+)
+from .typed_words import TypedWord, WordCutter
 
-_MOST_REQUIRED = 2
+MOST_REQUIRED = 2
 _QUESTION_MARK = re.compile("[?？؟¿](?!\\w)|¿")
 _NEAR = 2
 """The slop of neighbours: one word may stand between them, and more if stop words were typed."""
@@ -27,43 +38,35 @@ _TOO_COMMON_FOR_A_PAIR = 500
 """If each of two words is in more documents, their positions take long to read and say little."""
 
 
-class StopPhrase(NamedTuple):
-    """A stop word with its neighbour, as in `for loop`, where documents have them in a row."""
-
-    stop_word: TypedWord
-    clause: AnyForm
+def assembled(tree: Node, cutter: WordCutter) -> Plan:
+    return _Assembly(cutter).plan_of(tree)
 
 
-@dataclass
-class TypedQuery:
-    """A query, with what went into it."""
+class _Assembly:
+    """Walks the tree once, and gathers the parts of the plan on its way."""
 
-    query: Any = q.NullQuery
-    words: dict[TypedWord, Any] = field(default_factory=dict)
-    """Those that matter and are not excluded, in order, each with the query that finds it."""
-    hints: list[Any] = field(default_factory=list)
-    """The clauses that only add to the score."""
-    stop_phrases: list[StopPhrase] = field(default_factory=list)
-    """Those of the hints that have a stop word."""
-    is_question: bool = False
-
-
-class Assembly:
     def __init__(self, cutter: WordCutter) -> None:
         self._cutter = cutter
-        self._typed = TypedQuery()
+        self._words: list[SoughtWord] = []
+        self._hints: list[Clause] = []
+        self._stop_phrases: list[StopPhrase] = []
+        self._unknown: list[Chunk] = []
+        self._has_question = False
 
-    def of(self, tree: Node) -> TypedQuery:
+    def plan_of(self, tree: Node) -> Plan:
         is_a_row = isinstance(tree, Group) and tree.operator == SIDE_BY_SIDE
         parts = tree.parts if isinstance(tree, Group) and is_a_row else (tree,)
-        if (found := self._side_by_side(parts, tree.boost if is_a_row else 1, True, True)) is None:
-            return self._typed
-        # Only here at the top: inside an `And`, Whoosh's `AndMaybe` can miss its second part.
-        if self._typed.hints:
-            found = q.AndMaybe(found, any_of(self._typed.hints))
-        return replace(self._typed, query=Exhaustive(found))
+        condition = self._side_by_side(parts, tree.boost if is_a_row else 1, True, is_top=True)
+        return Plan(
+            condition or NOTHING,
+            tuple(self._words),
+            tuple(self._hints),
+            tuple(self._stop_phrases),
+            self._has_question,
+            tuple(self._unknown),
+        )
 
-    def _query(self, node: Node, boost: float, is_wanted: bool) -> Any:
+    def _condition(self, node: Node, boost: float, is_wanted: bool) -> Condition | None:
         """None for a node without words."""
         if isinstance(node, Chunk):
             return self._side_by_side((node,), boost, is_wanted)
@@ -72,56 +75,79 @@ class Assembly:
             parts = node.parts if node.operator == SIDE_BY_SIDE else (node,)
             return self._side_by_side(parts, boost, is_wanted)
         left, right = node.parts
-        first = self._query(left, boost, is_wanted)
-        second = self._query(right, boost, is_wanted and node.operator != "ANDNOT")
-        if node.operator == "ANDNOT":
-            return _without([first] if first else [], [second] if second else [])
+        first = self._condition(left, boost, is_wanted)
+        second = self._condition(right, boost, is_wanted and node.operator != "ANDNOT")
+        if second and node.operator == "ANDNOT":
+            second = Not(second)
         if first is None or second is None:
-            return second if first is None else first
+            return first or second
         if node.operator == "ANDMAYBE":
-            self._typed.hints += [second] if is_wanted else []
+            self._hints += clauses_in(second) if is_wanted else []
             return first
-        return q.Or([first, second]) if node.operator == "OR" else q.And([first, second])
+        return AnyOf((first, second)) if node.operator == "OR" else AllOf((first, second))
 
     def _side_by_side(
         self, parts: tuple[Node, ...], boost: float, is_wanted: bool, is_top: bool = False
-    ) -> Any:
+    ) -> Condition | None:
         words: list[TypedWord] = []
-        groups, excluded = [], []
+        groups: list[Condition] = []
+        excluded: list[Condition] = []
         for part in parts:
             if isinstance(part, Chunk):
                 words += self._cutter.words_in(replace(part, boost=part.boost * boost), is_wanted)
-            elif part.operator == "NOT":
-                excluded.append(self._query(part.parts[0], boost, is_wanted=False))
-            else:
-                groups.append(self._query(part, boost, is_wanted))
-        groups, excluded = ([x for x in found if x is not None] for found in (groups, excluded))
+            elif part.operator != "NOT":
+                groups += filter(None, [self._condition(part, boost, is_wanted)])
+            elif unwanted := self._condition(part.parts[0], boost, is_wanted=False):
+                excluded.append(Not(unwanted))
 
         matter = [word for word in words if not word.is_stop_word] or ([] if groups else words)
-        is_question = is_top and not groups and self._is_question(words, matter)
+        may_ask = is_top and not groups
         if is_wanted:
             self._join_neighbours(words)
-        queries = {word: self._cutter.query_for(word) for word in matter}
+        conditions = {word: self._cutter.condition_for(word) for word in matter}
         if is_wanted:
-            self._typed.words |= queries
-            self._typed.is_question |= is_question
-            self._add_hints(words, matter, is_question)
+            self._note(words, conditions, may_ask)
+        if not (demands := [*groups, *conditions.values(), *excluded]):
+            return None
 
-        strict = _without([*groups, *queries.values()], excluded)
-        required = groups + [queries[word] for word in matter if word.chunk.is_quoted]
-        optional = [queries[word] for word in matter if not word.chunk.is_quoted]
-        has_choice = is_top and len(optional) > (0 if required else 1)
+        strict = all_of(demands)
+        required = groups + [conditions[word] for word in matter if word.chunk.is_quoted]
+        optional = AnyOf(tuple(conditions[word] for word in matter if not word.chunk.is_quoted))
+        has_choice = is_top and len(optional.parts) > (0 if required else 1)
+        is_question = may_ask and self._is_question(words, matter)
         if not has_choice or (not is_question and self._cutter.finds(strict)):
             return strict
         if not required:
-            return _without([q.Or(optional)], excluded)
-        self._typed.hints += optional
-        return _without(required, excluded)
+            return all_of([optional, *excluded])
+        self._hints += clauses_in(optional)
+        return all_of(required + excluded)
+
+    def _note(
+        self, words: list[TypedWord], conditions: dict[TypedWord, Condition], may_ask: bool
+    ) -> None:
+        """Note the words and their hints. "commit in pycharm" gets those of "commit"."""
+        heeded: list[TypedWord] = []
+        for word in words:
+            is_known = word not in conditions or self._is_found(word, conditions[word])
+            if word in conditions:
+                self._words.append(SoughtWord(word.chunk, conditions[word], is_known))
+                self._unknown += self._cutter.unknown_in(word)
+            if is_known:
+                heeded.append(word)
+            while not is_known and heeded and heeded[-1] not in conditions:
+                heeded.pop()
+        matter = [word for word in heeded if word in conditions]
+        is_question = may_ask and self._is_question(words, matter)
+        self._has_question |= is_question
+        self._add_hints(heeded, matter, is_question)
+
+    def _is_found(self, word: TypedWord, condition: Condition) -> bool:
+        return self._cutter.is_known(word) or bool(self._cutter.finds(condition))
 
     def _is_question(self, words: list[TypedWord], matter: list[TypedWord]) -> bool:
-        is_asked = any(word.is_asking for word in words) and matter is not words
+        is_asked = any(word.is_asking for word in words) and not all(w.is_stop_word for w in words)
         return (
-            len(matter) > _MOST_REQUIRED
+            len(matter) > MOST_REQUIRED
             or is_asked
             or bool(_QUESTION_MARK.search(self._cutter.text))
         )
@@ -143,7 +169,7 @@ class Assembly:
     def _add_hints(
         self, words: list[TypedWord], matter: list[TypedWord], is_question: bool
     ) -> None:
-        hints = self._typed.hints
+        hints = self._hints
         for word in matter:
             hints += word.hints
         for left, right in pairwise(matter):
@@ -156,11 +182,12 @@ class Assembly:
                 stop_word = right if left in matter else left
                 for pair in self._pairs(left, right, slop=1, has_stop_word=True):
                     hints.append(pair)
-                    self._typed.stop_phrases.append(StopPhrase(stop_word, pair))
+                    alone = self._cutter.finders[pair.field].clause(stop_word.forms[pair.field][0])
+                    self._stop_phrases.append(StopPhrase(alone, pair))
 
     def _pairs(
         self, left: TypedWord, right: TypedWord, slop: int, has_stop_word: bool = False
-    ) -> Iterator[AnyForm]:
+    ) -> Iterator[Clause]:
         """A clause for each field in which the two words stand together.
 
         Only a pair with a stop word is marked, since nothing else marks that word.
@@ -174,13 +201,7 @@ class Assembly:
                 continue
             slots = left.forms[name][-1][0].slots[-1], right.forms[name][0][0].slots[0]
             forms = [Form(slots, slop=slop).at_least(weights.OTHER_FORM)]
-            rarer = min(finder.doc_frequency(Form((slot,))) for slot in slots)
-            if (has_stop_word or rarer <= _TOO_COMMON_FOR_A_PAIR) and finder.is_known(forms):
+            sizes = [finder.doc_frequency(Form((slot,))) for slot in slots]
+            is_telling = has_stop_word or min(sizes) <= _TOO_COMMON_FOR_A_PAIR
+            if is_telling and finder.effort.affords(GUESS + min(sizes)) and finder.is_known(forms):
                 yield finder.clause(forms, boost, is_marked=has_stop_word)
-
-
-def _without(required: list[Any], excluded: list[Any]) -> Any:
-    """Whoosh's `AndNot` may let its first document through, and `Not` alone gives deleted ones."""
-    if not excluded:
-        return all_of(required) if required else None
-    return q.And([*(required or [q.Every()]), *map(q.Not, excluded)])

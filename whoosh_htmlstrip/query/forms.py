@@ -6,7 +6,7 @@ become a row of such choices, with the joined spelling beside it.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 from itertools import combinations, pairwise
@@ -14,14 +14,18 @@ from typing import NamedTuple
 
 from whoosh.fields import NGRAM
 
+from .. import weights
 from ..internals.tokenizing import tokenize
-from ..match.clauses import AnyForm, Form, idf
-from ..match.postings import Postings
-from . import weights
-from .languages import TermLanguages
-from .lexicon import key_of
+from ..weights import AS_TYPED, Likeness
+from .corpus import idf
+from .effort import GUESS, NEAR_SEARCH, POSITIONS, TERM, Effort
+from .plan import Clause, Form
 from .stopwords import StopWords
+from .term_list import key_of
 from .vocabulary import Vocabulary, humps_of
+
+_Choice = dict[str, Likeness]
+"""A slot while it is being filled."""
 
 NAME = re.compile(r"\w[._]\w")
 """What shows a name from a program, such as `os.path` or `work_mem`."""
@@ -29,11 +33,6 @@ NAME = re.compile(r"\w[._]\w")
 _MOST_COMPLETIONS = 30
 """Of a word that the index has as it stands. They are a guess, so the commonest will do."""
 _MOST_COMPLETIONS_IN_A_ROW = 8
-_COMPLETIONS_COMPARED = 200
-_MOST_PREFIX_TERMS = 4000
-"""For all the prefixes of one query together, beyond `_MOST_COMPLETIONS` for each."""
-_MOST_FUZZY_WORDS = 8
-"""In one query. Each takes a search of the whole lexicon, so further ones are taken as typed."""
 _COMMON = 3
 """So many documents show a word to be whole, unless a completion is `_FAR_COMMONER`."""
 _FAR_COMMONER = 5
@@ -68,15 +67,11 @@ class FormFinder:
     """Makes the clauses of one query in one field."""
 
     vocabulary: Vocabulary
-    postings: Postings
-    term_languages: TermLanguages
     stop_words: StopWords
     boost: float
-    document_count: int
+    effort: Effort
 
     def __post_init__(self) -> None:
-        self._prefix_terms_left = _MOST_PREFIX_TERMS
-        self._fuzzy_words_left = _MOST_FUZZY_WORDS
         self.has_positions = self.vocabulary.field.supports("positions")
 
     def exact(self, text: str, slop: int = 1) -> list[list[Form]]:
@@ -85,7 +80,6 @@ class FormFinder:
         if "_" in text:  # Our analyzer has `__init__` whole too, at the position of its first part.
             names = self.whole_names(text)
             terms = [names.get(position, term) for position, term in enumerate(terms)]
-        self.term_languages.in_all(terms)
         if self._is_a_row(text):
             return [[Form.of(*terms)._replace(slop=slop)]] if terms else []
         return [[Form.of(term)] for term in terms]
@@ -100,26 +94,26 @@ class FormFinder:
             return [[Form.of(token.term)] for token in tokens]
         if len(tokens) == 1:
             slot = self._completed(tokens[0], self._slot(tokens[0]), ending)
+            if not self.effort.affords(GUESS):
+                return [[Form.of(slot)]]
             guesses = self._guesses(tokens[0], slot) if with_guesses else {}
-            return [[Form((guesses | slot,)), *self._split_spellings(tokens[0])]]
+            return [[Form.of(guesses | slot), *self._split_spellings(tokens[0])]]
         if self._is_a_row(text):
             return [[self._row(text, tokens, ending), *self._joined_spellings(text, tokens)]]
         slots = [self._slot(token) for token in tokens]
         slots[-1] = self._completed(tokens[-1], slots[-1], ending)
-        return [[Form((slot,))] for slot in slots]
+        return [[Form.of(slot)] for slot in slots]
 
     def spelled_any_way(self, text: str) -> list[list[Form]]:
         """The forms of a part of an unspaced run, which has no stem but may be in either kana."""
         slots = [
-            dict.fromkeys(
-                self.vocabulary.lexicon.spelled(key_of(token.term)), weights.OTHER_SPELLING
-            )
-            | {token.term: 1.0}
+            dict.fromkeys(self.vocabulary.terms.spelled(key_of(token.term)), weights.OTHER_SPELLING)
+            | {token.term: AS_TYPED}
             for token in self._tokens(text)
         ]
         if len(slots) > 1 and self._is_a_row(text):
-            return [[Form(tuple(slots))]]
-        return [[Form((slot,))] for slot in slots]
+            return [[Form.of(*slots)]]
+        return [[Form.of(slot)] for slot in slots]
 
     def keeps(self, word: str) -> bool:
         """Whether the field's analyzer indexes this word, or drops it as a stop word."""
@@ -127,11 +121,11 @@ class FormFinder:
 
     def fuzzy(self, word: str, limit: int) -> list[list[Form]]:
         """The forms of `word~`."""
-        self._fuzzy_words_left -= 1
-        found = self.vocabulary.near(word, limit) if self._fuzzy_words_left >= 0 else {}
-        near = self.vocabulary.commonest(found, _MOST_COMPLETIONS)
-        slot = dict.fromkeys(self.term_languages.in_all(near), weights.OTHER_FORM)
-        return [[Form((slot | self._slot(token),))] for token in self._tokens(word)]
+        is_afforded = self.effort.affords(NEAR_SEARCH * limit**2)
+        found = self.vocabulary.near(word, limit) if is_afforded else {}
+        near = self.vocabulary.commonest(sorted(found, key=found.__getitem__), _MOST_COMPLETIONS)
+        slot = dict.fromkeys(self._afforded(near), weights.OTHER_FORM)
+        return [[Form.of(slot | self._slot(token))] for token in self._tokens(word)]
 
     def joined(self, *words: str) -> list[Form]:
         """The form of `log in` that is `login`, if the index has it."""
@@ -140,7 +134,8 @@ class FormFinder:
             return []  # 1.0 is not 10.
         tokens = self._tokens("".join(words))
         slot = self._slot(tokens[0]) if len(tokens) == 1 else {}
-        return [Form((slot,), weights.OTHER_SPELLING)] if self.is_known([Form((slot,))]) else []
+        forms = [Form.of(slot, likeness=weights.OTHER_SPELLING)]
+        return forms if self.is_known(forms) else []
 
     def whole_names(self, text: str) -> dict[int, str]:
         """By position, the terms that indexing gives for `snake_case` names as a whole."""
@@ -151,20 +146,18 @@ class FormFinder:
     def is_known(self, forms: list[Form]) -> bool:
         return any(self.doc_frequency(form) for form in forms)
 
-    def clause(self, forms: list[Form], boost: float = 1.0, is_marked: bool = True) -> AnyForm:
-        rarity = idf(max(map(self.doc_frequency, forms)), self.document_count)
-        queries = [form.as_query(self.vocabulary.fieldname) for form in forms]
-        return AnyForm(queries, self.boost * boost, rarity, is_marked)
+    def clause(self, forms: list[Form], boost: float = 1.0, is_marked: bool = True) -> Clause:
+        rarity = idf(max(map(self.doc_frequency, forms)), self.vocabulary.corpus.document_count)
+        name = self.vocabulary.fieldname
+        return Clause(name, tuple(forms), self.boost * boost, rarity, is_marked)
 
     def doc_frequency(self, form: Form) -> float:
         """How many documents have it. A far-fetched form doesn't make a word common."""
         if len(form.slots) > 1:
-            return len(self.postings.of_phrase(self.vocabulary.fieldname, form.slots, form.slop))
-        count = self.vocabulary.lexicon.doc_frequency
-        shares = (
-            (term, min(weight / weights.OTHER_FORM, 1)) for term, weight in form.slots[0].items()
-        )
-        return max((count(term) * share for term, share in shares), default=0)
+            return len(self.vocabulary.corpus.of_forms(self.vocabulary.fieldname, [form]))
+        count, whole = self.vocabulary.terms.count, weights.OTHER_FORM.weight
+        counts = (count(term) * min(like.weight / whole, 1) for term, like in form.slots[0])
+        return max(counts, default=0)
 
     def _tokens(self, text: str, keep_stop_words: bool = False) -> list[_Token]:
         analyzer = self.vocabulary.field.analyzer
@@ -185,81 +178,98 @@ class FormFinder:
         positions = [t.pos for t in tokenize(self.vocabulary.field.analyzer, text, arguments)]
         return self.has_positions and all(a + 1 == b for a, b in pairwise(positions))
 
-    def _slot(self, token: _Token) -> dict[str, float]:
+    def _slot(self, token: _Token) -> _Choice:
         """The term itself, its other spellings, and its other forms."""
-        spellings = self.term_languages.in_all(
-            [token.term, *self.vocabulary.spellings(token.word, token.term)]
-        )
+        spellings = self.vocabulary.spellings(token.word, token.term)
         slot = {}
         if key_of(token.word) not in self.stop_words.every:
             slot = self._in_languages(self.vocabulary.inflections(token.word), weights.OTHER_FORM)
-        return slot | dict.fromkeys(spellings, weights.OTHER_SPELLING) | {token.term: 1.0}
+        return slot | dict.fromkeys(spellings, weights.OTHER_SPELLING) | {token.term: AS_TYPED}
 
-    def _guesses(self, token: _Token, known: dict[str, float]) -> dict[str, float]:
-        vocabulary = self.vocabulary
+    def _guesses(self, token: _Token, known: _Choice) -> _Choice:
+        vocabulary, guess = self.vocabulary, weights.LIKELY_MEANT
         if key_of(token.word) in self.stop_words.every:
             return {}
         compounds = vocabulary.compounds(token.word, token.term)
         slot = self._in_languages(compounds, weights.INSIDE_A_WORD)
-        count = vocabulary.lexicon.doc_frequency(token.term)
+        count = vocabulary.terms.count(token.term)
         if count < _TOO_COMMON_FOR_NAMES:
             names = vocabulary.names_holding(token.word, token.term, known)
-            slot |= dict.fromkeys(self.term_languages.in_all(names), weights.INSIDE_A_WORD)
-        if len(token.word) >= _SHORTEST_TYPO and count == 1:
+            slot |= dict.fromkeys(names, weights.INSIDE_A_WORD)
+        if len(token.word) >= _SHORTEST_TYPO and count == 1 and self.effort.affords(NEAR_SEARCH):
             for term, near in vocabulary.near(token.word, 1).items():
                 if near.rarity * _FAR_COMMONER <= 1 and near.spelling.isalpha():
-                    meant = self._slot(_Token(term, near.spelling))
-                    slot |= {other: weights.LIKELY_MEANT * meant[other] for other in meant}
+                    for other, like in self._slot(_Token(term, near.spelling)).items():
+                        slot[other] = like._replace(
+                            kind=guess.kind, weight=guess.weight * like.weight
+                        )
         return slot
 
     def _row(self, text: str, tokens: list[_Token], ending: Ending) -> Form:
         """Several terms in a row. A name that the index has as it was typed is not inflected."""
-        exact = Form.of(*self.term_languages.in_all(token.term for token in tokens))
-        is_found = self.is_known([exact])
+        is_found = self.is_known([Form.of(*(token.term for token in tokens))])
         if is_found and NAME.search(text):
-            slots = [dict(slot) for slot in exact.slots]
+            slots = [{token.term: AS_TYPED} for token in tokens]
         else:
             slots = [self._slot(token) for token in tokens]
         if ending is Ending.OPEN and not is_found:  # `json.lo`, however common "lo" is by itself.
             ending = Ending.PREFIX
-        slots[-1] = self._completed(tokens[-1], slots[-1], ending, _MOST_COMPLETIONS_IN_A_ROW)
-        return Form(tuple(slots))
+        slots[-1] = self._completed(tokens[-1], slots[-1], ending, after=slots[:-1])
+        return Form.of(*slots)
 
     def _completed(
-        self, token: _Token, slot: dict[str, float], ending: Ending, most: int = _MOST_COMPLETIONS
-    ) -> dict[str, float]:
-        """The slot, with the terms that begin with the word if it may go on."""
+        self, token: _Token, slot: _Choice, ending: Ending, after: Sequence[_Choice] = ()
+    ) -> _Choice:
+        """The slot, with the terms that begin with the word if it may go on.
+
+        :param after: the slots before it, if it is the last of a row.
+        """
         if ending is Ending.WHOLE:
             return slot
-        vocabulary, count = self.vocabulary, self.vocabulary.lexicon.doc_frequency
-        terms = vocabulary.completions(token.word)
-        self.term_languages.in_all(slot.keys() & terms)
-        terms = [term for term in terms if term not in slot]
-        itself, weight = max(map(count, slot)), weights.COMPLETION
+        vocabulary, count = self.vocabulary, self.vocabulary.terms.count
+        key = key_of(token.word)
+        slot = {  # A form that begins so is a completion in any language.
+            term: like._replace(languages=None) if key_of(term).startswith(key) else like
+            for term, like in slot.items()
+        }
+        others = (term for term in vocabulary.completions(token.word) if term not in slot)
+        itself, likeness = max(map(count, slot)), weights.COMPLETION
+        most = _MOST_COMPLETIONS_IN_A_ROW if after else _MOST_COMPLETIONS
         if ending is Ending.PREFIX or not itself:
-            terms = terms[: max(self._prefix_terms_left, _MOST_COMPLETIONS)]
-            self._prefix_terms_left -= len(terms)
-        elif terms := vocabulary.commonest(terms[:_COMPLETIONS_COMPARED], most):
+            terms = self._afforded(others, after)
+        elif terms := vocabulary.commonest(others, most):
             rival = count(terms[0])
             if itself > rival or (itself >= _COMMON and itself * _FAR_COMMONER > rival):
-                weight = weights.COMPLETION_OF_A_COMMON_WORD
-        return dict.fromkeys(self.term_languages.in_all(terms), weight) | slot
+                likeness = weights.COMPLETION_OF_A_COMMON_WORD
+        return dict.fromkeys(terms, likeness) | slot
+
+    def _afforded(self, terms: Iterable[str], after: Sequence[_Choice] = ()) -> list[str]:
+        """As many of the terms as there is effort left to read."""
+        count, documents = self.vocabulary.terms.count, self.vocabulary.corpus.document_count
+        # Positions are read only in the documents that have the rest of the row.
+        share = min((max(map(count, slot)) for slot in after), default=0) / (documents or 1)
+        return self.effort.spent_on(terms, lambda t: TERM + count(t) * (1 + POSITIONS * share))
 
     def _split_spellings(self, token: _Token) -> Iterator[Form]:
         """`e-mail` for `email`, `1,000` for `1000`, `get_name` for `getName`."""
         # Beside the word itself, "n level" is more likely chance than another way to write it.
-        is_known = self.vocabulary.lexicon.doc_frequency(token.term)
-        weight = weights.INSIDE_A_WORD if is_known else weights.OTHER_SPELLING
+        vocabulary = self.vocabulary
+        is_known = vocabulary.terms.count(token.term)
+        likeness = weights.INSIDE_A_WORD if is_known else weights.OTHER_SPELLING
         splits = self._splits(token.word) if self.has_positions else ()
         for words in dict.fromkeys(map(tuple, splits)):
-            *heads, last = map(self.terms_spelled, words)
-            # Stemming each possible tail of every known word would slow a question by a tenth.
-            if not all(heads) or (is_known and not self.is_known([Form((*heads, last))])):
+            *heads, last = (dict.fromkeys(vocabulary.terms_spelled(w), AS_TYPED) for w in words)
+            if not all(heads) or (is_known and not last):
                 continue
-            endings = self._in_languages(self.vocabulary.inflections(words[-1]), weights.OTHER_FORM)
-            form = Form((*heads, endings | last), weight)
+            size = sum(vocabulary.terms.count(term) for slot in (*heads, last) for term in slot)
+            if not self.effort.affords(GUESS + size):
+                return
+            # Stemming each possible tail of every known word would slow a question by a tenth.
+            if is_known and not self.is_known([Form.of(*heads, last)]):
+                continue
+            endings = self._in_languages(vocabulary.inflections(words[-1]), weights.OTHER_FORM)
+            form = Form.of(*heads, endings | last, likeness=likeness)
             if all(form.slots) and self.is_known([form]):
-                self.term_languages.in_all([term for slot in (*heads, last) for term in slot])
                 yield form
 
     def _splits(self, word: str) -> Iterator[list[str]]:
@@ -270,7 +280,7 @@ class FormFinder:
             return
         if len(humps := humps_of(word)) > 2:
             yield [hump.lower() for hump in humps]
-        is_known, stop_words = self.vocabulary.lexicon.spelled(key), self.stop_words.every
+        is_known, stop_words = self.vocabulary.terms.spelled(key), self.stop_words.every
         for cut in range(1, len(key)):
             head, tail = key[:cut], key[cut:]
             # A word that is known is not taken for "a part", "her on" or "tag's".
@@ -281,16 +291,14 @@ class FormFinder:
         if not is_known and len(key) <= _LONGEST_CUT_TWICE:  # "up-to-date", and "N.A.S.A."
             for first, second in combinations(range(1, len(key)), 2):
                 if all(
-                    map(self.terms_spelled, words := [key[:first], key[first:second], key[second:]])
+                    map(
+                        self.vocabulary.terms_spelled,
+                        words := [key[:first], key[first:second], key[second:]],
+                    )
                 ):
                     yield words
             if 3 < len(key) <= _LONGEST_ACRONYM:
                 yield list(key)
-
-    def terms_spelled(self, word: str) -> dict[str, float]:
-        vocabulary = self.vocabulary
-        stems = vocabulary.terms_of(word) if vocabulary.is_stemmed else [word]
-        return {term: 1.0 for stem in stems for term in vocabulary.lexicon.spelled(key_of(stem))}
 
     def _joined_spellings(self, text: str, tokens: list[_Token]) -> Iterator[Form]:
         """`online` for `on-line`, `1000` for `1,000`, and `heron` for `heron's`."""
@@ -298,10 +306,8 @@ class FormFinder:
         if len(tokens) == 2 and re.search(r"\w['’]\w", text):
             main = max(tokens, key=lambda token: len(token.word))
             if key_of(text) not in self.stop_words.every and len(main.word) > 2:
-                yield Form((self._slot(main),), weights.OTHER_SPELLING)
+                yield Form.of(self._slot(main), likeness=weights.OTHER_SPELLING)
 
-    def _in_languages(self, found: dict[str, set[str]], weight: float) -> dict[str, float]:
-        terms = [term for term in found if key_of(term) not in self.stop_words.every]
-        for term in terms:
-            self.term_languages.only_in(term, found[term])
-        return dict.fromkeys(terms, weight)
+    def _in_languages(self, found: dict[str, set[str]], likeness: Likeness) -> _Choice:
+        terms = (term for term in found if key_of(term) not in self.stop_words.every)
+        return {term: likeness._replace(languages=frozenset(found[term])) for term in terms}

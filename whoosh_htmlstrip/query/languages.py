@@ -11,15 +11,15 @@ the accents that its language has.
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from itertools import chain, combinations, islice, product
 from unicodedata import normalize
 
 from ..analysis.stemming import snowball_name, snowball_stem
 from ..lazy import lazy
-from .lexicon import Lexicon, key_of
+from .term_list import TermList, key_of
 
 _SHORTEST_STEM = 2
 _SHORTEST_ROOT = 3
@@ -48,12 +48,12 @@ class Language:
     digraphs: str = ""
     """What people type for a letter that their keyboard lacks. That folds to the first of each."""
 
-    def forms(self, word: str, lexicon: Lexicon) -> list[str]:
+    def forms(self, word: str, terms: TermList) -> list[str]:
         """The terms that share a stem with the word, which is given as it was typed."""
         word = normalize("NFC", word.lower())
-        roots = [word, *(root for root in self._roots(word) if self._is_root(root, word, lexicon))]
+        roots = [word, *(root for root in self._roots(word) if self._is_root(root, word, terms))]
         stems = sorted({stem for root in roots for stem in self.stems(root)})
-        return [term for stem in stems for term in self._with_stem(stem, word, lexicon)]
+        return [term for stem in stems for term in self._with_stem(stem, word, terms)]
 
     def stem(self, word: str) -> str:
         """The key of the stem of a word that is written with its accents."""
@@ -74,26 +74,28 @@ class Language:
         spellings = dict.fromkeys(_begun_as(word[:end], term) for end in (len(stem), len(word)))
         return any(stem in map(self.stem, self._accentings(each, tail)) for each in spellings)
 
-    def _with_stem(self, stem: str, word: str, lexicon: Lexicon) -> Iterator[str]:
+    def _with_stem(self, stem: str, word: str, terms: TermList) -> Iterator[str]:
         kept = max(len(stem) - self.changing_letters, _SHORTEST_STEM)
         # The word's own start too, since a stemmer may respell it: Serbian's gives Latin letters.
         for start in {stem[:kept], key_of(word)[:kept]}:
             # A prefix may take the place of the first letter, as in Indonesian salin and menyalin.
             prefixed = (p + rest for p in self.prefixes.split() for rest in (start, start[1:]))
             for beginning in start, *prefixed:
-                terms = lexicon.starting_with(beginning)
-                yield from (term for term in terms if self.has_stem(term, stem, word))
+                yield from terms.starting_with(beginning, lambda t: self.has_stem(t, stem, word))
             for clitic in self.clitics.split():
-                terms = lexicon.starting_with(clitic + start)
-                yield from (term for term in terms if self.has_stem(term[len(clitic) :], stem))
+                has_root = partial(self._has_stem_after, clitic, stem)
+                yield from terms.starting_with(clitic + start, has_root)
+
+    def _has_stem_after(self, clitic: str, stem: str, term: str) -> bool:
+        return self.has_stem(term[len(clitic) :], stem)
 
     def _roots(self, word: str) -> Iterator[str]:
         return (word[len(clitic) :] for clitic in self.clitics.split() if word.startswith(clitic))
 
-    def _is_root(self, root: str, word: str, lexicon: Lexicon) -> bool:
+    def _is_root(self, root: str, word: str, terms: TermList) -> bool:
         """A first letter may only look like a clitic, so the index must have what it leaves."""
         is_plain = len(word) - len(root) > 1
-        return len(root) >= _SHORTEST_ROOT and (is_plain or bool(lexicon.spelled(key_of(root))))
+        return len(root) >= _SHORTEST_ROOT and (is_plain or bool(terms.spelled(key_of(root))))
 
     def _accentings(self, word: str, tail: int) -> Iterator[str]:
         """The word, and then the word with one accent in its last letters, two, and so on."""
@@ -112,25 +114,6 @@ class Language:
         for letter in self.accented:
             accents[key_of(letter)] += letter
         return dict(accents)
-
-
-class TermLanguages:
-    """For an index of several languages: in which of them each of a query's terms counts."""
-
-    def __init__(self) -> None:
-        self._in_all: set[str] = set()
-        self._only_in: dict[str, set[str]] = defaultdict(set)
-
-    def in_all(self, terms: Iterable[str]) -> list[str]:
-        """Note that these terms count on any page, and give them back."""
-        self._in_all.update(terms := list(terms))
-        return terms
-
-    def only_in(self, term: str, codes: set[str]) -> None:
-        self._only_in[term] |= codes
-
-    def counts_in(self, term: str, code: str) -> bool:
-        return term in self._in_all or code in self._only_in.get(term, [code])
 
 
 def _begun_as(start: str, term: str) -> str:

@@ -1,31 +1,26 @@
-"""The parser for a search box: whatever is typed becomes an ordinary Whoosh query.
+"""Makes the plan for whatever is typed, by the words that a corpus has.
 
-It runs the steps that `__init__.py` lists. If the index lacks a word, it mends the text and runs
+It runs the steps that `__init__.py` lists. If the corpus lacks a word, it mends the text and runs
 them again, so a correction finds just what typing it would.
 """
 
-import math
 import re
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
-from whoosh.fields import ID, IDLIST, KEYWORD, NGRAM, TEXT
-
-from ..analysis.stemming import language_code
-from ..match.clauses import Exhaustive, frequencies_of
-from ..match.postings import Postings
 from ..page.options import require_text
-from .assembly import Assembly, TypedQuery
+from .assembly import MOST_REQUIRED, assembled
+from .corpus import Corpus
+from .effort import Effort
 from .forms import FormFinder
-from .languages import TermLanguages, language_of
-from .lexicon import key_of
+from .languages import language_of
 from .operators import Chunk, shortened, tree_of
+from .plan import Plan
 from .stopwords import stop_words_for
+from .term_list import key_of
 from .typed_words import WordCutter, pieces_of
 from .vocabulary import Vocabulary
-
-Fields = str | Iterable[str] | Mapping[str, float]
 
 _MOST_CORRECTIONS = 5
 # The shortest words that may be one edit from what was meant, and two. A question has many words
@@ -36,98 +31,71 @@ _WITHOUT_A_VOWEL = re.compile("-[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 """Where no stored text can say whether `-xzf` is an option, its looks must."""
 
 
-class SearchBoxParser:
-    """Turns what a person types into a Whoosh query, by the words that the index has.
+class Reading(NamedTuple):
+    """How a text is to be read."""
 
-    It is for one searcher, and so for one thread. `docs/typing.md` lists what it understands.
-
-    :param fields: the text fields to search: a name, a list of names, or a dict of boosts.
-    :param lang: the language of the text, such as "de". By default it is the field's, or English.
-    """
-
-    def __init__(self, searcher: Any, fields: Fields, *, lang: str | None = None) -> None:
-        if not isinstance(lang, str | None):
-            raise TypeError(f'lang takes a language such as "de", not {lang!r}')
-        self._searcher = searcher
-        self._boosts = _checked(fields, searcher.schema)
-        langs = [lang] if lang else [_lang_of(searcher.schema[name]) for name in self._boosts]
-        self._languages = list(dict.fromkeys(filter(None, map(language_code, langs)))) or ["en"]
-
-    def parse(self, text: str) -> Any:
-        """The query for this text, with its typos mended. No `str` is an error."""
-        return self._interpreter().interpret(text).typed.query
-
-    def correct(self, text: str) -> str | None:
-        """The text with its typos mended, as the documents spell those words.
-
-        It is None if there are none, or if the mended text finds nothing either.
-        """
-        return self._interpreter().interpret(text).correction
-
-    def _interpreter(self) -> "Interpreter":
-        return Interpreter(self._searcher, self._boosts, self._languages)
-
-
-@dataclass(frozen=True)
-class Interpretation:
-    typed: TypedQuery
-    unknown: list[Chunk]
-    """The words of the searched text that the index lacks."""
-    correction: str | None = None
-    """What was searched for in place of the typed text."""
-
-
-class Interpreter:
-    """The work behind `SearchBoxParser`, for one search. `PageIndex` has its own `finds`."""
-
+    boosts: Mapping[str, float]
+    """By the name of each field to search."""
+    languages: Sequence[str]
+    """Their codes, the likeliest first."""
     symbol_field: str | None = None
-    completes_any_word = False
+    completes_any_word: bool = False
+    """As in `WordCutter`."""
 
-    def __init__(
-        self, searcher: Any, boosts: Mapping[str, float], languages: Sequence[str]
-    ) -> None:
-        self._searcher, self._boosts, self._languages = searcher, boosts, languages
-        self.postings = Postings(searcher.reader())
-        self.term_languages = TermLanguages()
+
+def parse(text: str, corpus: Corpus, reading: Reading, correct: bool = True) -> Plan:
+    """Every `str` has a plan.
+
+    :param correct: False leaves a word that the corpus lacks as it was typed.
+    """
+    parser = _Parser(corpus, reading)
+    plan = parser.as_typed(require_text(text))
+    if not correct:
+        return plan
+    plan = parser.mended(text, plan, in_quotes=False) or plan
+    # Quoted words are searched as they are, but a typo among them is still worth a word.
+    if suggested := parser.mended(plan.correction or text, plan, in_quotes=True):
+        return replace(plan, suggestion=suggested.correction)
+    return plan
+
+
+class _Parser:
+    def __init__(self, corpus: Corpus, reading: Reading) -> None:
+        self._corpus, self._reading = corpus, reading
+        self._effort = Effort(corpus.document_count)
+        languages = list(map(language_of, reading.languages))
         self._vocabularies = {
-            name: Vocabulary(searcher, name, list(map(language_of, languages)), self.postings)
-            for name in filter(None, [*boosts, self.symbol_field])
+            name: Vocabulary(corpus, name, languages)
+            for name in filter(None, [*reading.boosts, reading.symbol_field])
         }
 
-    def finds(self, query: Any) -> bool:
-        return any(True for _ in self._searcher.docs_for_query(Exhaustive(query)))
+    def as_typed(self, text: str) -> Plan:
+        text = shortened(text)
+        return assembled(tree_of(text, self._is_written), self._cutter(text))
 
-    def interpret(self, text: str) -> Interpretation:
-        as_typed = self.as_typed(text)
-        typos = [chunk for chunk in as_typed.unknown if not chunk.is_quoted]
-        return self.mended(text, typos, as_typed.typed.is_question) or as_typed
-
-    def as_typed(self, text: str) -> Interpretation:
-        text = shortened(require_text(text))
-        cutter = self._cutter(text)
-        typed = Assembly(cutter).of(tree_of(text, self._is_written))
-        unknown = [chunk for word in typed.words for chunk in cutter.unknown_in(word)]
-        return Interpretation(typed, unknown)
-
-    def mended(self, text: str, typos: list[Chunk], is_question: bool) -> Interpretation | None:
-        """The interpretation of the text with these words corrected, if that finds something."""
+    def mended(self, text: str, plan: Plan, in_quotes: bool) -> Plan | None:
+        """The plan of the text with its unknown words corrected, if that finds something."""
+        typos = sorted((c for c in plan.unknown if c.is_quoted == in_quotes), key=lambda c: c.start)
+        is_question = plan.is_question or len(plan.words) > MOST_REQUIRED
+        spellings = {t: self._correction(t.text, is_question) for t in typos[:_MOST_CORRECTIONS]}
         mended, is_last_mended = text, False
-        for typo in sorted(typos, key=lambda chunk: chunk.start)[:_MOST_CORRECTIONS][::-1]:
-            if spelling := self._correction(typo.text, is_question):
+        for typo, spelling in reversed(spellings.items()):
+            if spelling:
                 mended = mended[: typo.start] + spelling + mended[typo.end :]
                 is_last_mended |= typo.end == len(text)
         if mended == text:
             return None
         # A corrected word is whole, and the space says so.
-        found = self.as_typed(mended + " " if is_last_mended else mended)
-        return replace(found, correction=mended) if self.finds(found.typed.query) else None
+        plan = self.as_typed(mended + " " if is_last_mended else mended)
+        finds = self._corpus.matching(plan.condition)
+        return replace(plan, correction=mended) if finds else None
 
     def _correction(self, word: str, is_question: bool) -> str | None:
         shortest = _SHORTEST_FOR_EDITS_IN_A_QUESTION if is_question else _SHORTEST_FOR_EDITS
         limit = sum(len(word) >= length for length in shortest)
         if sum(map(str.isalpha, word)) < 2:
             return None
-        vocabularies = [self._vocabularies[name] for name in self._boosts]
+        vocabularies = [self._vocabularies[name] for name in self._reading.boosts]
         if not limit and len(word) > 2 and any(v.has_anagram(word) for v in vocabularies):
             limit = 1
         found = (vocabulary.correction(word, limit) for vocabulary in vocabularies)
@@ -138,30 +106,23 @@ class Interpreter:
         return best.spelling if best else None
 
     def _cutter(self, text: str) -> WordCutter:
-        words = [piece.text for piece in pieces_of(Chunk(text, 0))]
-        stop_words = stop_words_for(words, self._languages)
-        count = self._searcher.doc_count_all()
+        boosts, languages, symbol_field, completes_any_word = self._reading
+        stop_words = stop_words_for([piece.text for piece in pieces_of(Chunk(text, 0))], languages)
         finders = {
-            name: FormFinder(
-                vocabulary,
-                self.postings,
-                self.term_languages,
-                stop_words,
-                self._boosts.get(name, 1),
-                count,
-            )
+            name: FormFinder(vocabulary, stop_words, boosts.get(name, 1), self._effort)
             for name, vocabulary in self._vocabularies.items()
         }
-        symbols = finders.pop(self.symbol_field) if self.symbol_field else None
-        return WordCutter(text, finders, stop_words, self.finds, symbols, self.completes_any_word)
+        symbols = finders.pop(symbol_field) if symbol_field else None
+        finds = self._corpus.matching
+        return WordCutter(text, finders, stop_words, finds, symbols, completes_any_word)
 
     def _is_written(self, wording: str) -> bool:
         """Whether some document has this text, with its capitals and its signs."""
-        if self.symbol_field and " " not in wording:
-            return bool(self.postings.of_term(self.symbol_field, wording))
+        if self._reading.symbol_field and " " not in wording:
+            return bool(self._corpus.count(self._reading.symbol_field, wording))
         for name, finder in self._cutter(wording).finders.items():
-            having = [frequencies_of(f, self.postings, name).keys() for f in finder.exact(wording)]
-            documents = sorted(set(having[0]).intersection(*having)) if having else []
+            having = [self._corpus.of_forms(name, forms).keys() for forms in finder.exact(wording)]
+            documents = set(having[0]).intersection(*having) if having else set()
             if finder.vocabulary.written.has(wording, documents):
                 return True
             if not finder.vocabulary.field.stored and _WITHOUT_A_VOWEL.fullmatch(wording):
@@ -170,26 +131,3 @@ class Interpreter:
             if documents and wording.isupper() and " NOT " in wording and finder.keeps("not"):
                 return True
         return False
-
-
-def _checked(fields: Fields, schema: Any) -> dict[str, float]:
-    if isinstance(fields, str):
-        fields = [fields]
-    boosts = dict(fields) if isinstance(fields, Mapping) else dict.fromkeys(fields, 1.0)
-    if not boosts:
-        raise ValueError("name at least one field to search")
-    for name, boost in boosts.items():
-        if name not in schema:
-            raise KeyError(f"field {name!r} is not in the schema, which has {schema.names()}")
-        if not isinstance(schema[name], TEXT | KEYWORD | ID | IDLIST | NGRAM):
-            raise ValueError(f"field {name!r} is {type(schema[name]).__name__}, not a text field")
-        if not isinstance(boost, int | float) or not 0 <= boost < math.inf:
-            raise ValueError(f"the boost of field {name!r} must be 0 or more, not {boost!r}")
-    return boosts
-
-
-def _lang_of(field: Any) -> str | None:
-    """That of the field's stemmer, ours or Whoosh's."""
-    analyzer = getattr(field.analyzer, "analyzer", field.analyzer)
-    langs = (getattr(step, "lang", None) for step in getattr(analyzer, "items", ()))
-    return next(filter(None, langs), None)

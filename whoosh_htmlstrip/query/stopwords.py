@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 from whoosh.lang.stopwords import stoplists
 
-from .lexicon import key_of
+from .term_list import key_of
 
 _ENOUGH_TO_TELL = 3
 """So many stop words of another language than the index's show that the query is in that one."""

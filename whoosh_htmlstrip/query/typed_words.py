@@ -7,18 +7,15 @@ in a row. Only the index can tell, so each larger reading is tried before it is 
 import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
-from typing import Any
 
-from whoosh import query as q
-
+from .. import weights
 from ..analysis.words import UnicodeAnalyzer
 from ..folding import HANGUL, JAMO, MARK, UNSPACED, fold, is_mark
-from ..match.clauses import Form
-from . import weights
 from .forms import Ending, FormFinder
-from .lexicon import key_of
 from .operators import OPERATORS, SYMBOL, Chunk
+from .plan import Clause, Condition, Form, all_of, any_of, clauses_in
 from .stopwords import StopWords
+from .term_list import key_of
 from .unspaced import LONGEST_WORD, parts_of
 
 _RUN = re.compile(f"[{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}{JAMO}{MARK}]*")  # In a text's shape.
@@ -40,9 +37,9 @@ class TypedWord:
     chunk: Chunk
     forms: dict[str, list[list[Form]]] = field(default_factory=dict)
     """By field, as `FormFinder` gives them."""
-    parts: list[Any] = field(default_factory=list)
+    parts: list[Condition] = field(default_factory=list)
     """More clauses that find it: the parts of a run."""
-    hints: list[Any] = field(default_factory=list)
+    hints: list[Clause] = field(default_factory=list)
     """Clauses that only add to the score."""
     is_stop_word: bool = False
     is_asking: bool = False
@@ -56,7 +53,7 @@ class WordCutter:
     text: str
     finders: dict[str, FormFinder]
     stop_words: StopWords
-    finds: Callable[[Any], bool]
+    finds: Callable[[Condition], object]
     symbols: FormFinder | None = None
     """A field whose terms are the text's options and placeholders, signs and all."""
     completes_any_word: bool = False
@@ -77,7 +74,7 @@ class WordCutter:
             words[0].hints += [self.symbols.clause(one, boost, is_marked=False) for one in forms]
         return words
 
-    def query_for(self, word: TypedWord) -> Any:
+    def condition_for(self, word: TypedWord) -> Condition:
         """The word in any of the fields."""
         in_fields = [
             all_of([self.finders[name].clause(forms, word.chunk.boost) for forms in required])
@@ -125,7 +122,7 @@ class WordCutter:
         yield from self._spaced(chunk.part(done, len(chunk.text)), is_wanted)
 
     def _unspaced(self, run: Chunk) -> TypedWord:
-        def clauses(text: str, boost: float, is_marked: bool = True) -> Iterator[Any]:
+        def clauses(text: str, boost: float, is_marked: bool = True) -> Iterator[Condition]:
             for finder in self.finders.values():
                 required = finder.spelled_any_way(text)
                 if required and all(map(finder.is_known, required)):
@@ -143,7 +140,7 @@ class WordCutter:
         for part in parts.words:
             word.parts += clauses(part, weights.TRIPLE if len(part) > 2 else 1.0)
         for hint in parts.hints:
-            word.hints += clauses(hint, weights.IDEOGRAPH, is_marked=False)
+            word.hints += clauses_in(any_of([*clauses(hint, weights.IDEOGRAPH, is_marked=False)]))
         return word
 
     def _spaced(self, chunk: Chunk, is_wanted: bool) -> list[TypedWord]:
@@ -151,7 +148,7 @@ class WordCutter:
             return []
         ending = self._ending_of(chunk, is_wanted)
         whole = self._plain(_trimmed(chunk, pieces), ending, is_wanted)
-        if len(pieces) > 1 and (whole.is_stop_word or self.finds(self.query_for(whole))):
+        if len(pieces) > 1 and (whole.is_stop_word or self.finds(self.condition_for(whole))):
             return [whole]
         if tilde := _TILDE.fullmatch(chunk.text):  # Unless it was found, as `HEAD~1` may be.
             edits = int(tilde["edits"] or 1)
@@ -185,7 +182,7 @@ class WordCutter:
         return []
 
     def _has(self, word: str) -> bool:
-        return any(finder.terms_spelled(word) for finder in self.finders.values())
+        return any(finder.vocabulary.terms_spelled(word) for finder in self.finders.values())
 
     def _plain(self, chunk: Chunk, ending: Ending, with_guesses: bool) -> TypedWord:
         key = key_of(chunk.text)
@@ -231,11 +228,3 @@ def _trimmed(chunk: Chunk, pieces: list[Chunk]) -> Chunk:
     before = chunk.text[: pieces[0].start - chunk.start]
     after = chunk.text[pieces[-1].end - chunk.start :]
     return chunk.part(len(before.rstrip("_")), len(chunk.text) - len(after.lstrip("_")))
-
-
-def all_of(queries: list[Any]) -> Any:
-    return queries[0] if len(queries) == 1 else q.And(queries)
-
-
-def any_of(queries: list[Any]) -> Any:
-    return queries[0] if len(queries) == 1 else q.Or(queries)

@@ -8,12 +8,13 @@ a word that isn't there. `forms.py` chooses among them.
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
+from itertools import islice
 from typing import Any, NamedTuple
 
 from ..internals.tokenizing import terms_in
-from ..match.postings import Postings
+from .corpus import Corpus
 from .languages import Language
-from .lexicon import Lexicon, edit_distance, key_of
+from .term_list import TermList, edit_distance, key_of
 from .written import WrittenText
 
 _SHORTEST_STEMMED = 3
@@ -27,6 +28,8 @@ _SHORTEST_STEM_WITH_A_TYPO = 5
 _MOST_NAMES_READ = 12
 """Only stored text shows a name's capitals, so each name costs a document."""
 _MOST_COMPOUNDS = 50
+_MOST_COMPARED = 200
+"""To find the commonest of some terms, only so many are counted, the shortest first."""
 _LONGEST_ENDING = 7
 """What a stemmer may have taken off a term: "ization"."""
 _MOST_STEMS_READ = 10
@@ -56,18 +59,21 @@ def humps_of(name: str) -> list[str]:
 class Vocabulary:
     """The words of one field. A `word` is text as it was typed, and a `term` is the index's."""
 
-    def __init__(
-        self, searcher: Any, fieldname: str, languages: Sequence[Language], postings: Postings
-    ) -> None:
-        self.fieldname, self.field = fieldname, searcher.schema[fieldname]
-        self.lexicon = Lexicon(searcher.reader(), fieldname)
-        self.written = WrittenText(searcher, fieldname, postings)
+    def __init__(self, corpus: Corpus, fieldname: str, languages: Sequence[Language]) -> None:
+        self.corpus, self.fieldname = corpus, fieldname
+        self.field = corpus.searcher.schema[fieldname]
+        self.terms = TermList(corpus, fieldname)
+        self.written = WrittenText(corpus, fieldname)
         self.is_stemmed = bool(self.field.analyzer.has_morph())
         self.joins_compounds = any(language.joins_compounds for language in languages)
         self._languages = languages
 
     def terms_of(self, text: str) -> list[str]:
         return terms_in(self.field, text, "query")
+
+    def terms_spelled(self, word: str) -> list[str]:
+        stems = self.terms_of(word) if self.is_stemmed else [word]
+        return [term for stem in stems for term in self.terms.spelled(key_of(stem))]
 
     def spellings(self, word: str, term: str) -> list[str]:
         """The terms that differ only in accents, digraphs or a keyboard's letters."""
@@ -79,14 +85,14 @@ class Vocabulary:
         keys = {key_of(term), *map(key_of, words)}
         if self.is_stemmed:
             keys.update(key_of(stem) for other in words for stem in self.terms_of(other)[:1])
-        return [other for key in sorted(keys) for other in self.lexicon.spelled(key)]
+        return [other for key in sorted(keys) for other in self.terms.spelled(key)]
 
     def inflections(self, word: str) -> dict[str, set[str]]:
         """The terms with the same stem, each with the languages in which it has it."""
         found = defaultdict(set)
         if len(word) >= _SHORTEST_STEMMED and not any(map(str.isdigit, word)):
             for language in () if self.is_stemmed else self._languages:
-                for term in language.forms(word, self.lexicon):
+                for term in language.forms(word, self.terms):
                     found[term].add(language.code)
         return found
 
@@ -95,7 +101,7 @@ class Vocabulary:
         found = defaultdict(set)
         for language in self._languages:
             if language.joins_compounds:
-                stems = {key_of(term)} if self.is_stemmed else language.stems(word)
+                stems = [key_of(term)] if self.is_stemmed else sorted(language.stems(word))
                 terms = (t for stem in stems for t in self._ending_in(key_of(word), stem, language))
                 for compound in self.commonest(terms, _MOST_COMPOUNDS):
                     found[compound].add(language.code)
@@ -104,68 +110,68 @@ class Vocabulary:
     def _ending_in(self, key: str, stem: str, language: Language) -> Iterator[str]:
         is_as_written = self.is_stemmed or key.startswith(stem)
         start = stem if is_as_written else stem[: -language.changing_letters]
-        for term in self.lexicon.containing(start) if len(start) >= _SHORTEST_STEMMED else ():
-            head = key_of(term)[: key_of(term).rindex(start)]
-            tail = key_of(term)[len(head) :]
-            if self._is_head(head, key) and (
+
+        def ends_so(term: str) -> bool:
+            head, _, rest = key_of(term).rpartition(start)
+            tail = start + rest
+            return self._is_head(head, key) and (
                 tail == stem or (not self.is_stemmed and language.has_stem(tail, stem))
-            ):
-                yield term
+            )
+
+        if len(start) >= _SHORTEST_STEMMED:
+            yield from self.terms.containing(start, ends_so)
 
     def _is_head(self, head: str, key: str) -> bool:
         """Whether this may be the first part of a compound that ends in the typed word."""
         if len(head) < _SHORTEST_STEMMED or head in _NO_HEADS or "_" in head:
             return False
         is_long = len(key) >= _SHORTEST_INSIDE and len(head + key) >= _SHORTEST_COMPOUND
-        return is_long or bool(self.lexicon.spelled(head))
+        return is_long or bool(self.terms.spelled(head))
 
     def names_holding(self, word: str, term: str, known: Container[str]) -> Iterator[str]:
         """The camelCase names of which the word is a part, but for those that are known."""
         key = key_of(word)
-        if len(key) < _SHORTEST_INSIDE - (not self.lexicon.spelled(key)) or not key.isascii():
+        if len(key) < _SHORTEST_INSIDE - (not self.terms.spelled(key)) or not key.isascii():
             return
         inside = key_of(term)[:-1] if self.is_stemmed else key
-        others = (
-            other
-            for other in self.lexicon.containing(inside)
-            if other not in known and other.isascii() and other.isalnum()
+        others = self.terms.containing(
+            inside, lambda other: other not in known and other.isascii() and other.isalnum()
         )
         for name in self.commonest(others, _MOST_NAMES_READ):
             spellings = self.written.capitalizations(name)
             if any(_has_as_humps(spelling, key) for spelling in spellings):
                 yield name
 
-    def completions(self, start: str) -> list[str]:
+    def completions(self, start: str) -> Iterator[str]:
         """The terms of the words that begin so, the shortest first."""
         key = key_of(start)
-        # A whole name such as work_mem is left out, since its first part is a term too.
-        terms = [term for term in self.lexicon.starting_with(key) if "_" not in term[len(key) :]]
         if self.is_stemmed:  # "pagina" goes beyond "pagin", the stem of "pagination".
-            for stem in self._stems_within(key, limit=0):
+            for stem in dict.fromkeys(self._stems_within(key, limit=0)):
                 spellings = self.written.spellings(stem)
                 if any(key_of(word).startswith(key) for word in spellings) or (
                     not self.field.stored and len(stem) > len(key) / 2
                 ):
-                    terms.append(stem)
-        return sorted(set(terms), key=lambda term: (len(term), term))
+                    yield stem
+        # A whole name such as work_mem is left out, since its first part is a term too.
+        yield from self.terms.starting_with(key, lambda term: "_" not in term[len(key) :])
 
     def near(self, word: str, limit: int) -> dict[str, Correction]:
         """The terms of the words that are at most `limit` edits away."""
         key = key_of(word)
         if not self.is_stemmed:
-            spellings = {term: [term] for term in self.lexicon.near(key, limit)}
+            spellings = {term: [term] for term in self.terms.near(key, limit)}
         else:
             stem = key_of("".join(self.terms_of(word)) or key)
-            stems = {*self.lexicon.near(stem, limit), *self._stems_within(key, limit)}
+            stems = {*self.terms.near(stem, limit), *self._stems_within(key, limit)}
             spellings = {
                 # Where the text isn't stored, the typed ending is our best guess.
                 term: self.written.spellings(term) or [term + key[len(stem) :]]
-                for term in self.commonest(stems, _MOST_STEMS_READ, key=len)
+                for term in self.commonest(sorted(stems), _MOST_STEMS_READ, key=len)
             }
         found = {}
         for term, words in spellings.items():
             distance, spelling = min((edit_distance(key, key_of(w), limit), w) for w in words)
-            if distance <= limit and (count := self.lexicon.doc_frequency(term)):
+            if distance <= limit and (count := self.terms.count(term)):
                 found[term] = Correction(
                     distance, sorted(key) != sorted(key_of(spelling)), 1 / count, spelling
                 )
@@ -173,7 +179,8 @@ class Vocabulary:
 
     def has_anagram(self, word: str) -> bool:
         """Whether swapping two neighbouring letters gives a word."""
-        return not all(near.has_other_letters for near in self.near(word, 1).values())
+        swaps = (word[:n] + word[n + 1] + word[n] + word[n + 2 :] for n in range(len(word) - 1))
+        return any(map(self.terms_spelled, swaps))
 
     def correction(self, word: str, limit: int) -> Correction | None:
         """The nearest word, and of those the commonest, as the documents write it."""
@@ -197,19 +204,17 @@ class Vocabulary:
         return {t: c for t, c in near if edit_distance(typed, stem(c.spelling.lower()), 1) <= 1}
 
     def commonest(self, terms: Iterable[str], count: int, key: Any = None) -> list[str]:
-        """So many of the terms, and none that only deleted documents have."""
-        counts = {term: self.lexicon.doc_frequency(term) for term in sorted(set(terms))}
-        ranked = sorted(filter(counts.__getitem__, counts), key=key or counts.__getitem__)
-        return ranked[::-1][:count]
+        some = sorted(set(islice(terms, _MOST_COMPARED)))
+        return sorted(some, key=key or self.terms.count)[::-1][:count]
 
     def _stems_within(self, key: str, limit: int) -> Iterator[str]:
         """The terms that are, give or take so many edits, the word without its last letters."""
         shortest = max(len(key) - _LONGEST_ENDING, _SHORTEST_STEMMED + 2 * limit)
         for length in range(shortest, len(key) + 1):
             start = key[:length]
-            yield from self.lexicon.near(start, limit) if limit else self.lexicon.spelled(start)
+            yield from self.terms.near(start, limit) if limit else self.terms.spelled(start)
         if not limit and key.endswith("y"):  # English stems end in "i" instead.
-            yield from self.lexicon.spelled(key[:-1] + "i")
+            yield from self.terms.spelled(key[:-1] + "i")
 
 
 def _has_as_humps(name: str, key: str) -> bool:

@@ -9,16 +9,14 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from itertools import islice
-from typing import Any
 
 from ..analysis.field import as_one_page
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.spelling import has_respelling, respelled, respelled_text
 from ..folding import MARK, fold, shape_of
 from ..internals.tokenizing import terms_in
-from ..match.postings import Postings
+from .corpus import Corpus
 
-_DOCUMENTS_COMPARED = 8
 _DOCUMENTS_FOR_A_SPELLING = 3
 _DOCUMENTS_FOR_A_WORDING = 50
 _OCCURRENCES_FOR_A_SPELLING = 20
@@ -28,15 +26,15 @@ _REST_OF_A_WORD = re.compile(f"[a-zA-Z0-9{MARK}]*")  # It reads the shape of a t
 class WrittenText:
     """The stored text of one field. If it isn't stored, there are no spellings and no wordings."""
 
-    def __init__(self, searcher: Any, fieldname: str, postings: Postings) -> None:
-        self._searcher, self._fieldname, self._postings = searcher, fieldname, postings
-        self._field = searcher.schema[fieldname]
+    def __init__(self, corpus: Corpus, fieldname: str) -> None:
+        self._corpus, self._fieldname = corpus, fieldname
+        self._field = corpus.searcher.schema[fieldname]
         self._texts: dict[int, str] = {}
 
     def spellings(self, term: str) -> list[str]:
         """The words that give this term, the commonest first."""
         counts: Counter[str] = Counter()
-        for document in self._short_documents(term)[:_DOCUMENTS_FOR_A_SPELLING]:
+        for document in self._examples(term, _DOCUMENTS_FOR_A_SPELLING):
             words = self._words_giving(term, self._text(document))
             counts.update(islice(words, _OCCURRENCES_FOR_A_SPELLING))
         return [word for word, _ in counts.most_common()]
@@ -44,7 +42,7 @@ class WrittenText:
     def capitalizations(self, term: str) -> set[str]:
         """How one document writes an ASCII name. It is far quicker than `spellings`."""
         found = set()
-        for value in map(self._value, self._short_documents(term)[:1]):
+        for value in map(self._value, self._examples(term, 1)):
             # Tags seldom cut a name in two, so the value need not be stripped.
             lowered, place = value.encode("ascii", "replace").lower().decode(), -1
             while (place := lowered.find(self._start_of(term), place + 1)) >= 0:
@@ -56,16 +54,17 @@ class WrittenText:
         """Whether one of these documents has the wording, with its capitals and its signs."""
         words = r"\s+".join(map(re.escape, wording.split()))
         pattern = re.compile(rf"(?<![\w-]){words}(?!\w)")
-        texts = map(self._text, islice(documents, _DOCUMENTS_FOR_A_WORDING))
+        texts = map(
+            self._text, self._corpus.examples(self._fieldname, documents, _DOCUMENTS_FOR_A_WORDING)
+        )
         return any(wording.split()[-1] in text and pattern.search(text) for text in texts)
 
-    def _short_documents(self, term: str) -> list[int]:
-        """Some that have the term, the shortest first: a table of contents has it too."""
-        some = islice(self._postings.first_documents(self._fieldname, term), _DOCUMENTS_COMPARED)
-        return sorted(some, key=lambda n: self._searcher.doc_field_length(n, self._fieldname) or 0)
+    def _examples(self, term: str, count: int) -> list[int]:
+        having = self._corpus.of_term(self._fieldname, term)
+        return self._corpus.examples(self._fieldname, having, count)
 
     def _value(self, document: int) -> str:
-        value = as_one_page(self._searcher.stored_fields(document).get(self._fieldname))
+        value = as_one_page(self._corpus.searcher.stored_fields(document).get(self._fieldname))
         return value if isinstance(value, str) else ""
 
     def _text(self, document: int) -> str:

@@ -1,0 +1,144 @@
+"""A search box for any Whoosh index: `SearchBoxParser`, and the searcher that has it built in."""
+
+import math
+from collections.abc import Iterable, Mapping
+from typing import Any
+
+from whoosh.fields import ID, IDLIST, KEYWORD, NGRAM, TEXT
+from whoosh.index import Index
+from whoosh.query import NullQuery, Query
+from whoosh.searching import Results, ResultsPage, Searcher
+
+from .analysis.stemming import language_code
+from .highlight.highlighter import HTMLHighlighter
+from .query.compiled import TypedQuery, documents_matching
+from .query.corpus import Corpus
+from .query.parser import Reading, parse
+from .query.plan import NOTHING, Plan
+
+Fields = str | Iterable[str] | Mapping[str, float]
+
+
+class SearchBoxParser:
+    """Turns what a person types into a Whoosh query, by the words that the index has.
+
+    It is for one searcher, and so for one thread. `docs/typing.md` lists what it understands.
+
+    :param fields: the text fields to search: a name, a list of names, or a dict of boosts.
+    :param lang: the language of the text, such as "de". By default it is the field's, or English.
+    :param filter: the only documents that the reader may see, as a query, results or a set of
+        numbers. No other is found, or shows in a correction. An empty one admits none.
+    :param mask: documents that the reader may not see.
+    """
+
+    def __init__(
+        self,
+        searcher: Any,
+        fields: Fields,
+        *,
+        lang: str | None = None,
+        filter: Any = None,
+        mask: Any = None,
+    ) -> None:
+        if not isinstance(lang, str | None):
+            raise TypeError(f'lang takes a language such as "de", not {lang!r}')
+        boosts = _checked(fields, searcher.schema)
+        langs = [lang] if lang else [_lang_of(searcher.schema[name]) for name in boosts]
+        codes = [code for code in dict.fromkeys(map(language_code, langs)) if code]
+        self._searcher, self._reading = searcher, Reading(boosts, codes or ["en"])
+        self._admitted = _admitted(searcher, filter, mask)
+
+    def parse(self, text: str) -> Any:
+        """The query for this text, with its typos mended. Every `str` has one."""
+        plan = self._plan(text)
+        return NullQuery if plan.condition == NOTHING else TypedQuery(plan, self._admitted)
+
+    def correct(self, text: str) -> str | None:
+        """The text with its typos mended, as the documents spell those words.
+
+        It is None if there are none, or if the mended text finds nothing either.
+        """
+        return self._plan(text).correction
+
+    def _plan(self, text: str) -> Plan:
+        return parse(text, Corpus(self._searcher, self._admitted), self._reading)
+
+
+class HTMLSearcher(Searcher):  # type: ignore[misc]
+    """A Whoosh searcher whose results already have an `HTMLHighlighter`.
+
+    It takes an index, and the keywords of `index.searcher()`.
+    """
+
+    def __init__(self, index: Any, **arguments: Any) -> None:
+        # Whoosh passes a reader when it makes one of us for a segment, or in refresh().
+        if isinstance(index, Index):
+            index, arguments = index.reader(), {"fromindex": index} | arguments
+        super().__init__(index, **arguments)
+
+    def ask(self, fields: Fields, text: str, *, lang: str | None = None, **arguments: Any) -> Any:
+        """Search for what a person typed, as `SearchBoxParser` reads it.
+
+        The keywords, such as `limit` and `filter`, are those of `search`, and so is the result.
+        But an empty `filter` admits nothing, and the words are judged among what is admitted.
+        """
+        rights = {name: arguments.pop(name, None) for name in ("filter", "mask")}
+        parser = SearchBoxParser(self, fields, lang=lang, **rights)
+        return self.search(parser.parse(text), **arguments)
+
+    def search_with_collector(self, q: Any, collector: Any, *args: Any, **kwargs: Any) -> None:
+        """Every search comes through here, and leaves it to the collector to make the results."""
+        plain_results = type(collector).results
+
+        def results() -> Any:
+            made = plain_results(collector)
+            made.highlighter = HTMLHighlighter()
+            return made
+
+        collector.results = results
+        super().search_with_collector(q, collector, *args, **kwargs)
+
+
+def _admitted(searcher: Any, allowed: Any, masked: Any) -> bytes | None:
+    """What `Corpus` takes. Whoosh's own filter takes an empty set for no filter at all."""
+    if allowed is None and masked is None:
+        return None
+    documents = set(searcher.reader().all_doc_ids())
+    if allowed is not None:
+        documents &= _documents(searcher, "filter", allowed)
+    if masked is not None:
+        documents -= _documents(searcher, "mask", masked)
+    return bytes(map(documents.__contains__, range(searcher.doc_count_all())))
+
+
+def _documents(searcher: Any, option: str, given: Any) -> set[int]:
+    if isinstance(given, Query):
+        return documents_matching(given, searcher)
+    if isinstance(given, Results | ResultsPage):
+        return set(getattr(given, "results", given).docs())
+    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+        raise TypeError(f"{option} takes a query, results or document numbers, not {given!r}")
+    return set(given)
+
+
+def _checked(fields: Fields, schema: Any) -> dict[str, float]:
+    if isinstance(fields, str):
+        fields = [fields]
+    boosts = dict(fields) if isinstance(fields, Mapping) else dict.fromkeys(fields, 1.0)
+    if not boosts:
+        raise ValueError("name at least one field to search")
+    for name, boost in boosts.items():
+        if name not in schema:
+            raise KeyError(f"field {name!r} is not in the schema, which has {schema.names()}")
+        if not isinstance(schema[name], TEXT | KEYWORD | ID | IDLIST | NGRAM):
+            raise ValueError(f"field {name!r} is {type(schema[name]).__name__}, not a text field")
+        if not isinstance(boost, int | float) or not 0 <= boost < math.inf:
+            raise ValueError(f"the boost of field {name!r} must be 0 or more, not {boost!r}")
+    return boosts
+
+
+def _lang_of(field: Any) -> str | None:
+    """That of the field's stemmer, ours or Whoosh's."""
+    analyzer = getattr(field.analyzer, "analyzer", field.analyzer)
+    langs = (getattr(step, "lang", None) for step in getattr(analyzer, "items", ()))
+    return next(filter(None, langs), None)

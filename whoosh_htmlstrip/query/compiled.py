@@ -1,0 +1,147 @@
+"""A plan as a Whoosh query.
+
+Built of `Or`, it would score "heron", "herons" and "heron's" as three words, the rarest highest.
+And Whoosh prunes its own queries as the top ten fill up, by estimates that are wrong for boosts and
+`Not`. So a plan is one query, which finds and scores all of a segment's matches at once.
+"""
+
+import math
+from collections.abc import Iterator
+from typing import Any
+
+from whoosh.analysis import Token
+from whoosh.matching import ListMatcher, Matcher, NullMatcher
+from whoosh.query import Query
+
+from .corpus import Corpus
+from .plan import AllOf, Clause, Condition, Not, Plan
+
+
+class TypedQuery(Query):  # type: ignore[misc]
+    """It can be combined, copied and pickled as any query can, and is scored by any weighting.
+
+    :param admitted: as for `Corpus`. No other document matches.
+    """
+
+    def __init__(self, plan: Plan, admitted: bytes | None = None, boost: float = 1.0) -> None:
+        self.plan, self.admitted, self.boost = plan, admitted, boost
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, TypedQuery) and vars(self) == vars(other)
+
+    def __hash__(self) -> int:
+        return hash(self.plan)
+
+    def __str__(self) -> str:
+        return _described(self.plan.condition)
+
+    __unicode__ = __repr__ = __str__
+
+    def field(self) -> str | None:
+        fields = {clause.field for clause in self.plan.scored_clauses()}
+        return fields.pop() if len(fields) == 1 else None
+
+    def has_terms(self) -> bool:
+        return True
+
+    def terms(self, phrases: bool = False) -> Iterator[tuple[str, str]]:
+        marked = (clause for clause in self.plan.scored_clauses() if clause.is_marked)
+        return ((clause.field, term) for clause in marked for term in clause.terms())
+
+    def tokens(self, boost: float = 1.0, exreader: Any = None) -> Iterator[Token]:
+        for fieldname, term in self.terms():
+            yield Token(fieldname=fieldname, text=term, startchar=None, endchar=None, boost=boost)
+
+    def estimate_size(self, ixreader: Any) -> int:
+        return int(ixreader.doc_count())
+
+    def matcher(self, searcher: Any, context: Any = None) -> Any:
+        """For one segment, or for a searcher of several."""
+        parent = searcher.get_parent()
+        first = next((start for leaf, start in parent.leaf_searchers() if leaf is searcher), 0)
+        size = searcher.doc_count_all()
+        admitted = self.admitted and self.admitted[first : first + size].ljust(size, b"\0")
+        corpus = Corpus(searcher, admitted)
+        scores = dict.fromkeys(sorted(corpus.matching(self.plan.condition)), 0.0)
+        if not scores:
+            return NullMatcher()
+        if weighting := context.weighting if context else searcher.weighting:
+            for clause in self.plan.scored_clauses():
+                for document, score in _scores_for(clause, corpus, scores, weighting):
+                    scores[document] += self.boost * score
+        return _ScoredMatcher(scores, corpus, set(self.terms()))
+
+
+def documents_matching(query: Any, searcher: Any) -> set[int]:
+    """Those that a user's query matches. The searcher's own way may take a score of 0 for none."""
+    found: set[int] = set()
+    for leaf, first in searcher.leaf_searchers():
+        matcher = query.matcher(leaf, leaf.context(needs_current=True, weighting=None))
+        while matcher.is_active():
+            found.add(first + matcher.id())
+            matcher.next()
+    return found
+
+
+def _scores_for(
+    clause: Clause, corpus: Corpus, found: dict[int, float], weighting: Any
+) -> Iterator[tuple[int, float]]:
+    frequencies, searcher = corpus.of_forms(clause.field, clause.forms), corpus.searcher
+    if not (documents := sorted(frequencies.keys() & found.keys())):
+        return
+    # A scorer is made for a term. Any of ours serves, if its idf gives way to the word's.
+    term = next(term.encode() for term in clause.terms() if corpus.count(clause.field, term))
+    scorer = weighting.scorer(searcher, clause.field, term)
+    boost = clause.boost * clause.rarity / searcher.get_parent().idf(clause.field, term)
+    matcher = ListMatcher(documents, [frequencies[n] for n in documents], scorer=scorer)
+    for document in documents:
+        yield document, boost * matcher.score()
+        matcher.next()
+
+
+def _described(condition: Condition) -> str:
+    if isinstance(condition, Clause):
+        return f"{condition.field}:{condition.name}"
+    if isinstance(condition, Not):
+        return f"NOT {_described(condition.part)}"
+    operator = " AND " if isinstance(condition, AllOf) else " OR "
+    return f"({operator.join(map(_described, condition.parts))})"
+
+
+class _ScoredMatcher(ListMatcher):  # type: ignore[misc]
+    """Goes through scores that are worked out already."""
+
+    def __init__(self, scores: dict[int, float], corpus: Corpus, terms: set[tuple[str, str]]):
+        super().__init__(list(scores), list(scores.values()))
+        self._corpus, self._terms = corpus, terms
+
+    def supports_block_quality(self) -> bool:
+        """Otherwise Whoosh takes what it has seen for the total, though it prunes a user's `Or`."""
+        return True
+
+    def max_quality(self) -> float:
+        return math.inf
+
+    block_quality = max_quality
+
+    def skip_to_quality(self, minquality: float) -> int:
+        return 0
+
+    def children(self) -> list[Any]:
+        return [_TermView(self, term, self._corpus.of_term(*term)) for term in sorted(self._terms)]
+
+
+class _TermView(Matcher):  # type: ignore[misc]
+    """Tells `search(terms=True)` whether the current document has one of the terms."""
+
+    def __init__(self, whole: Any, term: tuple[str, str], having: dict[int, float]) -> None:
+        self._whole, self._term, self._having = whole, term, having
+
+    def term(self) -> tuple[str, bytes]:
+        return self._term[0], self._term[1].encode()
+
+    def is_active(self) -> bool:
+        return bool(self._whole.is_active()) and self.id() in self._having
+
+    def id(self) -> int:
+        return int(self._whole.id())

@@ -1,0 +1,253 @@
+"""The public face of an index of pages. It checks its arguments, and runs the stages in order."""
+
+import copy
+import os
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+from typing import Any, Self, Unpack
+
+from ..page.options import StripOptions, check_count, check_flag, require_text
+from ..query.parser import parse
+from ..store.folder import IndexFolder
+from ..store.inspection import Analysis, analysis_of
+from ..store.problems import DamagedIndex, NoIndex, OldIndex
+from ..store.schema import Settings
+from ..store.snapshot import Snapshot
+from ..store.upgrade import upgraded
+from ..store.writer import PageWriter
+from .filters import Where
+from .ordering import listed
+from .passage_search import PassageSearch
+from .presenting import Presenter
+from .ranking import Scores, explained, score
+from .results import Explanation, FoundPassage, Results, StoredPage
+from .visible import VisiblePages
+
+Progress = Callable[[str], object]
+
+
+class PageIndex:
+    """An index of HTML pages in a folder, which ranks their sections and gives results by page.
+
+    It is opened, or else created. Threads may share it, and each search sees the last commit.
+
+    Every method that reads pages takes `where`: the pages that this reader may see, as a dict of
+    values or a Whoosh query. The reply is what an index of just those pages would give.
+
+    :param fields: Whoosh fields that each page may have, such as `{"category": ID(stored=True)}`.
+    :param create: False leaves the folder alone until it is used, and raises `NoIndex` then if it
+        has no index.
+    :param options: those of `strip_html`. The index remembers them and the fields, so they can be
+        left out later. Giving others is a `ValueError`.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        fields: Mapping[str, Any] | None = None,
+        create: bool = True,
+        **options: Unpack[StripOptions],
+    ) -> None:
+        self._folder = IndexFolder(folder)
+        if not (check_flag("create", create) or fields or options):
+            return
+        given = Settings.of(fields, **options)
+        if create:
+            self._folder.create(given)
+        with self._snapshot() as snapshot:
+            differences = "; ".join(snapshot.settings.differences(given, options))
+        if differences:
+            self.close()
+            raise ValueError(
+                f"the index in {self._folder.name} was made with {differences}. "
+                "Leave those out to use it as it is, or put all the pages again with `rewriter`."
+            )
+
+    def search(
+        self,
+        text: str,
+        *,
+        number: int = 1,
+        size: int = 10,
+        where: Where = None,
+        narrow: Where = None,
+        correct: bool = True,
+    ) -> Results:
+        """The pages that answer what a person typed. Any `str` will do.
+
+        :param number: which page of results, from 1. Beyond the ends, it is the first or the last.
+        :param size: how many results make a page of them.
+        :param narrow: what the reader picked among the results, in the form of `where`.
+        :param correct: False searches a word that the index lacks as it was typed.
+        """
+        _check_paging(number, size)
+        with self._visible(where) as visible:
+            plan = parse(text, visible, visible.reading, check_flag("correct", correct))
+            scores = score(visible.matching(plan.condition), plan, visible)
+            listing = listed(scores.pages, narrow, visible)
+            return Presenter(plan, scores, visible).results(listing, number, size)
+
+    def passages(
+        self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None
+    ) -> list[FoundPassage]:
+        """The best `Passage`s of all pages, each with the path of its `page` and a `score`."""
+        check_count("top", top)
+        check_count("maxchars", maxchars)
+        with self._visible(where) as visible:
+            return PassageSearch(*_searched(text, visible), visible, maxchars).best(top)
+
+    def explain(self, text: str, path: str, *, where: Where = None) -> Explanation:
+        """A page's score for a text, with its parts. It is 0 if the page is not found.
+
+        :raises KeyError: if no page has this path.
+        """
+        with self._visible(where) as visible:
+            if (page := visible.page_at(require_text(path))) is not None:
+                return explained(page, _searched(text, visible)[0], visible)
+        raise _no_page(path)
+
+    def mark(
+        self,
+        path: str,
+        text: str,
+        *,
+        where: Where = None,
+        correct: bool = True,
+        source: str | None = None,
+        **options: Any,
+    ) -> str:
+        """The stored page, with marks around what the text matches. It is **not sanitized**.
+
+        It takes the keywords of `mark_html` from `tag` on, and `first_id` goes to the best match.
+
+        :param source: the page as it is now, to mark in place of the stored one.
+        :raises KeyError: if no page has this path.
+        """
+        with self._visible(where) as visible:
+            if (page := visible.page_at(require_text(path))) is not None:
+                _, presenter = _searched(text, visible, check_flag("correct", correct))
+                source = visible.snapshot.source(page) if source is None else source
+                return presenter.marked(page, source, **options)
+        raise _no_page(path)
+
+    def get(self, path: str, *, where: Where = None) -> StoredPage | None:
+        """The page that was put with this path, if there is one."""
+        with self._visible(where) as visible:
+            if (page := visible.page_at(require_text(path))) is None:
+                return None
+            entry, source = visible.entries[page], visible.snapshot.source(page)
+        return StoredPage(path, source, entry.title, entry.lang, copy.deepcopy(entry.values))
+
+    def paths(self, *, where: Where = None) -> list[str]:
+        """Those of all pages, in order."""
+        with self._visible(where) as visible:
+            return sorted(entry.path for entry in visible.entries.values())
+
+    def analyze(self, source: str) -> Analysis:
+        """What the index would be given for a page."""
+        return analysis_of(require_text(source), self._settings())
+
+    def writer(self, *, processes: int | None = 1, progress: Progress | None = None) -> PageWriter:
+        """Begin a commit, for a `with` block. A second writer meanwhile is a `LockError`.
+
+        :param processes: how many may index the pages; None is one for each core.
+        :param progress: is called with the path of each page, as the commit indexes it.
+        """
+        self._settings()  # An old index is upgraded first.
+        return PageWriter(self._folder, processes=processes, progress=progress)
+
+    def rewriter(
+        self,
+        *,
+        fields: Mapping[str, Any] | None = None,
+        processes: int | None = 1,
+        progress: Progress | None = None,
+        **options: Unpack[StripOptions],
+    ) -> PageWriter:
+        """A writer whose commit replaces all pages, and the fields and options too.
+
+        Until then searches see the old ones. It works on a damaged index, and where there is none.
+        """
+        with suppress(NoIndex, DamagedIndex, OldIndex):
+            self._folder.settings()  # But never on another program's, or a later release's.
+        settings = Settings.of(fields, **options)
+        return PageWriter(self._folder, settings, processes=processes, progress=progress)
+
+    @property
+    def folder(self) -> Path:
+        return self._folder.name
+
+    @property
+    def fields(self) -> dict[str, Any]:
+        """The user's Whoosh fields, by name."""
+        return dict(self._settings().fields)
+
+    @property
+    def options(self) -> dict[str, Any]:
+        """The stripping options that aren't the defaults."""
+        return self._settings().options.given()
+
+    @property
+    def notes(self) -> dict[str, Any]:
+        """What was last committed as a writer's `notes`."""
+        with self._snapshot() as snapshot:
+            return dict(snapshot.notes)
+
+    def check(self) -> None:
+        """Read all of the index, and raise `DamagedIndex` unless it is as it was written."""
+        with self._snapshot():
+            self._folder.check()
+
+    def close(self) -> None:
+        """Let go of the index's files. Using it again opens them again."""
+        self._folder.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *exception: object) -> None:
+        self.close()
+
+    def __repr__(self) -> str:
+        return f"PageIndex({str(self._folder.name)!r})"
+
+    @contextmanager
+    def _snapshot(self) -> Iterator[Snapshot]:
+        with ExitStack() as held:
+            try:
+                snapshot = held.enter_context(self._folder.snapshot())
+            except OldIndex:
+                snapshot = held.enter_context(upgraded(self._folder).snapshot())
+            yield snapshot
+
+    @contextmanager
+    def _visible(self, where: Where) -> Iterator[VisiblePages]:
+        with self._snapshot() as snapshot:
+            yield VisiblePages(snapshot, where)
+
+    def _settings(self) -> Settings:
+        try:
+            with self._snapshot() as snapshot:
+                return snapshot.settings
+        except DamagedIndex:  # Damage seldom reaches the schema.
+            with suppress(OldIndex):
+                return self._folder.settings()
+            raise
+
+
+def _searched(text: str, visible: VisiblePages, correct: bool = True) -> tuple[Scores, Presenter]:
+    plan = parse(text, visible, visible.reading, correct)
+    scores = score(visible.matching(plan.condition), plan, visible)
+    return scores, Presenter(plan, scores, visible)
+
+
+def _check_paging(number: int, size: int) -> None:
+    check_count("size", size)
+    if not isinstance(number, int):
+        raise TypeError(f"number takes a whole number, not {number!r}")
+
+
+def _no_page(path: str) -> KeyError:
+    return KeyError(f"there is no page {path!r} in the index")

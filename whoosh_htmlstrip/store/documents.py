@@ -1,0 +1,206 @@
+"""Cuts a page into the documents that stand for it in the index."""
+
+import html
+import posixpath
+import re
+import zlib
+from collections import deque
+from collections.abc import Hashable, Iterator
+from typing import Any, NamedTuple
+from urllib.parse import unquote
+
+from whoosh.fields import ID, IDLIST, KEYWORD, TEXT
+
+from ..analysis.stemming import primary_subtag
+from ..analysis.words import UnicodeAnalyzer
+from ..internals.tokenizing import terms_in
+from ..page.outline import TITLES
+from ..page.page import Element, Page
+from ..page.sections import Section
+from ..page.spacing import collapsed
+from ..query.operators import SYMBOL
+from . import schema
+from .schema import Settings
+
+Document = dict[str, Any]
+
+_LONGEST_TITLE = 200
+_OPENING_LENGTH = 300
+"""Characters. A page says in its first sentence or two what it is for."""
+_LONGEST_TERM = 200
+
+# <h2>Tides<a href="#tides">¶</a></h2>
+_PERMALINK_SIGN = re.compile(
+    r">\s*(?:[¶§#🔗]|&para;|&sect;|&#182;|&#x[bB]6;)\s*(?=(?:</span>)?</[aA]>)"
+)
+# "Chapter 4. Tides", "4.2. Tides" and "print(*objects)"
+_NUMBER_OR_ARGUMENTS = re.compile(r"^(?:\w+ )?[A-Z\d]+(?:\.\d+)*\.\s|(?<=\w)\(.*")
+_FIRST_NAME = re.compile(r"\S[^\s(]*")  # Of "print(*objects)", "print".
+_WORDS = UnicodeAnalyzer()
+
+
+class NewPage(NamedTuple):
+    """A page as it was put, waiting for the commit."""
+
+    path: str
+    packed_source: bytes
+    size: int
+    title: str | None
+    lang: str | None
+    values: dict[str, Any]
+
+
+class PageEntry(NamedTuple):
+    """What a page's document stores. It is stored as a dict, so that the index names no class."""
+
+    path: str
+    title: str
+    lang: str | None
+    values: dict[str, Any]
+    """Those of the user's fields that are stored."""
+    facets: dict[str, list[Any]]
+    """By field, the values under which the page is counted."""
+    section_count: int
+    length: int
+    """Of its text, in characters."""
+
+
+def packed(source: str) -> bytes:
+    return zlib.compress(source.encode(errors="surrogatepass"), 1)
+
+
+def unpacked(packed_source: bytes) -> str:
+    return zlib.decompress(packed_source).decode(errors="surrogatepass")
+
+
+def read(source: str, settings: Settings) -> Page:
+    """The page as it is indexed: a link that is only a sign such as ¶ is blank. Offsets hold."""
+    blanked = _PERMALINK_SIGN.sub(lambda sign: ">".ljust(len(sign[0])), source)
+    return Page.with_options(blanked, settings.options)
+
+
+def title_of(page: Page) -> str:
+    """`Page.title` stays when the selectors drop it, as `include="main"` does. Ours yields to
+    `exclude`, which may be there to keep it private."""
+    title, exclude = page.title, page.rules.options.exclude
+    if exclude and any(_is_excluded(each, page, exclude) for each in page.select(TITLES)):
+        title = next(filter(None, (heading.text for heading in page.select("h1"))), None)
+    return collapsed((title or "").replace("¶", ""))[:_LONGEST_TITLE]
+
+
+def _is_excluded(element: Element, page: Page, exclude: str) -> bool:
+    start, end = element.source_span
+    spans = (excluded.source_span for excluded in page.select(exclude))
+    return any(low <= start and end <= high for low, high in spans)
+
+
+def words_of(text: str) -> list[str]:
+    return [token.text for token in _WORDS(text, mode="query")]
+
+
+def name_in(heading: str) -> str:
+    """What a heading calls its section: the heading without its number or its arguments."""
+    return _NUMBER_OR_ARGUMENTS.sub("", heading)
+
+
+def address(path: str, anchor: str) -> str:
+    """One spelling for all the links to a section, as a term."""
+    file = re.sub(r"(^|/)index\.html?$", "", path)
+    return _as_term(f"{posixpath.normpath('/' + file.lstrip('/'))}#{anchor}")
+
+
+def linked_path(path: str, file: str) -> str:
+    """Where a link to `file` leads from the page at `path`, from the site's root."""
+    return posixpath.join("/", posixpath.dirname(path), file)
+
+
+def plain_tag(lang: str) -> str:
+    """One spelling of a language's tag, for the index and for `where`."""
+    return lang.lower().replace("_", "-")
+
+
+def is_countable(field: Any) -> bool:
+    return not isinstance(field, TEXT)
+
+
+def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
+    page = read(unpacked(new.packed_source), settings)
+    sections = page.sections()
+    yield _page_document(new, page, sections, settings)
+    terms = deque(_defined_terms(page))
+    for section in sections:
+        names = []
+        while terms and terms[0][0] < section.source_span[1]:
+            names.append(terms.popleft()[1])
+        yield {
+            schema.BODY: section.html,
+            schema.HEADING: section.heading and name_in(section.heading),
+            f"_stored_{schema.HEADING}": section.heading,
+            schema.ANCHOR: section.anchor,
+            schema.TERMS: " ".join(names) or None,
+            schema.SYMBOLS: " ".join(SYMBOL.findall(section.text)) or None,
+            schema.SPAN: section.source_span,
+            schema.ORIGINS: section.origins,
+        }
+
+
+def _page_document(
+    new: NewPage, page: Page, sections: list[Section], settings: Settings
+) -> Document:
+    title = title_of(page) if new.title is None else new.title
+    lang, fields = new.lang or page.lang, settings.fields
+    facets = {
+        name: _facets(fields[name], value)
+        for name, value in new.values.items()
+        if is_countable(fields[name])
+    }
+    entry = PageEntry(
+        path=new.path,
+        title=title or new.path,
+        lang=lang,
+        values={name: value for name, value in new.values.items() if fields[name].stored},
+        facets=facets | {schema.LANG: [primary_subtag(lang)] if lang else []},
+        section_count=len(sections),
+        length=sum(len(section.text) for section in sections),
+    )
+    opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
+    tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()
+    return new.values | {
+        schema.PATH: new.path,
+        schema.ENTRY: entry._asdict(),
+        schema.BODY: html.escape(entry.title, quote=False),
+        schema.LANG: " ".join(map(_as_term, tags)) or None,
+        schema.OPENING: opening[:_OPENING_LENGTH],
+        schema.LINKS: " ".join(_links_to_sections(new.path, page)),
+        schema.SOURCE: new.packed_source,
+    }
+
+
+def _facets(field: Any, value: Any) -> list[Any]:
+    if isinstance(value, str) and isinstance(field, ID | IDLIST | KEYWORD):
+        return list(dict.fromkeys(terms_in(field, value, "index")))
+    values = value if isinstance(value, list | tuple) else [value]
+    return list(dict.fromkeys(one for one in values if isinstance(one, Hashable)))
+
+
+def _links_to_sections(path: str, page: Page) -> Iterator[str]:
+    for href in {link.attrs["href"] for link in page.select('a[href*="#"]:not([href^="#"])')}:
+        file, _, anchor = unquote(href).partition("#")
+        if ":" not in file:
+            yield address(linked_path(path, file), anchor)
+
+
+def _defined_terms(page: Page) -> Iterator[tuple[int, str]]:
+    """The word or name that opens each table row and definition, with its place in the source.
+
+    In `<tr><td>work_mem<td>Sets the memory…` it is `work.mem`: one term, however it is typed.
+    """
+    for element in page.select("tr, dt, dfn"):
+        start, end = page.text_span(*element.source_span)
+        if first := _FIRST_NAME.search(page.text, start, min(start + _LONGEST_TERM, end)):
+            yield page.source_span(start, end)[0], ".".join(words_of(first[0]))
+
+
+def _as_term(text: str) -> str:
+    """A `KEYWORD` field splits at white space, and can't encode a lone surrogate."""
+    return re.sub("[\\s\ud800-\udfff]", "+", text)

@@ -1,0 +1,250 @@
+"""The index's folder: reading its last commit, and changing it all at once or not at all.
+
+Opening an index takes longer than a search, so a snapshot is kept until another commit replaces it.
+A Whoosh searcher is for one thread, so threads take turns with it. The folder may hold a user's own
+files, and nothing is ever removed but a segment, a table of contents or our scratch folder.
+"""
+
+import errno
+import os
+import re
+import secrets
+import shutil
+import threading
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from whoosh.filedb.filestore import FileStorage
+
+from ..internals import commits
+from .building import segments_in
+from .problems import (
+    DamagedIndex,
+    IndexLocked,
+    IndexProblem,
+    LaterIndex,
+    NoIndex,
+    OldIndex,
+    OtherIndex,
+)
+from .schema import FORMAT, Settings
+from .snapshot import Snapshot
+
+_SCRATCH = re.compile(r"MAIN-[0-9a-f]{32}\.building")
+_FIELDS_OF_1_0 = {"body", "path", "site", "title", "version"}
+_FIELDS_OF_1_1 = _FIELDS_OF_1_0 | {"lang", "links", "selectors", "source", "stemmer"}
+_FIELDS_OF_1_1 |= {"anchor", "heading", "origins", "symbols", "terms"}
+
+
+@dataclass
+class _Opened:
+    """What one process holds open."""
+
+    turn: threading.RLock = field(default_factory=threading.RLock)
+    snapshot: Snapshot | None = None
+    version: object = None
+
+
+class IndexFolder:
+    """It touches the folder only when asked, and reading never creates an index."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.name = Path(folder)
+        self.place = self.name.absolute()  # The program may change its directory.
+        self._by_process: dict[int, _Opened] = {}
+
+    @property
+    def _opened(self) -> _Opened:
+        """A forked process can't use its parent's: the lock may be held, and files are shared."""
+        return self._by_process.setdefault(os.getpid(), _Opened())
+
+    def exists(self) -> bool:
+        return commits.last_table(self.place) is not None
+
+    def create(self, settings: Settings) -> None:
+        """Make an empty index, unless there is one."""
+        if not self.exists():
+            with self.locked(wait=True):
+                if not self.exists():  # Else another process was first.
+                    with self.scratch() as scratch:
+                        self.commit(scratch, settings, kept=[])
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """The last commit, for this thread alone until the block ends."""
+        opened = self._opened
+        with opened.turn:
+            version = self._last_version()
+            if opened.snapshot is None or version != opened.version:
+                try:  # The old one is still open, so what is known of its segments carries over.
+                    fresh = self._open()
+                finally:
+                    self.close()
+                opened.snapshot, opened.version = fresh, version
+            try:
+                yield opened.snapshot
+            except (IndexProblem, MemoryError):
+                raise
+            except Exception:  # Whoosh has no one error for damage, and this may be a bug instead.
+                self.check()
+                raise
+
+    def close(self) -> None:
+        opened = self._opened
+        with opened.turn:
+            if opened.snapshot:
+                opened.snapshot.searcher.close()
+            opened.snapshot = None
+
+    def check(self) -> None:
+        """Raise `DamagedIndex` unless each segment is as we wrote it. It reads them all."""
+        with suppress(FileNotFoundError):  # A later commit has dropped a file.
+            for segment in self._segments():
+                expected = getattr(segment, "checksum", None)  # Stock Whoosh writes none.
+                if expected not in (None, _checksum(self.place / commits.file_of(segment))):
+                    raise self._damaged()
+
+    @contextmanager
+    def locked(self, wait: bool = False) -> Iterator[None]:
+        """Keep other writers out, those of stock Whoosh too."""
+        with self._writing():
+            self.place.mkdir(parents=True, exist_ok=True)
+            lock = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
+            if not lock.acquire(blocking=wait):
+                raise IndexLocked(f"another process is writing to {self.name}, or this one is")
+        try:
+            yield
+        finally:
+            if not self.exists():  # A first run that fails leaves nothing.
+                with suppress(OSError):
+                    (self.place / commits.LOCK_FILE).unlink()
+            lock.release()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder to build in, while locked. Nothing stays of it that `commit` has not taken."""
+        scratch = self.place / f"MAIN-{secrets.token_hex(16)}.building"
+        with self._writing():
+            self._tidy()  # After a writer that was killed.
+            try:
+                scratch.mkdir()
+                yield scratch
+            finally:
+                self._tidy()
+
+    def commit(self, scratch: Path, settings: Settings, kept: list[Any]) -> None:
+        """Make the index of the kept segments, and those of the indexes in `scratch`."""
+        segments = list(kept)
+        for file, segment in segments_in(scratch):
+            segment.checksum = _checksum(file)
+            commits.move_durably(file, self.place)
+            segments.append(segment)
+        commits.commit(self.place, settings.numbered(), segments, scratch)
+
+    def settings(self) -> Settings:
+        """Those of the last commit. They can be read even if the segments are damaged."""
+        return self._checked(self._read(lambda index: index.schema))
+
+    def open_searcher(self) -> Any:
+        """A Whoosh searcher of the last commit, whatever program wrote it."""
+        return self._read(lambda index: index.searcher())
+
+    def _read(self, read: Callable[[Any], Any]) -> Any:
+        while version := self._last_version():
+            try:
+                return read(self._open_index())
+            except PermissionError as error:
+                raise IndexProblem(f"can't read the index in {self.name}: {error}") from error
+            except (IndexProblem, MemoryError):
+                raise
+            except Exception as error:  # Unpickling damaged bytes can raise anything.
+                if self._last_version() == version:  # Else a commit took the files as we read.
+                    raise self._damaged() from error
+        raise NoIndex(f"there is no index in {self.name}")
+
+    def _open_index(self) -> Any:
+        try:
+            # With mmap, Whoosh copies every file that it opens into memory.
+            return FileStorage(str(self.place), supports_mmap=False).open_index()
+        except (ImportError, AttributeError) as error:  # Its schema names a class that we lack.
+            if "whoosh_htmlstrip" in str(error):
+                raise self._later() from error
+            raise OtherIndex(f"the index in {self.name} is another program's: {error}") from error
+
+    def _checked(self, schema: Any) -> Settings:
+        if set(schema.names()) in (_FIELDS_OF_1_0, _FIELDS_OF_1_1):
+            raise OldIndex(f"the index in {self.name} is of release 1.0 or 1.1")
+        if (number := Settings.format_of(schema)) is None:
+            raise OtherIndex(f"the index in {self.name} is another program's")
+        if number > FORMAT:
+            raise self._later()
+        return Settings(schema)
+
+    def _open(self) -> Snapshot:
+        self.settings()  # Another program's index is not ours to call damaged.
+        searcher = self.open_searcher()
+        with ExitStack() as cleanup:
+            cleanup.callback(searcher.close)
+            try:
+                snapshot = Snapshot(searcher)
+            except Exception:  # As in `snapshot`.
+                self.check()
+                raise
+            cleanup.pop_all()
+        return snapshot
+
+    def _last_version(self) -> tuple[object, ...]:
+        """It differs after any commit, even if another index has taken this one's place."""
+        while table := commits.last_table(self.place):
+            with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
+                status = table.stat()
+                return table, status.st_ino, status.st_mtime_ns
+            if table.is_symlink():
+                raise self._damaged()
+        return ()
+
+    def _segments(self) -> list[Any]:
+        with self.open_searcher() as searcher:
+            leaves = searcher.reader().leaf_readers()
+            return [leaf.segment() for leaf, _ in leaves if leaf.doc_count_all()]
+
+    def _tidy(self) -> None:
+        unused = [path for path in self.place.iterdir() if _SCRATCH.fullmatch(path.name)]
+        with suppress(DamagedIndex):  # Then we can't tell which files are in use.
+            unused += commits.unused_files(self.place, self._segments() if self.exists() else [])
+        for path in unused:
+            with suppress(OSError):  # On Windows a search may have it open.
+                if _SCRATCH.fullmatch(path.name):
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno == errno.ENOMEM:
+                raise MemoryError from error
+            raise IndexProblem(f"can't write the index in {self.name}: {error}") from error
+
+    def _later(self) -> LaterIndex:
+        return LaterIndex(
+            f"the index in {self.name} was written by a later release of whoosh-htmlstrip; "
+            "upgrade the package to open it"
+        )
+
+    def _damaged(self) -> DamagedIndex:
+        return DamagedIndex(f"the index in {self.name} is damaged, or another program's")
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum

@@ -1,0 +1,31 @@
+"""Why an index can't be read or written. Each message is for the user, and names the folder."""
+
+from whoosh.index import LockError
+
+
+class IndexProblem(Exception):
+    """The index can't be read or written."""
+
+
+class NoIndex(IndexProblem):
+    """The folder holds no index."""
+
+
+class DamagedIndex(IndexProblem):
+    """The index's files are not as they were written."""
+
+
+class OtherIndex(IndexProblem):
+    """The folder holds a Whoosh index that is no `PageIndex`."""
+
+
+class OldIndex(OtherIndex):
+    """The folder holds a site index of release 1.0 or 1.1, which `upgrade.py` opens."""
+
+
+class LaterIndex(IndexProblem):
+    """A later release wrote the index, in a format that this one doesn't know."""
+
+
+class IndexLocked(IndexProblem, LockError):  # type: ignore[misc]
+    """Another writer is at work. It is Whoosh's `LockError` too, so that programs can catch it."""

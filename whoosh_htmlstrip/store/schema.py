@@ -1,0 +1,168 @@
+"""What the index holds: for each page a document, followed by one for each of its sections.
+
+It is an ordinary Whoosh index, and this schema is a stored format. Words are not stemmed here: the
+parser gathers their forms when it is asked.
+"""
+
+import copy
+import pickle
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from dataclasses import dataclass
+from typing import Any
+
+from whoosh.analysis import RegexTokenizer
+from whoosh.columns import VarBytesColumn
+from whoosh.fields import COLUMN, ID, KEYWORD, STORED, TEXT, FieldType, Schema
+
+from .. import weights
+from ..analysis.field import HTML
+from ..analysis.htmlstrip import HTMLStripCharFilter, strippers_of
+from ..analysis.words import UnicodeAnalyzer
+from ..lazy import lazy
+from ..page.options import Options
+from ..query.operators import SYMBOL
+
+FORMAT = 2
+"""Raise it when an earlier release would misread the index. Release 1.2 wrote 1, unnumbered."""
+
+BODY = "body"
+"""A section's HTML. In a page's document, its title."""
+# In a page's document.
+PATH = "path"
+LANG = "lang"
+OPENING = "page_opening"
+LINKS = "page_links"
+"""The sections of other pages that it links to."""
+ENTRY = "page_entry"
+"""What `PageEntry` holds."""
+SOURCE = "page_source"
+# In a section's.
+HEADING = "section_heading"
+ANCHOR = "section_anchor"
+TERMS = "section_terms"
+"""The words that open its table rows and definitions."""
+SYMBOLS = "section_symbols"
+"""Its options and placeholders, with their signs."""
+SPAN = "section_span"
+ORIGINS = "section_origins"
+"""These two lead from its HTML back to the page's source."""
+# Of the whole index.
+NOTES = "index_notes"
+"""In a document of its own: what the program that writes the index wants to remember.
+
+The field itself carries the number of the format, so that it is read with the schema."""
+WHOLE_PAGE = "index_whole_page"
+"""In no document. This field reads a whole page, and so is where the options are remembered."""
+
+_RESERVED = {BODY, PATH, LANG, "title", "source"}
+_RESERVED |= {OPENING, LINKS, ENTRY, SOURCE, HEADING, ANCHOR, TERMS, SYMBOLS, ORIGINS}
+_RESERVED |= {SPAN, NOTES, WHOLE_PAGE}
+_REFUSALS = TypeError, ValueError, AttributeError, AssertionError, OverflowError, pickle.PickleError
+"""`DATETIME` also raises a bare `Exception`."""
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What an index is made with: the user's fields, and the stripping options."""
+
+    schema: Any
+
+    @classmethod
+    def of(cls, fields: Mapping[str, Any] | None = None, **options: Any) -> "Settings":
+        options = Options.checked(options).given()
+        # A section's HTML is already without what the selectors drop.
+        rest = {name: options[name] for name in options.keys() - {"include", "exclude"}}
+        ours = {
+            PATH: ID(stored=True),
+            LANG: KEYWORD(),
+            OPENING: TEXT(UnicodeAnalyzer()),
+            LINKS: KEYWORD(),
+            ENTRY: STORED(),
+            # Whoosh can write wrong offsets for a column that the last documents lack.
+            SOURCE: COLUMN(VarBytesColumn(allow_offsets=False)),
+            BODY: HTML(chars=False, boosts={"a[href]": weights.IN_A_LINK}, **rest),
+            HEADING: TEXT(UnicodeAnalyzer(), stored=True),
+            ANCHOR: TEXT(UnicodeAnalyzer(), stored=True),
+            TERMS: KEYWORD(),
+            SYMBOLS: KEYWORD(),
+            SPAN: STORED(),
+            ORIGINS: STORED(),
+            NOTES: STORED(),
+            WHOLE_PAGE: HTML(stored=False, boosts={}, **options),
+        }
+        return cls(Schema(**ours, **_checked({} if fields is None else fields)))
+
+    @staticmethod
+    def format_of(schema: Any) -> int | None:
+        """None if the schema is not that of a `PageIndex`."""
+        return getattr(schema[NOTES], "format_number", 1) if NOTES in schema else None
+
+    def numbered(self) -> Any:
+        """The schema to commit."""
+        schema = copy.deepcopy(self.schema)
+        schema[NOTES].format_number = FORMAT
+        return schema
+
+    def differences(self, given: "Settings", options: Iterable[str]) -> Iterator[str]:
+        """What the index has, wherever the given fields or these of the given options differ."""
+        for name in options:
+            if getattr(self.options, name) != getattr(given.options, name):
+                yield f"{name}={getattr(self.options, name)!r}"
+        for name, field in given.fields.items():
+            if name not in self.fields:
+                yield f"no field {name!r}"
+            elif _kind(self.fields[name]) != _kind(field):
+                yield f"another kind of field for {name!r}"
+
+    @lazy
+    def fields(self) -> dict[str, Any]:
+        return {name: field for name, field in self.schema.items() if name not in _RESERVED}
+
+    @lazy
+    def options(self) -> Options:
+        return strippers_of(self.schema[WHOLE_PAGE].analyzer)[0].options
+
+    @lazy
+    def section_fields(self) -> dict[str, Any]:
+        """How the highlighter reads a section, by the names of the fields in a query."""
+        return self._to_mark(BODY)
+
+    @lazy
+    def whole_page_fields(self) -> dict[str, Any]:
+        return self._to_mark(WHOLE_PAGE)
+
+    def _to_mark(self, fieldname: str) -> dict[str, Any]:
+        options = strippers_of(self.schema[fieldname].analyzer)[0].options.given()
+        symbols = TEXT(HTMLStripCharFilter(**options) | RegexTokenizer(SYMBOL))
+        return {BODY: HTML(boosts={}, **options), SYMBOLS: symbols}
+
+
+@contextmanager
+def naming_refusals(action: str, name: str, value: object) -> Iterator[None]:
+    """Turn the many ways in which a field, or pickle, turns a value down into one `ValueError`."""
+    try:
+        yield
+    except Exception as error:
+        if type(error) is not Exception and not isinstance(error, _REFUSALS):
+            raise
+        raise ValueError(f"{action}: the field {name!r} doesn't take {value!r}: {error}") from error
+
+
+def _kind(field: Any) -> tuple[object, ...]:
+    """Whoosh's own `==` tells a field from its pickled copy, by its column."""
+    return type(field), field.stored, type(field.column_type), getattr(field, "numtype", None)
+
+
+def _checked(fields: Mapping[str, Any]) -> dict[str, Any]:
+    if not isinstance(fields, Mapping):
+        raise TypeError(f'fields takes a dict such as {{"category": ID}}, not {fields!r}')
+    checked = {}
+    for name, field in fields.items():
+        if name in _RESERVED:
+            raise ValueError(f"fields: every page has {name!r} already; choose another name")
+        # As in a Schema, a class stands for its instance.
+        checked[name] = field() if isinstance(field, type) else copy.deepcopy(field)
+        if not isinstance(checked[name], FieldType):
+            raise TypeError(f"fields[{name!r}] takes a Whoosh field, not {field!r}")
+    return checked

@@ -1,0 +1,125 @@
+"""One commit of the index, read as pages and their sections.
+
+Whoosh knows only documents. Here a page is known by the number of its own document, and its
+sections are the documents after that. Which those are is read once for each segment.
+"""
+
+from bisect import bisect_right
+from typing import Any, NamedTuple
+
+from ..analysis.stemming import language_code
+from ..internals.segments import remembered
+from ..lazy import lazy
+from ..query.postings import Postings
+from . import schema
+from .documents import PageEntry, unpacked
+from .schema import Settings
+
+NO_PAGE = -1
+
+
+class Lengths(NamedTuple):
+    """How many words a field has."""
+
+    by_document: list[int]
+    in_sections: dict[int, int]
+    """By page, in all of its sections together."""
+
+
+class Snapshot:
+    """It holds a Whoosh searcher, and so is for one thread at a time."""
+
+    def __init__(self, searcher: Any) -> None:
+        self.searcher = searcher
+        self.settings = Settings(searcher.schema)
+        self.postings = Postings(searcher.reader())
+        self.leaves = self.postings.leaves
+        self.pages: dict[int, PageEntry] = {}
+        self.notes_document: int | None = None
+        for leaf, first in self.leaves:
+            contents = remembered(leaf, _SegmentContents)
+            deleted = set(leaf.segment().deleted_docs())
+            self.pages |= {first + n: e for n, e in contents.pages.items() if n not in deleted}
+            for number in contents.notes - deleted:
+                self.notes_document = first + number
+        self._source_columns: dict[int, Any] = {}
+        self._lengths: dict[str, Lengths] = {}
+
+    @lazy
+    def by_path(self) -> dict[str, int]:
+        return {entry.path: page for page, entry in self.pages.items()}
+
+    @lazy
+    def page_of(self) -> list[int]:
+        """By document."""
+        page_of = [NO_PAGE] * self.searcher.doc_count_all()
+        for page, entry in self.pages.items():
+            page_of[page : page + entry.section_count + 1] = [page] * (entry.section_count + 1)
+        return page_of
+
+    @lazy
+    def notes(self) -> dict[str, Any]:
+        if self.notes_document is None:
+            return {}
+        return dict(self.searcher.stored_fields(self.notes_document)[schema.NOTES])
+
+    @lazy
+    def language_of(self) -> dict[int, str]:
+        """By page, the code of the language in which it is stemmed."""
+        codes = {
+            lang: language_code(lang) or "en" for lang in {e.lang for e in self.pages.values()}
+        }
+        return {page: codes[entry.lang] for page, entry in self.pages.items()}
+
+    def lengths(self, fieldname: str) -> Lengths:
+        if fieldname not in self._lengths:
+            lengths: list[int] = []
+            for leaf, first in self.leaves:
+                lengths += [0] * (first - len(lengths))
+                lengths += remembered(leaf, _lengths_in, fieldname)
+            ranges = map(self.sections_of, self.pages)
+            in_sections = {r.start - 1: sum(lengths[r.start : r.stop]) for r in ranges}
+            self._lengths[fieldname] = Lengths(lengths, in_sections)
+        return self._lengths[fieldname]
+
+    def place_of(self, document: int) -> tuple[str, int]:
+        """Breaks ties, so that the order in which pages were put decides nothing."""
+        page = self.page_of[document]
+        return self.pages[page].path, document - page
+
+    def sections_of(self, page: int) -> range:
+        return range(page + 1, page + 1 + self.pages[page].section_count)
+
+    def packed_source(self, page: int) -> bytes:
+        leaf, first = self.leaf_of(page)
+        if first not in self._source_columns:  # Opening a column reads all its lengths.
+            self._source_columns[first] = leaf.column_reader(schema.SOURCE)
+        return bytes(self._source_columns[first][page - first])
+
+    def source(self, page: int) -> str:
+        return unpacked(self.packed_source(page))
+
+    def leaf_of(self, document: int) -> tuple[Any, int]:
+        leaf, first = self.leaves[bisect_right(self.leaves, document, key=lambda x: x[1]) - 1]
+        return leaf, first
+
+
+class _SegmentContents:
+    """A segment's pages and notes, deleted ones too."""
+
+    def __init__(self, leaf: Any) -> None:
+        self.pages: dict[int, PageEntry] = {}
+        self.notes: set[int] = set()
+        document = 0
+        while document < leaf.doc_count_all():
+            stored = leaf.stored_fields(document)
+            if schema.ENTRY in stored:
+                self.pages[document] = PageEntry(**stored[schema.ENTRY])
+                document += self.pages[document].section_count
+            elif schema.NOTES in stored:
+                self.notes.add(document)
+            document += 1
+
+
+def _lengths_in(leaf: Any, fieldname: str) -> list[int]:
+    return [leaf.doc_field_length(n, fieldname) or 0 for n in range(leaf.doc_count_all())]

@@ -1,0 +1,201 @@
+"""Changes the pages of an index, in one commit or none.
+
+Whoosh's writer can't recover from a bad document, nor replace one that it has just been given. So
+`put` only checks a page and sets it aside, compressed, and all the work is done at the commit.
+"""
+
+import pickle
+from collections.abc import Callable
+from contextlib import ExitStack, closing
+from pathlib import Path
+from types import TracebackType
+from typing import Any, Self
+
+from . import building, schema
+from .documents import NewPage, packed
+from .folder import IndexFolder
+from .schema import Settings
+from .snapshot import Snapshot
+
+LARGEST_PAGE = 64 * 2**20
+"""Characters. Reading a page takes up to fifty times its size in memory."""
+_MERGE_BUDGET = 1500
+"""So many documents take about a second to merge. Only a commit that adds more may merge more."""
+
+
+class PageWriter:
+    """From `PageIndex.writer()`. It commits when its `with` block ends, unless by an error.
+
+    :param settings: replace the whole index, whatever it holds, with one that has these settings.
+    :param wait: wait for another writer to finish, instead of raising `IndexLocked`.
+    """
+
+    def __init__(
+        self,
+        folder: IndexFolder,
+        settings: Settings | None = None,
+        *,
+        processes: int | None = 1,
+        progress: Callable[[str], object] | None = None,
+        wait: bool = False,
+    ) -> None:
+        self._folder, self._processes = folder, processes
+        self._progress = progress or (lambda path: None)
+        self._changes: dict[str, NewPage | None] | None = {}
+        """By path, the page to put or None to delete. It is None once the writer has ended."""
+        with ExitStack() as held:
+            held.enter_context(folder.locked(wait))
+            self._last: Snapshot | None = None
+            if settings is None:
+                # A snapshot of our own, since we delete from its segments while searches go on.
+                own_folder = held.enter_context(closing(IndexFolder(folder.place)))
+                with own_folder.snapshot() as self._last:
+                    settings = self._last.settings
+            self._settings = settings
+            self.notes: dict[str, Any] | None = None
+            """Set it to store these with the commit, in place of the last notes."""
+            self._held = held.pop_all()
+
+    def put(
+        self,
+        path: str,
+        source: str,
+        *,
+        title: str | None = None,
+        lang: str | None = None,
+        **values: Any,
+    ) -> None:
+        """Add a page, or replace the one with this path.
+
+        What is refused raises here, names the page, and leaves the writer as it was.
+
+        :param path: any text that names the page.
+        :param title: by default the page's own, or else its path.
+        :param lang: by default the page's own. Its words are stemmed by it, or else as English.
+        :param values: for the index's `fields`.
+        """
+        _check_text(path, "its path", path)
+        _check_text(path, "its source", source)
+        for name, text in ("title", title), ("lang", lang):
+            if text is not None:
+                _check_text(path, f"its {name}", text)
+        if not path or any("\ud800" <= character <= "\udfff" for character in path):
+            raise ValueError(f"can't put {path!r}: a path must be text that UTF-8 can encode")
+        if len(source) > LARGEST_PAGE:
+            raise ValueError(f"can't put {path!r}: it has over {LARGEST_PAGE:,} characters")
+        values = {name: _checked(path, self._settings, name, values[name]) for name in values}
+        values = {name: value for name, value in values.items() if value is not None}
+        title, lang = (None if text is None else str.__str__(text) for text in (title, lang))
+        path = str.__str__(path)  # A subclass such as MarkupSafe's would be pickled by its name.
+        self._pending()[path] = NewPage(path, packed(source), len(source), title, lang, values)
+
+    def delete(self, path: str) -> None:
+        """Remove the page with this path, if there is one."""
+        if not isinstance(path, str):
+            raise TypeError(f"can't delete {path!r}: a path is a str, not {type(path).__name__}")
+        self._pending()[path] = None
+
+    def commit(self) -> None:
+        """Make the changes, all at once. Only a writer outside a `with` block needs this."""
+        changes = self._pending()
+        try:
+            if changes or self.notes is not None or not self._last:
+                with self._folder.scratch() as scratch:
+                    self._write(scratch, changes)
+                    self._folder.close()  # Or Windows could not remove the segments that it drops.
+        finally:
+            self.cancel()
+
+    def cancel(self) -> None:
+        """Drop the changes, and let other writers in."""
+        self._changes = None
+        self._held.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
+    ) -> None:
+        if error is None and self._changes is not None:
+            self.commit()
+        self.cancel()
+
+    def _pending(self) -> dict[str, NewPage | None]:
+        if self._changes is None:
+            raise ValueError("this writer has ended; ask the index for another")
+        return self._changes
+
+    def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
+        settings, pages = self._settings, [page for page in changes.values() if page]
+        leaves = self._leaves_without(changes)
+        shares = building.shares_of(pages, self._processes)
+        if len(shares) > 1:
+            building.build_side_by_side(scratch, settings, shares, self._progress)
+            pages = []
+        # The last batch shares its segment with what is merged, and with the notes.
+        *batches, last_batch = building.batches(pages)
+        for path in building.build(scratch, settings, batches):
+            self._progress(path)
+        built = sum(segment.doc_count_all() for _, segment in building.segments_in(scratch))
+        with building.segment_writer(scratch, settings) as writer:
+            for path in building.add_pages(writer, last_batch, settings):
+                self._progress(path)
+            if self.notes is not None:
+                writer.add_document(**{schema.NOTES: self.notes})
+            merged = _worth_merging(leaves, added=built + writer.doc_count())
+            for leaf in merged:
+                writer.add_reader(leaf)
+        kept = [leaf.segment() for leaf in leaves if leaf not in merged]
+        self._folder.commit(scratch, settings, kept)
+
+    def _leaves_without(self, changes: dict[str, NewPage | None]) -> list[Any]:
+        """Delete what the changes replace, and give the readers of the segments with any left."""
+        if not (last := self._last):
+            return []
+        pages = [last.by_path[path] for path in changes.keys() & last.by_path.keys()]
+        documents = [document for page in pages for document in (page, *last.sections_of(page))]
+        if self.notes is not None and last.notes_document is not None:
+            documents.append(last.notes_document)
+        for document in documents:
+            leaf, first = last.leaf_of(document)
+            leaf.segment().delete_document(document - first)
+        return [leaf for leaf, _ in last.leaves if leaf.doc_count()]
+
+
+def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
+    """Each segment slows a search, so the small and the mostly deleted join the new one.
+
+    Like carries in a binary counter, a segment is merged once about as many have followed.
+    Whoosh's own rule would now and then make one `put` wait for the whole index.
+    """
+    merged, room = [], max(added, _MERGE_BUDGET)
+    for leaf in sorted(leaves, key=lambda leaf: leaf.doc_count()):
+        count = leaf.doc_count()
+        # The factor of 2 lets commits merge that each add a little less than the last.
+        if count <= room and (count < 2 * added or count < leaf.doc_count_all() / 2):
+            merged.append(leaf)
+            added, room = added + count, room - count
+    return merged
+
+
+def _check_text(path: object, what: str, text: object) -> None:
+    if not isinstance(text, str):
+        advice = "; decode it first" if isinstance(text, bytes | bytearray | memoryview) else ""
+        raise TypeError(f"can't put {path!r}: {what} is {type(text).__name__}, not a str{advice}")
+
+
+def _checked(path: str, settings: Settings, name: str, value: Any) -> Any:
+    """A copy of the value, once its field has shown that it can index and store it."""
+    if name not in settings.fields:
+        known = ", ".join(settings.fields) or "none"
+        raise ValueError(f"can't put {path!r}: {name!r} is not among the index's fields ({known})")
+    field = settings.fields[name]
+    with schema.naming_refusals(f"can't put {path!r}", name, value):
+        if isinstance(value, bytes) and field.indexed:
+            raise TypeError("decode it first")
+        if value is not None and field.indexed:
+            list(field.index(value))
+        if value is not None and field.column_type:
+            field.to_column_value(value)
+        return pickle.loads(pickle.dumps(value))

@@ -1,0 +1,117 @@
+"""Every weight of the ranking, with its effect. `benchmarks/relevance.py` measures them."""
+
+from typing import NamedTuple
+
+
+class Likeness(NamedTuple):
+    """How a term resembles a typed word, and what an occurrence of it counts for."""
+
+    kind: str
+    weight: float
+    languages: frozenset[str] | None = None
+    """Those in which it holds, or None for all. "Hauser" is a form of "Haus" only in German."""
+
+
+class BM25(NamedTuple):
+    """How much a word counts in one part of a page."""
+
+    weight: float
+    k1: float
+    """How slowly repeats stop counting. At 0 only the first does."""
+    b: float
+    """How much a longer text than usual takes away, from 0 to 1."""
+
+    def tf(self, frequency: float, relative_length: float) -> float:
+        """The weighted term frequency. It is `weight` for one occurrence in an average text."""
+        norm = 1 - self.b + self.b * relative_length
+        return self.weight * frequency * (self.k1 + 1) / (frequency + self.k1 * norm)
+
+    def scores(
+        self, frequencies: dict[int, float], lengths: list[int], average: float, idf: float
+    ) -> dict[int, float]:
+        """`idf * tf` for each document. A call for each would take as long as the sums do."""
+        top = idf * self.weight * (self.k1 + 1)
+        base, slope = self.k1 * (1 - self.b), self.k1 * self.b / average
+        return {n: top * f / (f + base + slope * lengths[n]) for n, f in frequencies.items()}
+
+
+# What an occurrence of a form counts for.
+
+AS_TYPED = Likeness("as typed", 1.0)
+OTHER_SPELLING = Likeness("another spelling", 0.8)
+"""`ёлка` for `елка`, `e-mail` for `email`, `Gebühren` for `Gebuehren`."""
+OTHER_FORM = Likeness("another form", 0.5)
+"""`herons` for `heron`. At 1, a page on "Arrays" would tie with the function `array`."""
+INSIDE_A_WORD = Likeness("inside a word", 0.3)
+"""`ExponentialBackoff` for `backoff`, `Reiseversicherung` for `Versicherung`."""
+COMPLETION = Likeness("a completion", 0.7)
+"""`comprehension` for `comp`, which is rare by itself and so likely half a word."""
+COMPLETION_OF_A_COMMON_WORD = Likeness("a completion", 0.05)
+"""`printable` for `print`. It must be found, but after every page that has the word itself."""
+LIKELY_MEANT = Likeness("likely meant", 0.3)
+"""`expression` for `expresion`, where the index has that typo too."""
+
+# The boosts of clauses that only add to the score, where a typed word has 1.
+
+NEIGHBOURS = 0.3
+"""Two typed words that stand together, in their order."""
+BESIDE_A_STOP_WORD = 1.0
+"""`for loop` in a row. Whoever types a stop word in so short a text means that phrase."""
+WHOLE_NAME = 0.5
+"""`__init__` with its signs, above the word `init`."""
+SYMBOL = 1.0
+"""`--force` with its dashes, above the word `force`."""
+IDEOGRAPH = 0.4
+"""One character of Chinese or Japanese text, which finds a word that the page says another way."""
+TRIPLE = 0.5
+"""Three letters of kana or Thai. Each letter is in three of them, so at 1 they drown the rest."""
+
+# How `PageIndex` scores a section, and then a page. Each is multiplied by the word's idf.
+
+IN_A_LINK = 0.3
+"""A link's words tell of another page, so a table of contents ranks low. It is set by indexing."""
+SECTION = BM25(weight=1.0, k1=0.4, b=0.3)
+"""The words of a section. Repeats soon stop counting, since a definition says its name once."""
+HEADING = BM25(weight=0.6, k1=1.2, b=0.75)
+"""The words of its heading, which count in its text as well."""
+ANCHOR = BM25(weight=0.5, k1=1.2, b=1.0)
+"""The words of its anchor, which is a name. For a question they would only repeat the heading."""
+DEFINED_TERM = BM25(weight=1.3, k1=1.2, b=0.0)
+"""The word that opens a table row, a `dt` or a `dfn`. Its field keeps no lengths, so `b` is 0."""
+TITLE = BM25(weight=1.3, k1=1.2, b=0.75)
+"""The words of the page's title."""
+OPENING = BM25(weight=0.7, k1=1.2, b=0.0)
+"""The first words of the page, which say what it is for."""
+WHOLE_PAGE = BM25(weight=0.2, k1=3.0, b=0.0)
+"""All the page's sections together, since a question's words may be spread over them. No
+length is kept for that, so `b` is 0."""
+STOP_WORD_IN_HEADING = BM25(weight=2.0, k1=3.0, b=1.0)
+"""The heading "The for statement" for `for loop`, in a section that has that phrase."""
+
+# These are multiplied by the sum of the typed words' idfs.
+
+MANY_SECTIONS = -0.15
+"""Times the logarithm of the page's number of sections. A change log has every word somewhere."""
+SAME_TITLE = 2.0
+"""For a page's first section, if its title is what was typed and no more."""
+SAME_HEADING = 0.8
+"""The heading is what was typed, and no more."""
+ANCHOR_ENDS_IN_THE_NAME = 4.0
+"""`Queue.put` for the anchor `asyncio.Queue.put`. A dotted name means one thing."""
+ANCHOR_ENDS_IN_THE_WORDS = 2.0
+"""`mode` for the anchor `index-mode`, above a page on "Debug Mode"."""
+SAME_ANCHOR = 1.0
+"""The anchor is just what was typed: the built-in `print`, and not `pprint.print`."""
+LINKED_TO = 0.7
+"""Times the logarithm of the pages that link there, among sections that have the typed name."""
+
+LEAST_LEFT = 0.1
+"""The share of its score that a page keeps, however many sections it has."""
+
+# How `PageIndex.passages` scores a passage.
+
+PASSAGE = BM25(weight=1.0, k1=0.9, b=0.4)
+SECTION_OF_A_PASSAGE = 0.2
+"""The share of its section's score, which knows of the heading."""
+PAGE_OF_A_PASSAGE = 0.2
+"""The share of its page's. A passage often leaves unsaid what its page is about."""
