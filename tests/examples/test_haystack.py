@@ -414,6 +414,14 @@ def test_the_search_box_pages(project):
     assert {int(pk) for page in pages for pk in page} == {n for n in range(1, 31) if n % 5}
 
 
+def test_the_search_box_in_an_or_loses_nothing(project):
+    posts = [Post(n, title="ab", body="heron " * n if n % 2 else "egret") for n in range(1, 61)]
+    project([index_for(Post, html())], *posts, SEARCH_BOX=True)
+    results = SearchQuerySet().auto_query("herons").filter_or(content="egret")
+    assert results.count() == 60
+    assert sorted(map(int, ranked(results))) == list(range(1, 61))
+
+
 def test_the_search_box_suggests_its_correction(help_pages):
     help_pages(SEARCH_BOX=True)
     assert SearchQuerySet().auto_query("reset pasword?").spelling_suggestion() == "reset password?"
