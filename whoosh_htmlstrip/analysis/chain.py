@@ -152,20 +152,16 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
             has at most `reach` positions apart are exactly that far apart here, and any others are
             more than `reach` apart. For a phrase, pass its slop; for single terms, 0.
         """
-        text = filtered.mapped.text
-        analyze: Callable[[str], Iterator[Word]]
-        if is_plain := type(self.analyzer) is UnicodeAnalyzer:
-            analyze = self.analyzer.find_words
-            words = self.analyzer.find_words(text, near=near, reach=reach)
-        else:
-            analyze = partial(words_of, self.analyzer)
-            words = analyze(text)
-        are_few = is_plain and near is not None
+        text, mapped = filtered.mapped.text, filtered.mapped
         boosts = self.boosts if near is None else None
-        gap = 0 if are_few and not reach else self.block_gap  # Only a phrase could tell.
-        structure = self._structure(filtered, analyze, boosts, gap)
-        found = placed(words, filtered.mapped, structure, are_few)
-        return found if is_plain else unstopped(found)
+        if type(self.analyzer) is not UnicodeAnalyzer:
+            analyze = partial(words_of, self.analyzer)
+            structure = self._structure(filtered, analyze, boosts, self.block_gap)
+            return unstopped(placed(analyze(text), mapped, structure))
+        gap = self.block_gap if near is None or reach else 0  # Only a phrase could tell.
+        structure = self._structure(filtered, self.analyzer.find_words, boosts, gap)
+        words = self.analyzer.find_words(text, near=near, reach=reach)
+        return placed(words, mapped, structure, are_few=near is not None)
 
     def _structure(
         self,

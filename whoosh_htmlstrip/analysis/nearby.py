@@ -12,7 +12,7 @@ from itertools import groupby, islice, pairwise
 
 from ..folding import MARK, RAISED, UNSPACED, shape_of
 from ..offsets import MappedText, Span, copied_stretches
-from .spelling import has_respelling, respelled_text
+from .spelling import respelled_text
 
 # With more terms than this, or with places this close, it is quicker to tokenize everything.
 _MOST_TERMS = 100
@@ -23,21 +23,24 @@ _REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.{MARK}{RAISED}]*+")
 
 
 def places_of(
-    terms: Collection[str], folded: MappedText, lowercase: str, shape: str
+    terms: Collection[str], folded: MappedText, shape: str, is_respelled: bool
 ) -> Iterator[Span] | None:
     """Spans of the folded text, in order, that touch every word which gives one of these terms.
 
-    None if there would be too many to be of use. `lowercase` and `shape` are that text's.
+    None if there would be too many to be of use. `shape` is that text's, and `is_respelled` says
+    whether it `has_respelling`.
     """
     if len(terms) > _MOST_TERMS:
         return None
     needles = _needles_for(terms)
+    # The shape keeps the text's ASCII, and is many times as quick to put in lower case.
+    lowercase = (shape if all(map(str.isascii, needles)) else folded.text).lower()
     counts = {needle: lowercase.count(needle) for needle in needles}
     if sum(counts.values()) * _LEAST_CHARACTERS_PER_PLACE > len(lowercase):
         return None
     places = [_spans_of(needle, lowercase) for needle in needles if counts[needle]]
-    if has_respelling(lowercase):
-        typed = respelled_text(lowercase)
+    if is_respelled:
+        typed = respelled_text(folded.text.lower())
         places += [
             (typed.source_span(*span) for span in _spans_of(needle, typed.text))
             for needle in needles
@@ -89,6 +92,6 @@ def matches_near(
         while done < end and (match := next(matches, None)):
             yield match
             done = match.end()
-        for match in islice(matches, min(reach, len(shape))):
+        for match in islice(matches, min(reach, len(shape))) if reach else ():
             yield match
             done = match.end()

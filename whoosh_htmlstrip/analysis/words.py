@@ -119,14 +119,14 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         words after such a one. Positions count only the words that weren't skipped.
         """
         folded, shape = fold(text)
-        pattern, lowercase = _word_pattern(self.dotted_names), folded.text.lower()
-        places = None if near is None else places_of(near, folded, lowercase, shape)
+        pattern, is_respelled = _word_pattern(self.dotted_names), has_respelling(folded.text)
+        places = None if near is None else places_of(near, folded, shape, is_respelled)
         if places is None:
             matches = pattern.finditer(shape)
         else:
             matches = matches_near(pattern, shape, places, reach)
-        words = _words(matches, lowercase, shape, for_query)
-        if not for_query and has_respelling(lowercase):
+        words = _words(matches, folded.text, shape, for_query)
+        if is_respelled and not for_query:
             words = _with_respellings(words)
         return words if folded.text == text else _unfolded(words, folded)
 
@@ -162,13 +162,16 @@ def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
 def _words(
     matches: Iterator[re.Match[str]], text: str, shape: str, for_query: bool
 ) -> Iterator[Word]:
-    """The words for these matches in the `shape` of a folded `text` in lower case."""
+    """The words for these matches in the `shape` of a folded `text`.
+
+    Each is put in lower case by itself, which spares a snippet doing that to the whole text.
+    """
     position = -1
     for match in matches:
         position += 1
         start, end = match.span(_PLAIN)
         if start >= 0:
-            yield text[start:end], position, start, end, False, None
+            yield text[start:end].lower(), position, start, end, False, None
             continue
         if not (group := match.lastindex):
             return
@@ -197,19 +200,19 @@ def _in_name(
     for position, part in enumerate(_PART.finditer(shape, start, end), first_position):
         first, last = part.span()
         if RAISED not in part[0]:
-            yield text[first:last], position, first, last, False, None
+            yield text[first:last].lower(), position, first, last, False, None
         else:
             yield _lowered(text[first:last]), position, first, last, False, None
             if not for_query and part[0].strip(RAISED):  # In "tide¹" the digit may be a footnote's.
                 for low, high in map(re.Match.span, _RAISED_OR_NOT.finditer(shape, first, last)):
                     yield _lowered(text[low:high]), position, low, high, True, None
         if position == first_position and not for_query and last - first < end - start:
-            yield text[start:end], position, start, end, True, None
+            yield text[start:end].lower(), position, start, end, True, None
     if position < first_position:  # It is all underscores.
         yield text[start:end], first_position, start, end, False, None
     return max(position, first_position)
 
 
 def _lowered(word: str) -> str:
-    """Bring raised digits down."""
-    return unicodedata.normalize("NFKC", word)
+    """In lower case, and with raised digits brought down."""
+    return unicodedata.normalize("NFKC", word.lower())

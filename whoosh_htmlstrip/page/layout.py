@@ -15,7 +15,7 @@ icon, a formula or something dropped, whose tags must not count as breaks.
 
 import re
 from array import array
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from heapq import merge
 from itertools import chain, pairwise
@@ -24,12 +24,13 @@ from typing import NamedTuple
 from ..lazy import lazy
 from ..offsets import MappedText, Span, union
 from ..scan.elements import FOREIGN
-from ..scan.tables import END, FORMS, START, kinds_of
+from ..scan.tables import COMMENT, END, FORMS, START, kinds_of
 from .matching import select
 from .outline import TITLES
 from .parsed import ParsedPage
 
 _RAISED_OR_LINK = re.compile(f"[{kinds_of(['sup'], [START, END])}{kinds_of(['a'], [START])}]")
+_NO_BREAK = chr(COMMENT)
 
 
 class Block(NamedTuple):
@@ -51,23 +52,24 @@ class Layout:
     def __init__(self, page: ParsedPage, mapped: MappedText, before: MappedText) -> None:
         self.page, self.mapped, self.before = page, mapped, before
         self._tree, self._markup = page.tree, page.tree.markup
+        self._find_block_tag = page.rules.block_tag.search
 
     def next_break(self, place: int) -> int:
         """Where in the source the paragraph, cell, heading or the like around this place ends."""
-        markup, next_tag = self._markup, self.page.rules.block_tag.search
-        tag = next_tag(markup.kinds, bisect_right(markup.starts, place))
-        while tag and not self.is_break(tag.start()):
-            tag = next_tag(markup.kinds, tag.end())
-        return markup.starts[tag.start()] if tag else len(markup.source) + 1
+        starts = self._markup.starts
+        tag = self._find_block_tag(self._kinds, bisect_right(starts, place))
+        return starts[tag.start()] if tag else len(self._markup.source) + 1
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
         markup, (in_source, _) = self._markup, self.mapped.source_span(place, place)
-        earlier = markup.find_backwards(self.page.rules.block_tag, 0, in_source + 1)
-        tag = next(filter(self.is_break, earlier), None)
-        opening = 0 if tag is None else markup.starts[tag]
+        count, opening, name = len(markup.kinds), 0, ""
+        later_tags = count - bisect_right(markup.starts, in_source)
+        if earlier := self._find_block_tag(self._kinds_backwards, later_tags):
+            tag = count - earlier.end()
+            opening = markup.starts[tag]
+            name = markup.name(tag) if markup.form(tag) == START else ""
         start, end = self.mapped.text_span(opening, self.next_break(in_source))
-        name = markup.name(tag) if tag is not None and markup.form(tag) == START else ""
         return Block(start, max(end, place + 1), name)
 
     def title_edges(self) -> Sequence[int]:
@@ -112,9 +114,7 @@ class Layout:
 
     def is_break(self, block_tag: int) -> bool:
         """Whether a tag ends a block. A custom element's doesn't, and nor does one in an icon."""
-        if ord(self._markup.kinds[block_tag]) // FORMS in self._custom_codes:
-            return False
-        return not bisect_right(self._enclosed, self._markup.starts[block_tag]) & 1
+        return self._kinds[block_tag] != _NO_BREAK
 
     def _seams_among(self, tags: Iterable[int]) -> Sequence[int]:
         starts, text, text_span = self._markup.starts, self.mapped.text, self.mapped.text_span
@@ -128,13 +128,26 @@ class Layout:
         return seams
 
     @lazy
-    def _custom_codes(self) -> set[int]:
-        """The codes of names such as `x-icon` and Word's `o:p`, which stand in a line."""
-        return {self._markup.code(name) for name in self._markup.rare_names if _is_custom(name)}
+    def _kinds(self) -> str:
+        """`Markup.kinds`, with a comment's in place of each tag that `is_break` turns down."""
+        markup, pieces, done = self._markup, [], 0
+        kinds = markup.kinds
+        # Names such as `x-icon` and Word's `o:p` stand in a line.
+        if codes := [markup.code(name) for name in markup.rare_names if _is_custom(name)]:
+            custom = (code * FORMS + form for code in codes for form in range(FORMS))
+            kinds = kinds.translate(dict.fromkeys(custom, _NO_BREAK))
+        for start, end in self._enclosed():
+            first, after = bisect_left(markup.starts, start), bisect_left(markup.starts, end)
+            pieces.append(kinds[done:first] + _NO_BREAK * (after - first))
+            done = after
+        return "".join([*pieces, kinds[done:]])
 
     @lazy
-    def _enclosed(self) -> Sequence[int]:
-        """The edges of icons, formulas, and dropped parts of a line, whose tags end no block."""
+    def _kinds_backwards(self) -> str:
+        return self._kinds[::-1]
+
+    def _enclosed(self) -> Iterable[Span]:
+        """Icons, formulas, and dropped parts of a line, whose tags end no block."""
         tree, markup, dropped = self._tree, self._markup, self.page.removals.dropped
         if not (dropped or any(map(markup.opens, FOREIGN))):
             return ()
@@ -149,7 +162,7 @@ class Layout:
             )
         )
         elements = merge(in_a_line, tree.outermost(select(tree, "svg, math")))
-        return array("q", chain.from_iterable(union(map(tree.span, elements))))
+        return union(map(tree.span, elements))
 
 
 def _is_custom(name: str) -> bool:

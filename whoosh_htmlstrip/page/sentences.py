@@ -33,7 +33,8 @@ _QUOTED_SPEECH = re.compile("(?<=[」』])(?:と|って)")
 """As in 「行く。」と言った, where the sentence goes on."""
 
 _LOOK_BACK = 24
-"""Enough characters for the longest abbreviation, or an ordinal and the word before it."""
+"""Enough characters for an ordinal and the word before it."""
+_LONGEST_ABBREVIATION = len("approx")
 _ABBREVIATION = re.compile(
     r"""(?<![\w'’/-]) (?:
       [A-Za-zÀ-ɏΑ-ωЁА-яёء-ي]  # An initial, or the end of "e.g." or "z. B."
@@ -88,4 +89,4 @@ def _ends_sentence(text: str, mark: int, start: int) -> bool:
         )
     if text[start].isdigit() and _BEFORE_A_NUMBER.search(text, earliest, mark):
         return False
-    return not _ABBREVIATION.search(text, earliest, mark)
+    return not _ABBREVIATION.search(text, max(mark - _LONGEST_ABBREVIATION, 0), mark)
