@@ -182,9 +182,9 @@ def test_a_common_word_stays_before_its_completions(site):
 
 
 def test_the_prefixes_of_one_text_share_a_limit(site, monkeypatch):
-    monkeypatch.setattr(effort, "_LEAST", 6 * (effort.TERM + 1))
-    made = site(**{word: word for word in ["aa", "ab", "ac", "ba", "bb", "bc", "ca", "cb"]})
-    assert made.found("a* OR b* OR c*") == "aa ab ac ba bb ca"
+    monkeypatch.setattr(effort, "_LEAST", 4 * (effort.TERM + 1))
+    made = site(**{word: word for word in ["aa", "ab", "ac", "ad", "ba", "bb", "ca"]})
+    assert made.found("a* OR b* OR c*") == "aa ab ac ba"
 
 
 @pytest.mark.parametrize(
