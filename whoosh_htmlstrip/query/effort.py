@@ -10,14 +10,14 @@ from itertools import takewhile
 
 TERM = 50
 """To look one term up in each field."""
-POSITIONS = 16
+POSITIONS = 8
 """To read those of one posting."""
 GUESS = 1500
 """To look for a word inside others, and for its other spellings."""
 NEAR_SEARCH = 8000
 """To find the terms that are one edit away. Two edits take four times as long."""
 
-_LEAST = 120_000
+_LEAST = 150_000
 _FOR_LATER_WORDS = 1 / 4
 _FOR_EACH_DOCUMENT = 5
 """An ordinary question costs more in a large index too."""

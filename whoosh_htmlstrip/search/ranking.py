@@ -8,7 +8,7 @@ To add a signal, give it a weight in `weights.py`, and yield it from `_word_sign
 `names.py`. It then counts, and `explain` shows it.
 """
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from math import log
 from typing import NamedTuple
@@ -40,11 +40,13 @@ def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
     if not found:
         return Scores({}, {}, ())
     words = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
-    rarities = {clause: _weight_of(clause, visible) for clause in (*words, *plan.hints)}
+    # A word that is typed twice counts twice, but is worked out once.
+    repeats = Counter([*words, *(hint for hint in plan.hints if hint not in words)])
+    rarities = {clause: _weight_of(clause, visible) for clause in repeats}
     signals = [
         signal
-        for clause in (*words, *(hint for hint in plan.hints if hint not in words))
-        for signal in _word_signals(clause, rarities[clause], found, plan, visible)
+        for clause, times in repeats.items()
+        for signal in _word_signals(clause, times * rarities[clause], found, plan, visible)
     ]
     totals = added_up(signals)
     # The bonuses are in units of what the typed words weigh together.
@@ -52,7 +54,7 @@ def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
     page_of = visible.snapshot.page_of
     sections = {
         document
-        for word in words
+        for word in set(words)
         for document in (*visible.frequencies(word), *visible.in_anchors(word))
         if page_of[document] in found
     } - found
