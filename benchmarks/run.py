@@ -4,6 +4,7 @@ python benchmarks/run.py FOLDER [stripping] [selectors] [indexing] [snippets] [m
 """
 
 import argparse
+import copy
 import gc
 import platform
 import re
@@ -175,13 +176,21 @@ def snippets(pages: list[str], rounds: int) -> None:
     ]
 
     def highlight_all(ix: index.Index, highlighter: Highlighter) -> Callable[[], None]:
-        hits = []
+        searches = []
         for query in queries:
             results = searchers.enter_context(ix.searcher()).search(query)
             results.highlighter = highlighter
-            hits += results
-        # A hit keeps its stored fields, so only the first round loads them.
-        return each(lambda hit: hit.highlights("body"), hits)
+            # A hit keeps its stored fields, so only the first round loads them.
+            searches.append((results, list(results)))
+
+        def run() -> None:
+            for results, hits in searches:
+                fresh = copy.copy(results)  # What its hits share must not outlive a round.
+                for hit in hits:
+                    hit.results = fresh
+                    hit.highlights("body")
+
+        return run
 
     with tempfile.TemporaryDirectory() as folder, ExitStack() as searchers:
         stock = Highlighter(ContextFragmenter(charlimit=None))

@@ -157,12 +157,7 @@ class UnstarFirst(HTMLStripCharFilter):
         return unstarred(text).then(super().apply(unstarred(text).text))
 
 
-class FromScratch(HTMLStripCharFilter):
-    def apply(self, text):
-        return strip_html(text).then(unstarred(strip_html(text).text))
-
-
-@pytest.mark.parametrize("subclass", [ThenUnstar, UnstarFirst, FromScratch])
+@pytest.mark.parametrize("subclass", [ThenUnstar, UnstarFirst])
 @pytest.mark.parametrize("chars", [False, True])
 def test_a_subclass_that_composes_keeps_the_page(subclass, chars):
     source = "***<h2 id=a>Low</h2><p>*ti*de <textarea>tide</textarea>"

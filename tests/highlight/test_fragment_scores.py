@@ -5,9 +5,8 @@ import math
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
-from whoosh import query as q
 
-from tests.highlight.test_query_highlighter import FILLER, typed
+from tests.highlight.test_query_highlighter import FILLER, query_of, typed
 from tests.support import index_of, marked_words, search
 from whoosh_htmlstrip import HTML, HTMLHighlighter, snippets, snippets_html
 from whoosh_htmlstrip.highlight import fragment_scores
@@ -19,14 +18,14 @@ def paragraphs(*texts):
 
 
 def best(source, *clauses):
-    (snippet,) = snippets_html(source, q.Or(list(clauses)), HTML(), top=1)
+    (snippet,) = snippets_html(source, query_of(*clauses), HTML(), top=1)
     return marked_words(snippet.html)
 
 
 def scores(source, *clauses):
     seen = []
     recording = HTMLHighlighter(scorer=lambda fragment: seen.append(weight_score(fragment)) or 1)
-    snippets_html(source, q.Or(list(clauses)), HTML(), highlighter=recording)
+    snippets_html(source, query_of(*clauses), HTML(), highlighter=recording)
     return seen
 
 
@@ -85,7 +84,7 @@ def test_pairs_that_overlap_each_count():
 
 @pytest.mark.parametrize(("minscore", "count"), [(0.5, 2), (1, 2), (1.2, 2), (2, 1), (3, 0)])
 def test_minscore_counts_words_whatever_they_weigh(minscore, count):
-    query = q.Or([typed("grey", rarity=0.1), typed("heron", rarity=0), typed("egret", rarity=9)])
+    query = query_of(typed("grey", rarity=0.1), typed("heron", rarity=0), typed("egret", rarity=9))
     source = paragraphs("An egret", "A grey heron")
     assert len(snippets_html(source, query, HTML(), minscore=minscore)) == count
 
@@ -96,7 +95,7 @@ _pieces += ["<dt>"]
 
 @given(st.lists(st.sampled_from(_pieces), min_size=20, max_size=80), st.integers(1, 3))
 def test_passing_over_blocks_changes_nothing(pieces, top):
-    query = q.Or([typed("heron", "herons", rarity=2), typed("grey"), typed("eel", rarity=3)])
+    query = query_of(typed("heron", "herons", rarity=2), typed("grey"), typed("eel", rarity=3))
     found = snippets_html(" ".join(pieces), query, HTML(), top=top)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Shortlist, "may_win", lambda self, block, matches: True)

@@ -19,7 +19,6 @@ from ..internals.batches import keeping_wordless_batch
 from ..internals.tokenizing import is_query, tokenize
 from ..offsets import Edit, MappedText
 from ..page.options import require_text
-from ..page.page import Page
 from .filtered import FilteredText
 from .structure import Structure, placed
 from .tokens import PlacedWord, Word, tokens_of, unstopped, words_of
@@ -51,10 +50,6 @@ class CharFilter(Tokenizer):  # type: ignore[misc]
         """The filtered text, with a map back to `text`."""
         text = require_text(text)
         return MappedText.from_edits(text, self.edits(text))
-
-    def page_of(self, text: str) -> Page | None:
-        """The structure of `text`, if this filter reads it as HTML."""
-        return None
 
     @overload
     def __or__(self, other: CharFilter) -> CharFilter: ...

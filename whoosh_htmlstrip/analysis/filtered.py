@@ -19,7 +19,6 @@ class TextFilter(Protocol):
     """What we need of a `CharFilter`."""
 
     def apply(self, text: str) -> MappedText: ...
-    def page_of(self, text: str) -> Page | None: ...
 
 
 class FilteredText:
@@ -45,16 +44,14 @@ class FilteredText:
         if layout:
             filtered.layout = Layout(layout.page, layout.mapped.then(step), layout.before)
         else:
-            filtered.layout = self._layout_of(step, char_filter)
+            filtered.layout = self._layout_of(step)
         return filtered
 
-    def _layout_of(self, step: MappedText, char_filter: TextFilter) -> Layout | None:
+    def _layout_of(self, step: MappedText) -> Layout | None:
         parts = steps_of(step)  # A user's filter may put steps of its own around the stripping.
         for at, part in enumerate(parts):
             if isinstance(part, Page):
                 before, after = parts[:at], parts[at + 1 :]
                 to_page = self.mapped.then(*before) if before else self.mapped
                 return Layout(part, part.then(*after) if after else part, to_page)
-        # One that is built on `strip_html` gives a map alone, so its page must be read again.
-        page = char_filter.page_of(step.source)
-        return None if page is None else Layout(page, step, self.mapped)
+        return None

@@ -45,9 +45,6 @@ class HTMLStripCharFilter(CharFilter):
         self.options = Options.checked(options)
 
     def apply(self, text: str) -> MappedText:
-        return self.page_of(text)
-
-    def page_of(self, text: str) -> Page:
         return Page.with_options(text, self.options)
 
     def _with(self, options: StripOptions) -> Self:

@@ -1,15 +1,18 @@
 """Showing why a document matched: as snippets of its text, or as marks in the page itself.
 
-    query + value ─► WordMatch ─► MatchToken ─► Fragment ─► Excerpt ─► Snippet, highlights()
-                         └─► marks in the page
+`highlighter.py` has the ways in. Each first finds the `WordMatch`es, which are spans of the source:
 
-| Step | Gives | Whose offsets are in | Files |
-|---|---|---|---|
-| Match | `WordMatch` | the source | `field_query.py`, `hits.py`, `value.py` |
-| Merge and weigh | `MatchToken` | the stripped text | `match_tokens.py` |
-| Gather and rank | `BlockFragment` | the stripped text | `fragmenter.py`, `fragment_scores.py` |
-| Cut out and tidy | `Excerpt` | its own text | `excerpts.py`, `surroundings.py`, `cutting.py` |
-| Escape | `Snippet` | its own text | `rendering.py`, `snippet.py`, `tagging.py` |
+1. `value.py` strips the value, and finds the `Occurrences` of the query's terms; or `hits.py` reads
+   those from the index.
+2. `field_query.py` keeps the ones that the query matches. It asks `phrase_rows.py` about phrases,
+   and `span_queries.py` about span queries.
 
-`marks.py` needs only the first step. `highlighter.py` has the ways in.
+For marks, `marks.py` then writes a tag around each, where `markable.py` allows one. For snippets,
+`excerpts.best_excerpts` takes them through these steps, in the stripped text of a `View`:
+
+3. `match_tokens.py` merges and weighs them, as `MatchToken`s.
+4. `fragmenter.py` gathers those into `BlockFragment`s, and `fragment_scores.py` ranks them.
+5. `cutting.py` gives the best ones their surroundings. Each is then an `Excerpt`.
+
+Last, `rendering.py` makes a `Snippet` of each, or one string of all. `tagging.py` escapes them.
 """

@@ -11,17 +11,19 @@ from typing import Any
 from whoosh.highlight import Fragment
 
 from ..offsets import Span
+from .cutting import opening
+from .field_query import WordMatch
 from .fragment_scores import Shortlist
 from .fragmenter import BlockFragment, BlockFragmenter, block_fragments
 from .match_tokens import MatchTokens, stock_fragments
-from .surroundings import opening
 from .view import BETWEEN_BLOCKS, View
 
 
 class Excerpt(Fragment):  # type: ignore[misc]
     """A stretch of a view, cut out and tidied. `matches` are ranges of its own `text`."""
 
-    def __init__(self, view: View, tokens: MatchTokens, start: int, end: int) -> None:
+    def __init__(self, tokens: MatchTokens, start: int, end: int) -> None:
+        view = tokens.view
         self.view, self.span = view, (start, end)
         self.tidy = view.tidy(start, end)
         """Leads from the view's text to ours."""
@@ -57,19 +59,24 @@ class Excerpt(Fragment):  # type: ignore[misc]
 
 
 def best_excerpts(
-    view: View, tokens: MatchTokens, highlighter: Any, top: int, minscore: float, fallback: bool
+    view: View,
+    matches: Iterable[WordMatch],
+    highlighter: Any,
+    top: int,
+    minscore: float = 1,
+    fallback: bool = False,
 ) -> list[Excerpt]:
     """Up to `top` excerpts, by the highlighter's fragmenter, scorer and order.
 
-    :param fallback: give the start of the text if there are no tokens.
+    :param fallback: give the start of the text if there are no matches.
     """
-    fragmenter = highlighter.fragmenter
+    tokens, fragmenter = MatchTokens(view, matches), highlighter.fragmenter
     size = (fragmenter if isinstance(fragmenter, BlockFragmenter) else BlockFragmenter()).maxchars
     shortlist = Shortlist(highlighter.scorer, minscore, top)
     if not tokens and fallback:
         ranked = [Fragment(view.text, [], *opening(view, size))]
     elif type(fragmenter) is not BlockFragmenter:
-        ranked = _by_stock_fragmenter(view, tokens, fragmenter, shortlist)
+        ranked = _by_stock_fragmenter(tokens, fragmenter, shortlist)
     elif not tokens:  # A scorer or a `minscore` may still want the start of the text.
         ranked = shortlist.best_first([Fragment(view.text, [], *opening(view, size))])
     else:
@@ -78,17 +85,17 @@ def best_excerpts(
         ranked = shortlist.best_first(
             block_fragments(view, tokens, size, by_sentence, shortlist.may_win)
         )
-    chosen = _Choice(view, tokens, size).of(ranked, top)
+    chosen = _Choice(tokens, size).of(ranked, top)
     return sorted(chosen, key=lambda e: highlighter.order(Fragment(view.text, e.tokens, *e.span)))
 
 
 def _by_stock_fragmenter(
-    view: View, tokens: MatchTokens, fragmenter: Any, shortlist: Shortlist
+    tokens: MatchTokens, fragmenter: Any, shortlist: Shortlist
 ) -> list[Fragment]:
     """Its best fragments, moved from the collapsed text that it saw back to the view."""
-    collapsed = view.collapsed()
+    text, collapsed = tokens.view.text, tokens.view.collapsed()
     return [
-        Fragment(view.text, [], *collapsed.source_span(fragment.startchar, fragment.endchar))
+        Fragment(text, [], *collapsed.source_span(fragment.startchar, fragment.endchar))
         for fragment in shortlist.best_first(stock_fragments(fragmenter, collapsed, tokens))
     ]
 
@@ -96,14 +103,14 @@ def _by_stock_fragmenter(
 class _Choice:
     """Excerpts of which none overlaps or contains another, best first."""
 
-    def __init__(self, view: View, tokens: MatchTokens, size: int) -> None:
-        self._view, self._tokens, self._size = view, tokens, size
+    def __init__(self, tokens: MatchTokens, size: int) -> None:
+        self._view, self._tokens, self._size = tokens.view, tokens, size
         self._chosen: list[Excerpt] = []
 
     def of(self, ranked: Iterable[Fragment], top: int) -> list[Excerpt]:
         for fragment in ranked:
             if top > 0 and (span := self._free_span(fragment)):
-                top -= self._add(Excerpt(self._view, self._tokens, *span))
+                top -= self._add(Excerpt(self._tokens, *span))
         # A title that couldn't run on, because the text after it was taken, has nothing to add.
         if len(self._chosen) > 1:
             return [e for e in self._chosen if not e.only_repeats_title()] or self._chosen
@@ -147,4 +154,4 @@ class _Choice:
         if joint is None or view.section_at(first.span[0]) != view.section_at(last.span[0]):
             return None
         fits = len(first.text + joint + last.text) <= self._size
-        return Excerpt(view, self._tokens, first.span[0], last.span[1]) if fits else None
+        return Excerpt(self._tokens, first.span[0], last.span[1]) if fits else None

@@ -17,9 +17,9 @@ from typing import Any, NamedTuple
 from whoosh.highlight import Fragment
 
 from ..page.layout import Block
+from .cutting import SHORT_BLOCK
 from .fragmenter import BlockFragment
 from .match_tokens import MatchToken
-from .surroundings import SHORT_BLOCK
 from .view import HEADS_TEXT
 
 _IN_ANOTHER_SENTENCE = 0.3

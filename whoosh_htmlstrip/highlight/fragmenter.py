@@ -13,12 +13,12 @@ from typing import Any
 
 from whoosh.highlight import Fragment, Fragmenter
 
+from ..analysis.filtered import FilteredText
 from ..lazy import lazy
 from ..offsets import Span
 from ..page.layout import Block
 from ..page.sentences import sentence_starts
-from .cutting import Core
-from .surroundings import around, opening
+from .cutting import Core, around, opening
 from .view import View
 
 _FOR_MATCHES = 4 / 5
@@ -89,7 +89,7 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
 
     def fragment_matches(self, text: str, matched_tokens: Sequence[Any]) -> list[Fragment]:
         """For Whoosh's own highlighter, which wants every fragment at once and none overlapping."""
-        view = View(text)
+        view = View(FilteredText(text))
         found = list(block_fragments(view, matched_tokens, self.maxchars))
         if not found:
             return [Fragment(text, [], *opening(view, self.maxchars))]

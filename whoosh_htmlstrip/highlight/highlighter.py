@@ -15,6 +15,7 @@ from ..analysis.chain import needs_phrases
 from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
 from ..internals.word_list_reader import WordListReader
 from ..offsets import Span, union
+from .cutting import opening
 from .excerpts import Excerpt, best_excerpts
 from .field_query import FieldQuery, WordMatch, needs_lexicon
 from .fragment_scores import weight_score
@@ -22,9 +23,8 @@ from .fragmenter import BlockFragmenter
 from .hits import in_order, matches_in_hit
 from .marks import Marker
 from .match_tokens import MatchTokens
-from .rendering import MarkFormatter, Origin, section_snippet, value_snippet
+from .rendering import MarkFormatter, Origin, origin_of, snippet_of
 from .snippet import Snippet
-from .surroundings import opening
 from .value import FieldValue
 from .view import View
 
@@ -65,8 +65,7 @@ class HTMLHighlighter(Highlighter):  # type: ignore[misc]
         value, matches = matches_in_hit(
             hitobj, fieldname, text, (), self.always_retokenize, _may_read_positions(self)
         )
-        excerpts = best_excerpts(*_in_text(value, matches), self, top, minscore, fallback=False)
-        return self.formatter.format(excerpts)
+        return self.formatter.format(best_excerpts(View(value.shown), matches, self, top, minscore))
 
 
 _BEST_FIRST = HTMLHighlighter(order=lambda fragment: 0)
@@ -102,21 +101,20 @@ class QueryHighlighter:
             anchor or fragment, and their `source_span` is a range of `html`.
         """
         value, matches = self.read(html)
-        view, tokens = _in_text(value, matches, is_one_section=True)
-        excerpts = best_excerpts(view, tokens, _BEST_FIRST, top, minscore=1, fallback=False)
-        return [section_snippet(excerpt, value, origin) for excerpt in excerpts]
+        excerpts = best_excerpts(View(value.shown, is_one_section=True), matches, _BEST_FIRST, top)
+        return [snippet_of(excerpt, origin, defers_formatting=True) for excerpt in excerpts]
 
     def opening(self, html: str, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
         """The start of a section's text, with any matches in it; or nothing if it is blank."""
         value = self._value(html)
-        view, size = _view_of(value, is_one_section=True), _BEST_FIRST.fragmenter.maxchars
+        view, size = View(value.shown, is_one_section=True), _BEST_FIRST.fragmenter.maxchars
         if not (span := view.trimmed(*opening(view, size))):
             return []
         # A phrase may start in the snippet and end after it, so look for matches a little farther.
-        _, needed = value.shown.mapped.source_span(0, view.reach(span[1], len(view.text), size))
+        _, needed = view.mapped.source_span(0, view.reach(span[1], len(view.text), size))
         start = self._value(html[:needed]) if len(html) - needed > _WORTH_SKIPPING else value
-        tokens = MatchTokens(view, value.shown.mapped, self._matches_in(start))
-        return [section_snippet(Excerpt(view, tokens, *span), value, origin)]
+        excerpt = Excerpt(MatchTokens(view, self._matches_in(start)), *span)
+        return [snippet_of(excerpt, origin, defers_formatting=True)]
 
     def spans(self, text: str) -> list[Span]:
         """The ranges of a plain text, such as a title, that match: in order, and apart."""
@@ -188,16 +186,12 @@ def snippets(
     highlighter = hit.results.highlighter
     if not isinstance(highlighter, HTMLHighlighter):
         highlighter = HTMLHighlighter()
+    retokenize, exact_positions = highlighter.always_retokenize, _may_read_positions(highlighter)
     value, matches = matches_in_hit(
-        hit,
-        fieldname,
-        text,
-        matched_fields,
-        highlighter.always_retokenize,
-        _may_read_positions(highlighter),
+        hit, fieldname, text, matched_fields, retokenize, exact_positions
     )
-    excerpts = best_excerpts(*_in_text(value, matches), highlighter, top, minscore, fallback)
-    return [value_snippet(excerpt, value) for excerpt in excerpts]
+    excerpts = best_excerpts(View(value.shown), matches, highlighter, top, minscore, fallback)
+    return [snippet_of(excerpt, origin_of(excerpt)) for excerpt in excerpts]
 
 
 def snippets_html(
@@ -222,8 +216,8 @@ def snippets_html(
     value, matches = _highlighter_for(query, analyzer, fieldname).read(
         source, exact_positions=_may_read_positions(highlighter)
     )
-    excerpts = best_excerpts(*_in_text(value, matches), highlighter, top, minscore, fallback)
-    return [value_snippet(excerpt, value, is_whole_page=True) for excerpt in excerpts]
+    excerpts = best_excerpts(View(value.shown), matches, highlighter, top, minscore, fallback)
+    return [snippet_of(excerpt, origin_of(excerpt, is_whole_page=True)) for excerpt in excerpts]
 
 
 def mark_hit(
@@ -306,15 +300,3 @@ def _field_for(analyzer: Any) -> Any:
     return TEXT(
         analyzer=analyzer, multitoken_query="phrase" if needs_phrases(analyzer) else "default"
     )
-
-
-def _in_text(
-    value: FieldValue, matches: Iterable[WordMatch], is_one_section: bool = False
-) -> tuple[View, MatchTokens]:
-    """The value's stripped text, and the matches as ranges of it."""
-    view = _view_of(value, is_one_section)
-    return view, MatchTokens(view, value.shown.mapped, matches)
-
-
-def _view_of(value: FieldValue, is_one_section: bool) -> View:
-    return View(value.shown.mapped.text, value.shown.layout, is_one_section=is_one_section)

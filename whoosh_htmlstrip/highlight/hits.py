@@ -4,7 +4,8 @@ Stored offsets are quicker, but there may be none, or they may belong to another
 that we are given. So they are checked against the text, and tokenizing is the way out.
 """
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from functools import cache, partial
 from heapq import merge
 from operator import attrgetter
@@ -26,9 +27,22 @@ _CHARACTERS_PER_TERM = 200
 _FEW_OFFSETS = 1000
 _CHARACTERS_PER_OFFSET = 20
 
-# Expanding a wildcard can read a whole lexicon, so the hits of one search share the result. The
-# inner key is a field's name and a segment's first document.
-_queries_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], FieldQuery]] = WeakKeyDictionary()
+_HITS_READ_AT_ONCE = 10
+"""A page of results. Whoosh unpacks a whole block of postings for one, and hits share blocks."""
+
+
+@dataclass
+class _Shared:
+    """What the hits of one search share, in one field of one segment."""
+
+    query: FieldQuery
+    """Expanding a wildcard can read a whole lexicon."""
+    postings: dict[int, dict[str, bytes]]
+    """For the last few documents that were read, the encoded posting of each term that they have."""
+
+
+# The inner key is a field's name and a segment's first document.
+_shared_by_results: WeakKeyDictionary[Any, dict[tuple[str, int], _Shared]] = WeakKeyDictionary()
 
 
 def matches_in_hit(
@@ -111,9 +125,9 @@ class _Segment:
             words = value.every_occurrence().terms if needs_lexicon(query) else ()
             field_query = FieldQuery(query, fieldname, WordListReader(words))
             return field_query.matches_in(value, self._exact_positions)
-        field_query = self._field_query(fieldname)
+        field_query = self._shared(fieldname).query
         if field_query.terms and self._schema[fieldname].supports("characters") and not retokenize:
-            rows = self._stored_offsets(fieldname, field_query.terms, len(value.source))
+            rows = self._stored_offsets(fieldname, len(value.source))
             # This may not be the text that was indexed: it came as text=, or as _stored_<field>.
             if (
                 rows is not None
@@ -123,37 +137,44 @@ class _Segment:
                 return field_query.matches_among(Occurrences(sorted(rows)))
         return field_query.matches_in(value, self._exact_positions)
 
-    def _field_query(self, fieldname: str) -> FieldQuery:
+    def _shared(self, fieldname: str) -> _Shared:
         results = self._hit.results
-        known = _queries_by_results.setdefault(results, {})
+        known = _shared_by_results.setdefault(results, {})
         if (key := (fieldname, self._first_docnum)) not in known:
             rarity = cache(partial(_rarity, results.searcher, fieldname))
-            known[key] = FieldQuery(results.q, fieldname, self._reader, rarity)
+            known[key] = _Shared(FieldQuery(results.q, fieldname, self._reader, rarity), {})
         return known[key]
 
-    def _stored_offsets(
-        self, fieldname: str, terms: set[str], size: int
-    ) -> list[tuple[int, int, int, str]] | None:
+    def _stored_offsets(self, fieldname: str, size: int) -> list[tuple[int, int, int, str]] | None:
         """The rows of `Occurrences`, in no order; or None if there are too many."""
-        if len(terms) > _FEW_TERMS + size // _CHARACTERS_PER_TERM:
+        shared, decode = self._shared(fieldname), self._schema[fieldname].format.decode_as
+        if len(shared.query.terms) > _FEW_TERMS + size // _CHARACTERS_PER_TERM:
             return None
+        if self._docnum not in shared.postings:
+            shared.postings = self._read_ahead(fieldname, shared.query.terms)
         most = _FEW_OFFSETS + size // _CHARACTERS_PER_OFFSET
         rows: list[tuple[int, int, int, str]] = []
-        for postings, term in self._postings(fieldname, terms):
-            if len(rows) + postings.value_as("frequency") > most:
+        for term, posting in shared.postings[self._docnum].items():
+            if len(rows) + decode("frequency", posting) > most:
                 return None
-            rows += [(start, end, at, term) for at, start, end in postings.value_as("characters")]
+            rows += [(start, end, at, term) for at, start, end in decode("characters", posting)]
         return rows
 
-    def _postings(self, fieldname: str, terms: set[str]) -> Iterator[tuple[Any, str]]:
-        """For each term that the hit has, a matcher that stands at the hit."""
+    def _read_ahead(self, fieldname: str, terms: set[str]) -> dict[int, dict[str, bytes]]:
+        """The postings of this hit, and of those among the next few that lie in this segment."""
         assert self._reader
+        rank, count = self._hit.rank or 0, self._reader.doc_count_all()
+        upcoming = self._hit.results.top_n[rank : rank + _HITS_READ_AT_ONCE]
+        docnums = {self._docnum, *(docnum - self._first_docnum for _, docnum in upcoming)}
+        found: dict[int, dict[str, bytes]] = {n: {} for n in sorted(docnums) if 0 <= n < count}
         for term in terms:
             try:
                 postings = self._reader.postings(fieldname, term)
             except TermNotFound:
                 continue
-            if postings.is_active() and postings.id() < self._docnum:
-                postings.skip_to(self._docnum)
-            if postings.is_active() and postings.id() == self._docnum:
-                yield postings, term
+            for docnum, of_document in found.items():
+                if postings.is_active() and postings.id() < docnum:
+                    postings.skip_to(docnum)
+                if postings.is_active() and postings.id() == docnum:
+                    of_document[term] = postings.value()
+        return found

@@ -54,13 +54,10 @@ class MatchToken:
 
 
 class MatchTokens:
-    """A value's tokens, in order. They are held in columns, and made when they are asked for.
+    """A value's tokens, in order. They are held in columns, and made when they are asked for."""
 
-    :param shown: leads from the source to the view's text.
-    """
-
-    def __init__(self, view: View, shown: MappedText, matches: Iterable[WordMatch]) -> None:
-        self._view = view
+    def __init__(self, view: View, matches: Iterable[WordMatch]) -> None:
+        self.view = view
         self._starts, self._ends, self._positions = array("q"), array("q"), array("q")
         self._continues = bytearray()
         self._weights: list[dict[str, float]] = []
@@ -68,7 +65,7 @@ class MatchTokens:
         counts: defaultdict[str, int] = defaultdict(int)
         shared: dict[tuple[str, float], dict[str, float]] = {}
         for start, end, position, _, word, form, continues in matches:
-            start, end = shown.text_span(start, end)
+            start, end = view.mapped.text_span(start, end)
             weight = word.rarity * math.sqrt(max(form, 0))
             if self._ends and start <= self._ends[-1]:
                 self._ends[-1] = max(self._ends[-1], end)
@@ -92,7 +89,7 @@ class MatchTokens:
     def __iter__(self) -> Iterator[MatchToken]:
         """The `<title>` is shown beside a snippet, so its tokens come only if there is no other."""
         count = len(self._starts)
-        edges = [0, *(bisect_left(self._starts, edge) for edge in self._view.titles), count]
+        edges = [0, *(bisect_left(self._starts, edge) for edge in self.view.titles), count]
         outside_titles = [run for run in map(range, edges[::2], edges[1::2]) if run]
         return map(self._token, chain(*outside_titles) if outside_titles else range(count))
 

@@ -24,7 +24,6 @@ from .cutting import WORD
 from .excerpts import Excerpt
 from .snippet import Snippet
 from .tagging import SafeHTML, Style, escape, tagged, with_ellipses
-from .value import FieldValue
 
 _FORMATTING = names("b br code del em i ins kbd pre s samp strong sub sup u var")
 _SPACE = re.compile("(?<! ·) (?!· )")  # Not those beside the dot between blocks.
@@ -66,21 +65,17 @@ class Origin(NamedTuple):
     """Links to a range of the page, as `Page.fragment` does. It is called only if that is read."""
 
 
-def value_snippet(excerpt: Excerpt, value: FieldValue, is_whole_page: bool = False) -> Snippet:
-    """A snippet of a value that stands alone. It is a whole page if its markup is a page's."""
-    return _snippet(excerpt, value, _origin_of(excerpt, is_whole_page), _formatted(excerpt))
+def snippet_of(excerpt: Excerpt, origin: Origin, defers_formatting: bool = False) -> Snippet:
+    """The excerpt as plain data.
 
+    :param defers_formatting: work `formatted` out when it is read, and hold the value until then.
+    """
 
-def section_snippet(excerpt: Excerpt, value: FieldValue, origin: Origin) -> Snippet:
-    """A snippet of a section. A search makes many, so `formatted` too waits until it is read."""
-    return _snippet(excerpt, value, origin, partial(_formatted, excerpt))
-
-
-def _snippet(excerpt: Excerpt, value: FieldValue, origin: Origin, formatted: Any) -> Snippet:
     def in_page(span: Span) -> Span:
-        in_value = value.shown.mapped.source_span(*span)
+        in_value = excerpt.view.mapped.source_span(*span)
         return origin.page_span(*in_value) if origin.page_span else in_value
 
+    formatted: Any = partial(_formatted, excerpt) if defers_formatting else _formatted(excerpt)
     link = origin.fragment
     fragment: Any = (lambda: link(*in_page(_linked(excerpt)))) if link else None
     return Snippet(
@@ -96,13 +91,13 @@ def _snippet(excerpt: Excerpt, value: FieldValue, origin: Origin, formatted: Any
     )
 
 
-def _origin_of(excerpt: Excerpt, is_whole_page: bool) -> Origin:
-    """What the value itself tells."""
+def origin_of(excerpt: Excerpt, is_whole_page: bool = False) -> Origin:
+    """What a value that stands alone tells. It is a whole page if its markup is a page's."""
     view = excerpt.view
     if not (view.layout and view.outline):
         return Origin()
     page = view.layout.page
-    assert isinstance(page, Page)  # As a char filter's `page_of` gives it.
+    assert isinstance(page, Page)  # A `FilteredText` records no other kind.
     is_whole_page = (
         is_whole_page
         or bool(view.titles or _DOCTYPE.match(page.source))

@@ -9,9 +9,10 @@ import re
 from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 
+from ..analysis.filtered import FilteredText
 from ..lazy import lazy
 from ..offsets import Edit, MappedText, Span
-from ..page.layout import Block, Layout
+from ..page.layout import Block
 from ..page.outline import Outline
 from ..scan.elements import HEADINGS
 
@@ -36,16 +37,15 @@ _LONGEST_TITLE = 400
 
 
 class View:
-    """A stripped text and its layout, without which it is one block. Places are in `text`.
+    """A stripped value and its layout, without which it is one block. Places are in `text`.
 
     :param is_one_section: spares looking for headings, in a text known to have no second one.
     """
 
-    def __init__(
-        self, text: str, layout: Layout | None = None, is_one_section: bool = False
-    ) -> None:
-        self.text, self.layout, self._is_one_section = text, layout, is_one_section
-        self.titles: Sequence[int] = layout.title_edges() if layout else ()
+    def __init__(self, shown: FilteredText, is_one_section: bool = False) -> None:
+        self.mapped, self.text, self.layout = shown.mapped, shown.mapped.text, shown.layout
+        self._is_one_section = is_one_section
+        self.titles: Sequence[int] = self.layout.title_edges() if self.layout else ()
         """Where the document's `<title>` starts and ends. A broken page may have several."""
         self._known_blocks: list[Block] = []
 
