@@ -108,8 +108,8 @@ class MappedText:
                     f"it must lie within {copied}:{len(source)}"
                 )
             text.write(source[copied:start] + replacement)
-            source_cuts.extend((start, end))
-            text_cuts.extend((text.length - len(replacement), text.length))
+            source_cuts.fromlist([start, end])  # Quicker than extend().
+            text_cuts.fromlist([text.length - len(replacement), text.length])
             copied = end
         text.write(source[copied:])
         passes = (Cuts(source_cuts, text_cuts),) if source_cuts else ()

@@ -19,7 +19,7 @@ from ..folding import FOLDS, HANGUL, INVISIBLE, JAMO, MARK, RAISED, UNSPACED, sh
 from ..offsets import Span
 from ..page.layout import Block
 from ..page.sentences import sentence_starts
-from .view import HEADS_TEXT, View
+from .view import BETWEEN_BLOCKS, HEADS_TEXT, View
 
 SHORT_BLOCK = 40
 """A block narrower than this says too little alone, and takes in neighbours that fit whole."""
@@ -131,13 +131,22 @@ def _with_neighbours(view: View, span: Span, bounds: Span, block: Block, place: 
 
 def _cut_to_size(view: View, core: Core, bounds: Span, size: int) -> Span:
     low, high = (view.reach(core.start, bound, size) for bound in bounds)
-    if high - low > size // 2:  # Otherwise it fits, even with a dot between each two characters.
+    if not _fits_whole(view, low, high, size):
         tidy = view.tidy(low, high)
         start, enough = tidy.text_span(core.start, core.enough)
         core = Core(start, enough, tidy.text_span(core.start, core.end)[1])
         extent = _best_extent(tidy.text, core, size, starts_block=not view.cuts_block(low))
         low, high = tidy.source_span(*extent)
     return view.trimmed(low, high) or (low, low)
+
+
+def _fits_whole(view: View, low: int, high: int, size: int) -> bool:
+    """Whether this text surely needs no cut. That is quicker to tell than tidying it is."""
+    if high - low <= size // 2:  # It fits, even with a dot between each two characters.
+        return True
+    if (width := view.width(low, high)) >= size or view.cuts_block(low):
+        return False
+    return width + sum(len(BETWEEN_BLOCKS) for _ in view.blocks(low, high)) < size
 
 
 def _best_extent(text: str, core: Core, size: int, starts_block: bool) -> Span:

@@ -38,7 +38,7 @@ class _Shared:
     query: FieldQuery
     """Expanding a wildcard can read a whole lexicon."""
     postings: dict[int, dict[str, bytes]]
-    """For the last few documents that were read, the encoded posting of each term that they have."""
+    """For each of the documents that were read last, the encoded posting of each of its terms."""
 
 
 # The inner key is a field's name and a segment's first document.

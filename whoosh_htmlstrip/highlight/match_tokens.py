@@ -64,21 +64,22 @@ class MatchTokens:
         """Tokens of one form share a dict."""
         counts: defaultdict[str, int] = defaultdict(int)
         shared: dict[tuple[str, float], dict[str, float]] = {}
-        for start, end, position, _, word, form, continues in matches:
-            start, end = view.mapped.text_span(start, end)
-            weight = word.rarity * math.sqrt(max(form, 0))
-            if self._ends and start <= self._ends[-1]:
-                self._ends[-1] = max(self._ends[-1], end)
-                if weight > self._weights[-1].get(word.name, -1):
-                    self._weights[-1] = self._weights[-1] | {word.name: weight}
+        text_span, ends = view.mapped.text_span, self._ends
+        for start, end, position, _, (name, rarity, _, _), form, continues in matches:
+            start, end = text_span(start, end)
+            weight = rarity * math.sqrt(form) if form > 0 else 0.0
+            if ends and start <= ends[-1]:
+                ends[-1] = max(ends[-1], end)
+                if weight > self._weights[-1].get(name, -1):
+                    self._weights[-1] = self._weights[-1] | {name: weight}
             elif view.text[start:end].strip():
                 self._starts.append(start)
-                self._ends.append(end)
+                ends.append(end)
                 self._positions.append(position)
                 self._continues.append(continues)
-                self._weights.append(shared.setdefault((word.name, weight), {word.name: weight}))
+                self._weights.append(shared.setdefault((name, weight), {name: weight}))
             if not continues:
-                counts[word.name] += 1
+                counts[name] += 1
         for weights in {id(weights): weights for weights in self._weights}.values():
             for name in weights:
                 weights[name] /= math.sqrt(counts[name] or 1)

@@ -63,13 +63,15 @@ class Layout:
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
         markup, (in_source, _) = self._markup, self.mapped.source_span(place, place)
-        count, opening, name = len(markup.kinds), 0, ""
-        later_tags = count - bisect_right(markup.starts, in_source)
-        if earlier := self._find_block_tag(self._kinds_backwards, later_tags):
-            tag = count - earlier.end()
-            opening = markup.starts[tag]
-            name = markup.name(tag) if markup.form(tag) == START else ""
-        start, end = self.mapped.text_span(opening, self.next_break(in_source))
+        starts, find = markup.starts, self._find_block_tag
+        after, opening, name = bisect_right(starts, in_source), 0, ""
+        if earlier := find(self._kinds_backwards, len(starts) - after):
+            code, form = divmod(ord(earlier[0]), FORMS)
+            opening = starts[len(starts) - earlier.end()]
+            name = markup.names[code] if form == START else ""
+        later = find(self._kinds, after)
+        closing = starts[later.start()] if later else len(markup.source)
+        start, end = self.mapped.text_span(opening, closing)
         return Block(start, max(end, place + 1), name)
 
     def title_edges(self) -> Sequence[int]:
