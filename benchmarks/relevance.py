@@ -41,8 +41,7 @@ def pages_of(manual: Path, left_out: str | None = None) -> dict[str, str]:
     """By path. As in the site search, redirects are left out."""
     files = (f for f in sorted(manual.rglob("*.html")) if not (left_out and f.match(left_out)))
     pages = {file.relative_to(manual).as_posix(): read(file) for file in files}
-    options = Site().options()
-    return {path: page for path, page in pages.items() if not why_unlisted(page, options, path)}
+    return {path: page for path, page in pages.items() if not why_unlisted(page, Site(), path)}
 
 
 def index_of(pages: dict[str, str], folder: str | Path) -> PageIndex:

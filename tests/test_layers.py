@@ -19,7 +19,7 @@ LAYERS = [
     "query",
     "highlight",
     "ask migrate store",
-    "search",
+    "search sites",
     "__init__",
     "app contrib",
     "__main__",

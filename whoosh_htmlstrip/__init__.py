@@ -20,6 +20,7 @@ from .page.passages import Passage
 from .page.sections import Section
 from .search.index import PageIndex
 from .search.results import Explanation, FoundPassage, Result, Results, StoredPage
+from .sites.furniture import furniture_selector
 from .store.problems import DamagedIndex, IndexLocked, IndexProblem, LaterIndex, NoIndex, OtherIndex
 from .store.writer import PageWriter
 from .twins import SCANNER
@@ -65,6 +66,7 @@ __all__ = [
     "StripOptions",
     "UnicodeAnalyzer",
     "element_text",
+    "furniture_selector",
     "mark_hit",
     "mark_html",
     "mark_spans",

@@ -85,6 +85,8 @@ OPENING = BM25(weight=0.7, k1=1.2, b=0.0)
 WHOLE_PAGE = BM25(weight=0.2, k1=3.0, b=0.0)
 """All the page's sections together, since a question's words may be spread over them. No
 length is kept for that, so `b` is 0."""
+USERS_FIELD = BM25(weight=1.5, k1=1.2, b=0.2)
+"""The words of a `TEXT` field, times its `field_boost`. At 1, a little more than in the text."""
 STOP_WORD_IN_HEADING = BM25(weight=2.0, k1=3.0, b=1.0)
 """The heading "The for statement" for `for loop`, in a section that has that phrase."""
 
@@ -115,3 +117,10 @@ SECTION_OF_A_PASSAGE = 0.2
 """The share of its section's score, which knows of the heading."""
 PAGE_OF_A_PASSAGE = 0.2
 """The share of its page's. A passage often leaves unsaid what its page is about."""
+
+# What the command gives a site's pages.
+
+META_KEYWORDS = 0.2
+"""The `field_boost` of a page's keywords and description, which no reader sees."""
+COLLECTION = 0.3
+"""The boost of a page that joins or teases others. It shows only for words of its own."""

@@ -305,7 +305,7 @@ def test_rebuild_reads_every_page(publish):
     ],
 )
 def test_robots_and_refresh_tags(head, reason):
-    assert why_unlisted(f"{head}<p>Herons", Site().options()) == reason
+    assert why_unlisted(f"{head}<p>Herons", Site()) == reason
 
 
 @posix_only
@@ -337,7 +337,7 @@ def test_the_terminal_tells_of_corrections_and_missing_words(publish, command):
     [
         (["--base-url", "docs.example.org"], "a base URL is like"),
         (["--base-url", "/docs/", "--trust"], "--base-url serves none"),
-        (["--exclude", "nav"], "need a FOLDER"),
+        (["--exclude", "nav"], "--exclude applies to indexing"),
         (["--rebuild"], "needs a FOLDER"),
     ],
 )

@@ -34,4 +34,9 @@ def origin_of(base_url: str) -> str | None:
 
 
 def published_url(base_url: str, path: str) -> str:
-    return base_url + quote(path.lstrip("/"))
+    return base_url + quote(without_index(path).lstrip("/"))
+
+
+def without_index(path: str) -> str:
+    """As a site's own links have it: `guide/` for `guide/index.html`."""
+    return path.removesuffix("index.html") if f"/{path}".endswith("/index.html") else path

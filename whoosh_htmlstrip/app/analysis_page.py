@@ -1,6 +1,6 @@
 """The Analysis page: how the index reads some HTML, and what it leaves out."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -12,7 +12,7 @@ from ..page.outline import TITLES
 from ..page.spacing import collapsed
 from ..store.documents import words_of
 from .site import Site
-from .unlisted import NOINDEX, REDIRECT, why_unlisted
+from .unlisted import NOINDEX, OUTSIDE, REDIRECT, why_unlisted
 
 _LARGEST_SAMPLE_MB = 5
 _MOST_ROWS = 5000
@@ -22,6 +22,7 @@ _SAMPLE = """<title>Visiting</title>
 _WHY_UNLISTED = {
     NOINDEX: "This page is left out of the index: its robots tag says noindex.",
     REDIRECT: "This page is left out of the index: it is a redirect to another.",
+    OUTSIDE: "This page is left out of the index: nothing in it matches --include.",
 }
 
 
@@ -42,17 +43,18 @@ def analysis_page(pages: PageIndex) -> str:
     if source is None:
         message = f"That is too long. The limit is {_LARGEST_SAMPLE_MB} MB."
         return render_template("analysis.html", source="", message=message)
-    options = pages.options
+    options, site = pages.options, Site.of(pages)
     # A program's own index takes every page that it is given.
-    if Site.of(pages) and (reason := why_unlisted(source, options)):
+    if site and (reason := why_unlisted(source, site)):
         return render_template("analysis.html", source=source, message=_WHY_UNLISTED[reason])
 
-    page, words = pages.analyze(source)
+    furniture = site.furniture if site else ()
+    page, words = pages.analyze(source, _exclude=", ".join(furniture))
     rows = list(islice(words, _MOST_ROWS + 1))
     return render_template(
         "analysis.html",
         source=source,
-        omissions=[omission for omission in _omissions(page, options) if omission.text],
+        omissions=[each for each in _omissions(source, options, furniture) if each.text],
         text="\n".join(filter(None, map(collapsed, page.text.splitlines()))),
         rows=rows[:_MOST_ROWS],
         has_more=len(rows) > _MOST_ROWS,
@@ -71,12 +73,15 @@ def _sample() -> str | None:
     return source if len(source.encode()) <= most_bytes else None
 
 
-def _omissions(page: Page, options: dict[str, Any]) -> Iterator[Omission]:
-    include, exclude = options.get("include"), options.get("exclude")
-    if include and Page(page.source, **options | {"include": None}).text != page.text:
-        outside = Page(page.source, exclude=", ".join(filter(None, [TITLES, include, exclude])))
-        yield Omission("All that is outside", include, collapsed(outside.text))
-    if exclude and Page(page.source).select(exclude):
-        yield Omission(
-            "All that is inside", exclude, collapsed(Page(page.source, include=exclude).text)
-        )
+def _omissions(
+    source: str, options: dict[str, Any], furniture: Iterable[str]
+) -> Iterator[Omission]:
+    include, exclude, page = options.get("include"), options.get("exclude"), Page(source, **options)
+    if page.removals.included:
+        outside = Page(source, exclude=", ".join(filter(None, [TITLES, include, exclude])))
+        yield Omission("All that is outside", str(include), collapsed(outside.text))
+    if exclude and Page(source).select(exclude):
+        yield Omission("All that is inside", exclude, collapsed(Page(source, include=exclude).text))
+    for selector in furniture:
+        text = collapsed(" ".join(element.text for element in page.select(selector)))
+        yield Omission("The site's template, in", selector, text)

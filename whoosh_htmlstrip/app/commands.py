@@ -8,11 +8,13 @@ from pathlib import Path
 from typing import Any
 
 import click
+from pathspec import GitIgnoreSpec
 
 from .. import IndexProblem, PageIndex, Snippet
 from ..page.options import check_selector
 from . import indexing, messages
 from .addresses import checked_base_url
+from .files import Unreadable
 
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
@@ -24,6 +26,24 @@ def _check_selector(context: click.Context, option: click.Parameter, values: lis
         return value and check_selector(f"--{option.name}", value)
     except ValueError as error:
         raise click.UsageError(str(error)) from None
+
+
+def _check_patterns(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+    patterns = tuple(pattern.removeprefix("./") for pattern in values if pattern)
+    try:
+        GitIgnoreSpec.from_lines(patterns)
+    except ValueError as error:
+        raise click.BadParameter(str(error)) from None
+    return patterns if values else None
+
+
+def _check_boosts(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+    boosts = []
+    for value in filter(None, values):
+        if not (found := re.fullmatch(r"(.+)=(\d{1,6}(?:\.\d*)?|\.\d+)", value)):
+            raise click.BadParameter(f"{value!r} is not like 'changes/=0.2'")
+        boosts.append((*_check_patterns(context, option, [found[1]]), float(found[2])))
+    return tuple(boosts) if values else None
 
 
 def _check_base_url(context: click.Context, option: click.Parameter, value: str | None) -> Any:
@@ -41,27 +61,53 @@ location_option = click.option(
     show_default=True,
     help="The folder that holds the index.",
 )
-exclude_option = click.option(
-    "--exclude",
-    metavar="SELECTOR",
-    multiple=True,
-    callback=_check_selector,
-    help="Elements to leave out, such as 'nav, footer'. It is remembered; '' is none.",
-)
-include_option = click.option(
-    "--include",
-    metavar="SELECTOR",
-    multiple=True,
-    callback=_check_selector,
-    help="The only elements to index in a page that has any, or '' for all.  "
-    "[default: auto, the main content]",
-)
-processes_option = click.option(
-    "--processes", type=click.IntRange(min=1), help="How many read pages.  [default: one a core]"
-)
-rebuild_option = click.option(
-    "--rebuild", is_flag=True, help="Index every page afresh, even over a damaged index."
-)
+_INDEXING_OPTIONS = [
+    click.option(
+        "--exclude",
+        metavar="SELECTOR",
+        multiple=True,
+        callback=_check_selector,
+        help="Elements to leave out beside the site's template, such as '.ad'. '' is none.",
+    ),
+    click.option(
+        "--include",
+        metavar="SELECTOR",
+        multiple=True,
+        callback=_check_selector,
+        help="The only elements to index, or '' for all.  "
+        "[default: auto, the main content without the template]",
+    ),
+    click.option(
+        "--skip",
+        metavar="PATTERN",
+        multiple=True,
+        callback=_check_patterns,
+        help="Paths to leave out, as .gitignore writes them. '' is none.",
+    ),
+    click.option(
+        "--boost",
+        metavar="PATTERN=FACTOR",
+        multiple=True,
+        callback=_check_boosts,
+        help="Paths that count for more or less, such as 'changes/=0.2'. '' is none.",
+    ),
+    click.option(
+        "--keep-all/--no-keep-all",
+        default=None,
+        help="Let every copy, old version and error page stand for itself.",
+    ),
+    click.option(
+        "--processes",
+        type=click.IntRange(min=1),
+        help="How many read pages.  [default: one a core]",
+    ),
+    click.option(
+        "--rebuild",
+        is_flag=True,
+        default=None,
+        help="Index every page afresh, even over a damaged index.",
+    ),
+]
 port_option = click.option(
     "--port",
     type=click.IntRange(0, 65535),
@@ -69,6 +115,12 @@ port_option = click.option(
     show_default=True,
     help="The port to listen on, at 127.0.0.1.",
 )
+
+
+def _indexing_options(command: Any) -> Any:
+    for option in reversed(_INDEXING_OPTIONS):
+        command = option(command)
+    return command
 
 
 class Commands(click.Group):
@@ -79,6 +131,8 @@ class Commands(click.Group):
             return super().invoke(context)
         except IndexProblem as problem:
             raise click.ClickException(messages.with_advice(problem)) from None
+        except Unreadable as error:
+            raise click.ClickException(_printable(f"{error}; the index is as it was")) from None
         except MemoryError:
             raise click.ClickException(messages.OUT_OF_MEMORY) from None
 
@@ -91,23 +145,25 @@ def commands() -> None:
 
 @commands.command("index")
 @click.argument("folder", type=_FOLDER)
-@exclude_option
-@include_option
-@processes_option
-@rebuild_option
+@_indexing_options
 @location_option
 def index_folder(folder: Path, location: Path, **options: Any) -> None:
-    """Index FOLDER's new and changed pages, and forget its deleted ones."""
+    """Index FOLDER's new and changed pages, and forget its deleted ones.
+
+    The flags that choose what is indexed are remembered.
+    """
     with PageIndex(location, create=False) as pages:
         report = indexing.update(pages, folder, **options)
     for path, reason in report.skipped.items():
         click.echo(f"Skipped {_printable(path)}: {reason}", err=True)
-    unlisted = ", ".join(f"{count} {reason}" for reason, count in sorted(report.unlisted.items()))
+    unlisted = indexing.counted(report.unlisted)
     summary = (
         f"{report.indexed} indexed, {report.unchanged} unchanged, {report.removed} removed, "
         f"{len(report.skipped) + report.unlisted.total()} skipped"
     )
     click.echo(f"{summary} ({unlisted})" if unlisted else summary)
+    if report.furniture:
+        click.echo("\n  ".join(["Left out as the site's template:", *report.furniture]))
 
 
 @commands.command()
@@ -143,10 +199,7 @@ def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -
 
 @commands.command()
 @click.argument("folder", type=_FOLDER, required=False)
-@exclude_option
-@include_option
-@processes_option
-@rebuild_option
+@_indexing_options
 @location_option
 @port_option
 @click.option(
@@ -172,10 +225,9 @@ def serve(
         raise click.UsageError("--trust applies to the site's files, and --base-url serves none")
     if folder:
         context.invoke(index_folder, folder=folder, location=location, **options)
-    elif options["exclude"] or options["include"]:
-        raise click.UsageError("--exclude and --include apply to indexing, so they need a FOLDER")
-    elif options["rebuild"]:
-        raise click.UsageError("--rebuild applies to indexing, so it needs a FOLDER")
+    elif given := [name for name, value in options.items() if value is not None]:
+        flag = given[0].replace("_", "-")
+        raise click.UsageError(f"--{flag} applies to indexing, so it needs a FOLDER")
     with PageIndex(location, create=False) as pages:
         run_server(pages, port, base_url=base_url, trust=trust)
 

@@ -1,7 +1,7 @@
 """Finds and reads the pages in a folder. Nothing outside it is read, wherever its links lead."""
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Collection, Iterator, Mapping
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -18,11 +18,16 @@ def is_page_name(path: str) -> bool:
     return path.lower().endswith(SUFFIXES)
 
 
+def is_hidden(path: str) -> bool:
+    return any(part.startswith(".") for part in path.split("/"))
+
+
 def find_pages(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """Paths relative to `folder`, with forward slashes."""
-    for directory, _, names in os.walk(folder, onerror=on_error):
-        for name in filter(is_page_name, names):
-            yield Path(directory, name).relative_to(folder).as_posix()
+    """Paths relative to `folder`, with forward slashes. A link to a folder ends in one."""
+    for directory, folders, names in os.walk(folder, onerror=on_error):
+        prefix = "".join(f"{part}/" for part in Path(directory).relative_to(folder).parts)
+        yield from (prefix + name for name in names if is_page_name(name))
+        yield from (f"{prefix}{name}/" for name in folders if Path(directory, name).is_symlink())
 
 
 def real_path(folder: Path, path: str) -> str | None:
@@ -56,3 +61,22 @@ def decoded(content: bytes) -> str:
 
 def read_page(folder: Path, path: str) -> str:
     return decoded(read_bytes(folder, path))
+
+
+class Sources(Mapping[str, str]):
+    """Pages that `read_bytes` has passed. Each is read anew, so a site needn't fit in memory."""
+
+    def __init__(self, folder: Path, paths: Collection[str]) -> None:
+        self._folder, self._paths = folder, paths
+
+    def __getitem__(self, path: str) -> str:
+        try:
+            return decoded((self._folder / path).read_bytes())
+        except (OSError, Unreadable) as error:
+            raise Unreadable(f"{path} changed while the site was read: {error}") from None
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self._paths)
+
+    def __len__(self) -> int:
+        return len(self._paths)

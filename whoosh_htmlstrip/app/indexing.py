@@ -1,25 +1,25 @@
 """Brings an index up to date with a folder, in one commit.
 
-Every file is read and hashed, and those whose hash is new are put. A run that finds nothing new
-writes nothing. New selectors change what every page says, so they start the index afresh.
+Every file is read and hashed, and a run that finds nothing new writes nothing. Otherwise the whole
+site is surveyed, and a page is put again if it, or what the site says of it, has changed.
 """
 
 import hashlib
 import sys
 from collections import Counter
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
 
 import click
+from pathspec import GitIgnoreSpec
 
-from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex
-from . import files
-from .site import FIELDS, TOP_FOLDER, Site, values_of
-from .unlisted import why_unlisted
-
-LINK = "link"
+from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
+from ..sites.survey import Finding, survey
+from . import files, unlisted
+from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
 
 
 @dataclass
@@ -30,7 +30,8 @@ class Report:
     skipped: dict[str, str] = field(default_factory=dict)
     """Why each file could not be read, by its path."""
     unlisted: Counter[str] = field(default_factory=Counter)
-    """How many pages are redirects, ask not to be indexed, or are links to another page."""
+    """How many were left out on purpose, by the reason."""
+    furniture: tuple[str, ...] = ()
 
 
 class _LastRun(NamedTuple):
@@ -38,94 +39,153 @@ class _LastRun(NamedTuple):
     paths: frozenset[str] = frozenset()
     """Of the pages in the index."""
     is_reusable: bool = False
-    """Whether the index is in today's format, and was read by the site's selectors."""
+    """Whether the index has today's fields, and was read by the site's selectors."""
 
 
 def update(
     pages: PageIndex,
     folder: Path,
     *,
-    exclude: str | None = None,
-    include: str | None = None,
     processes: int | None = None,
     rebuild: bool = False,
+    **flags: Any,
 ) -> Report:
-    """Index a folder, given by its real path. A selector that isn't given stays as it was."""
-    last = _last_run(pages, rebuild)
-    site = Site(
-        str(folder),
-        last.site.exclude if exclude is None else exclude,
-        last.site.include if include is None else include,
-    )
-    _say_what_is_kept(last.site, site, exclude=exclude, include=include)
-    has_same_selectors = (site.exclude, site.include) == (last.site.exclude, last.site.include)
-    afresh = rebuild or not (last.is_reusable and has_same_selectors)
+    """Index a folder, given by its real path. A flag that is None stays as it was."""
+    last, report = _last_run(pages, rebuild), Report()
+    given = {name: value for name, value in flags.items() if value is not None}
+    site = replace(last.site, folder=str(folder), **given)
+    _say_what_is_kept(last.site, site, given)
+    afresh = rebuild or not (last.is_reusable and site.options() == last.site.options())
 
-    report = Report()
     found = set(files.find_pages(folder, lambda error: _note_error(error, report)))
-    report.removed = len(last.paths - found)
-    bar: Any = None
-    how: dict[str, Any] = {"processes": processes, "progress": lambda path: bar.update(1)}
-    with (
-        pages.rewriter(fields=FIELDS, **how, **site.options()) if afresh else pages.writer(**how)
-    ) as writer:
-        if not afresh and Site.of(pages) != last.site:  # Since we looked, and before we locked.
-            raise IndexLocked(f"another process is writing to {pages.folder}")
-        for path, source in _new_pages(site, found, _LastRun(Site()) if afresh else last, report):
-            writer.put(path, source, **values_of(path))
-            report.indexed += 1
-        listed = site.digests.keys() - site.unlisted.keys()
-        for path in last.paths - listed:
-            writer.delete(path)
-        report.unchanged = len(listed) - report.indexed
-        report.unlisted.update(site.unlisted.values())
-        if afresh or site != last.site:
-            writer.notes = site.as_notes()
-        with click.progressbar(
-            length=report.indexed,
-            label="Indexing",
-            show_pos=True,
-            file=sys.stderr,
-            hidden=not report.indexed,
-        ) as bar:
-            writer.commit()
+    contents = dict(_contents(site, found, report))
+    state = _digest(version("whoosh-htmlstrip"), [getattr(site, flag) for flag in FLAGS], contents)
+    puts: dict[str, dict[str, Any]] = {}
+    if afresh or state != last.site.state or last.paths != site.digests.keys():
+        site, puts = _surveyed(replace(site, state=state), contents)
+    report.unlisted.update(site.unlisted.values())
+    _refuse_if_empty(site, report)
+    if not afresh:
+        same = {
+            path for path in last.paths if last.site.digests.get(path) == site.digests.get(path)
+        }
+        puts = {path: keywords for path, keywords in puts.items() if path not in same}
+    report.indexed, report.unchanged = len(puts), len(site.digests) - len(puts)
+    report.removed, report.furniture = len(last.paths - found), site.furniture
+    if afresh or puts or site != last.site:
+        _write(pages, site, puts, None if afresh else last, processes)
     return report
 
 
-def _new_pages(
-    site: Site, paths: set[str], last: _LastRun, report: Report
-) -> Iterator[tuple[str, str]]:
-    """The path and source of each page to put. It fills in the site's `digests` and `unlisted`."""
-    folder, options = Path(str(site.folder)), site.options()
-    for path in _without_links(folder, paths, report):
+def _contents(site: Site, paths: set[str], report: Report) -> Iterator[tuple[str, bytes]]:
+    """A hash of each file that its name doesn't rule out. A file with several names has one."""
+    folder, skipped = Path(str(site.folder)), GitIgnoreSpec.from_lines(site.skip)
+    reasons = {path: _why_left_out(path, site, skipped) for path in sorted(paths)}
+    taken = {path for path in paths if not reasons[path]}
+    for path, reason in reasons.items():
+        target = files.real_path(folder, path) if (folder / path).is_symlink() else None
+        if reason or target in taken:
+            report.unlisted[reason or unlisted.LINK] += 1
+            continue
+        taken.add(target or path)
         try:
             content = files.read_bytes(folder, path)
-            digest = hashlib.sha256(content).digest()
-            is_same = digest == last.site.digests.get(path)
-            if is_same and path in last.site.unlisted:
-                site.unlisted[path] = last.site.unlisted[path]
-            elif not (is_same and path in last.paths):
-                source = files.decoded(content)
-                if reason := why_unlisted(source, options, path):
-                    site.unlisted[path] = reason
-                else:
-                    yield path, source
-            site.digests[path] = digest
+            files.decoded(content[:1000])  # It may be no text.
+            yield path, hashlib.sha256(content).digest()
         except files.Unreadable as error:
             report.skipped[path] = str(error)
 
 
-def _without_links(folder: Path, paths: set[str], report: Report) -> Iterator[str]:
-    """Each file once: by its own name if that is a page's, or else by the first link to it."""
-    taken = set(paths)
-    for path in sorted(paths):
-        target = files.real_path(folder, path) if (folder / path).is_symlink() else None
-        if target in taken:
-            report.unlisted[LINK] += 1
-            continue
-        if target:
-            taken.add(target)
-        yield path
+def _why_left_out(path: str, site: Site, skipped: GitIgnoreSpec) -> str | None:
+    if files.is_hidden(path):
+        return unlisted.HIDDEN
+    if skipped.match_file(path):
+        return unlisted.SKIPPED
+    if path.endswith("/"):
+        return unlisted.LINK
+    return unlisted.ERROR_PAGE if unlisted.is_error_page(path) and not site.keep_all else None
+
+
+def _surveyed(site: Site, contents: dict[str, bytes]) -> tuple[Site, dict[str, dict[str, Any]]]:
+    """The site with what its pages tell, and the keywords to put each with."""
+    folder = Path(str(site.folder))
+    sources = files.Sources(folder, contents).items()
+    reasons = {path: unlisted.why_unlisted(source, site, path) for path, source in sources}
+    listed = files.Sources(folder, [path for path in contents if not reasons[path]])
+    learnt = survey(listed, site.options(), learns=site.include == AUTO, folds=not site.keep_all)
+    boosts = [(GitIgnoreSpec.from_lines([pattern]), factor) for pattern, factor in site.boost]
+    puts, digests = {}, {}
+    for path, finding in learnt.pages.items():
+        factors = (factor for spec, factor in reversed(boosts) if spec.match_file(path))
+        keywords = _keywords(path, finding, next(factors, 1.0))
+        # Another selector that drops the same text changes nothing.
+        digests[path] = _digest(contents[path], finding.text_digest, keywords)
+        selectors = {"_include": finding.notices, "_exclude": finding.furniture}
+        puts[path] = keywords | {name: ", ".join(each) for name, each in selectors.items()}
+    return replace(
+        site,
+        digests=digests,
+        unlisted={path: reason for path, reason in reasons.items() if reason},
+        furniture=tuple(learnt.furniture),
+        site_names=tuple(learnt.site_names),
+    ), puts
+
+
+def _keywords(path: str, finding: Finding, boost: float) -> dict[str, Any]:
+    top_folder, slash, _ = path.partition("/")
+    return {
+        "title": finding.title,
+        "_boost": boost * (weights.COLLECTION if finding.is_collection else 1),
+        "_repeats": finding.repeats,
+        TOP_FOLDER: top_folder if slash else None,
+        META: "\n".join(finding.meta) or None,
+    }
+
+
+def _digest(*things: object) -> bytes:
+    return hashlib.sha256(ascii(things).encode()).digest()
+
+
+def _refuse_if_empty(site: Site, report: Report) -> None:
+    """That is what a failed build leaves. But pages that ask not to be indexed are obeyed."""
+    if site.digests or report.unlisted[unlisted.NOINDEX]:
+        return
+    cause = f"{site.folder} has no pages to index"
+    if report.unlisted[unlisted.OUTSIDE]:
+        cause = f"no page in {site.folder} matches --include {site.include!r}"
+    if reasons := report.unlisted + Counter(report.skipped.values()):
+        cause += f" ({counted(reasons)})"
+    raise click.ClickException(f"{cause}; the index is as it was")
+
+
+def counted(reasons: Counter[str]) -> str:
+    return ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items()))
+
+
+def _write(
+    pages: PageIndex,
+    site: Site,
+    puts: dict[str, dict[str, Any]],
+    last: _LastRun | None,
+    processes: int | None,
+) -> None:
+    """:param last: the run to build on, or None to replace the whole index."""
+    bar: Any = None
+    how: dict[str, Any] = {"processes": processes, "progress": lambda path: bar.update(1)}
+    with (
+        pages.writer(**how) if last else pages.rewriter(fields=FIELDS, **how, **site.options())
+    ) as writer:
+        if last and Site.of(pages) != last.site:  # Since we looked, and before we locked.
+            raise IndexLocked(f"another process is writing to {pages.folder}")
+        for path, source in files.Sources(Path(str(site.folder)), puts).items():
+            writer.put(path, source, **puts[path])
+        for path in last.paths - site.digests.keys() if last else ():
+            writer.delete(path)
+        writer.notes = site.as_notes()
+        with click.progressbar(
+            length=len(puts), label="Indexing", show_pos=True, file=sys.stderr, hidden=not puts
+        ) as bar:
+            writer.commit()
 
 
 def _last_run(pages: PageIndex, rebuild: bool) -> _LastRun:
@@ -140,7 +200,8 @@ def _last_run(pages: PageIndex, rebuild: bool) -> _LastRun:
             raise
         return _LastRun(site or _site_in_damaged(pages))
     if site:
-        return _LastRun(site, paths, is_reusable=pages.options == site.options())
+        is_reusable = pages.options == site.options() and pages.fields.keys() >= FIELDS.keys()
+        return _LastRun(site, paths, is_reusable)
     if paths:
         raise OtherIndex(f"the index in {pages.folder} is another program's")
     return _LastRun(Site())
@@ -150,20 +211,22 @@ def _site_in_damaged(pages: PageIndex) -> Site:
     try:
         fields, options = pages.fields, pages.options
     except DamagedIndex:
-        click.echo("The damaged index has lost any --exclude and --include it had.", err=True)
+        click.echo("The damaged index has lost any flags that it had, such as --exclude.", err=True)
         return Site()
     if TOP_FOLDER not in fields:
         raise OtherIndex(f"the index in {pages.folder} is another program's")
-    return Site(exclude=options.get("exclude", ""), include=options.get("include", ""))
+    click.echo("The damaged index has lost any flags but --exclude and --include.", err=True)
+    include = options.get("include", "")
+    return Site(
+        exclude=options.get("exclude", ""), include=AUTO if include == MAIN_CONTENT else include
+    )
 
 
-def _say_what_is_kept(last: Site, site: Site, **given: str | None) -> None:
-    """Another folder may be the same site moved, or one that these selectors don't suit."""
-    for name, value in given.items():
-        kept = getattr(site, name)
-        has_moved = last.folder not in (None, site.folder)
-        if has_moved and value is None and kept != getattr(Site(), name):
-            message = f"Keeping --{name} {kept!r}, as for {last.folder!r}."
+def _say_what_is_kept(last: Site, site: Site, given: dict[str, Any]) -> None:
+    """Another folder may be the same site moved, or one that these flags don't suit."""
+    for name in FLAGS if last.folder not in (None, site.folder) else ():
+        if name not in given and (kept := getattr(site, name)) != getattr(Site(), name):
+            message = f"Keeping --{name.replace('_', '-')} {kept!r}, as for {last.folder!r}."
             click.echo(f"{message} Give it anew to change it.", err=True)
 
 

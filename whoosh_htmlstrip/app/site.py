@@ -1,21 +1,26 @@
-"""What an index remembers of its site: the folder, the selectors, and each file as it was read.
+"""What an index remembers of its site: the folder, the owner's flags, and how each page was put.
 
-It is kept in the index's notes, so that it changes in the same commit as the pages, and outlasts a
-run that finds none. The notes are a stored format, and hold only plain data.
+It is kept in the index's notes, so that it changes in the same commit as the pages. The notes are a
+stored format, and hold only plain data.
 """
 
 from dataclasses import dataclass, field
 from typing import Any
 
-from whoosh.fields import ID
+from whoosh.fields import ID, TEXT
 
-from .. import PageIndex
+from .. import PageIndex, UnicodeAnalyzer, weights
 
 AUTO = "auto"
 MAIN_CONTENT = "main, [role=main]"
 TOP_FOLDER = "folder"
 """The field by which a search is narrowed to a part of the site."""
-FIELDS = {TOP_FOLDER: ID(stored=True)}
+META = "meta"
+FIELDS = {
+    TOP_FOLDER: ID(stored=True),
+    META: TEXT(UnicodeAnalyzer(), field_boost=weights.META_KEYWORDS),
+}
+FLAGS = "exclude", "include", "skip", "boost", "keep_all"
 
 
 @dataclass(frozen=True)
@@ -23,10 +28,19 @@ class Site:
     folder: str | None = None
     exclude: str = ""
     include: str = AUTO
+    skip: tuple[str, ...] = ()
+    boost: tuple[tuple[str, float], ...] = ()
+    keep_all: bool = False
+    state: bytes = b""
+    """A hash of all the files, the flags and our release. While it holds, there is nothing to do.
+
+    Builds can give a new file an old size and time, so those play no part."""
     digests: dict[str, bytes] = field(default_factory=dict)
-    """By path, a hash of each file's content. Builds can give a new file an old size and time."""
+    """By path, a hash of all that each page was put with."""
     unlisted: dict[str, str] = field(default_factory=dict)
     """By path, why a file that was read is not in the index."""
+    furniture: tuple[str, ...] = ()
+    site_names: tuple[str, ...] = ()
 
     @staticmethod
     def of(pages: PageIndex) -> "Site | None":
@@ -41,9 +55,3 @@ class Site:
         include = MAIN_CONTENT if self.include == AUTO else self.include
         selectors = {"exclude": self.exclude, "include": include}
         return {name: selector for name, selector in selectors.items() if selector}
-
-
-def values_of(path: str) -> dict[str, Any]:
-    """What a page is put with. `birds/grey/heron.html` has the top folder `birds`."""
-    top_folder, slash, _ = path.partition("/")
-    return {TOP_FOLDER: top_folder} if slash else {}

@@ -1,19 +1,24 @@
-"""Tells the pages that nobody wants as a result: redirects, and those that ask not to be indexed.
+"""Tells the pages that nobody wants as a result, such as redirects and the error page.
 
 The indexer asks about every page before its workers start, so this has to be cheap. Only a page
 that may have such a tag is parsed, and only as far as that tag.
 """
 
-import posixpath
 import re
-from typing import Any
 from urllib.parse import unquote
 
 from .. import Page
+from ..sites.versions import split_version
 from ..store import documents
+from .site import AUTO, Site
 
 NOINDEX = "noindex"
 REDIRECT = "redirect"
+OUTSIDE = "without --include"
+ERROR_PAGE = "error page"
+HIDDEN = "hidden"
+LINK = "link"
+SKIPPED = "by --skip"
 
 # A stub has a line of text, or a few lines and a link to follow. Other pages say more.
 _MOST_WORDS_IN_A_STUB = 20
@@ -27,7 +32,19 @@ _DIRECTIVE = re.compile(r"[\w-]++(?:\s*+:\s*+[\w-]*+)?")
 _REFRESH_TARGET = re.compile(r"""\s*+[\d.]*+[\s;,]++(?>(?i:url\s*=)?)[\s'"]*+([^'"]+)""")
 
 
-def why_unlisted(source: str, options: dict[str, Any], path: str = "") -> str | None:
+# In errors/404.html a manual explains that status. A language's folder has its own error page.
+_ERROR_PAGE = re.compile(r"(?:[a-z]{2}(?:[-_][A-Za-z]{2,4})?/)?(?:404|500|50x)(?:/index)?\.x?html?")
+
+
+def is_error_page(path: str) -> bool:
+    return bool(_ERROR_PAGE.fullmatch(split_version(path)[0]))
+
+
+def why_unlisted(source: str, site: Site, path: str = "") -> str | None:
+    options = site.options()
+    # Indexed whole, it might show what the owner's selector was to keep out.
+    if site.include not in (AUTO, "") and not Page(source, **options).removals.included:
+        return OUTSIDE
     end = max((tag.end() for tag in _MAYBE_A_TAG.finditer(source)), default=0)
     if not end:
         return None
@@ -56,8 +73,8 @@ def _asks_not_to_be_indexed(page: Page) -> bool:
 def _is_itself(target: str, path: str) -> bool:
     """A status page reloads itself."""
     file = unquote(re.split("[?#]", target)[0])
-    leads_to = posixpath.normpath(documents.linked_path(path, file))
-    return bool(path) and leads_to == f"/{path}"
+    leads_to = documents.address(documents.linked_path(path, file), "")
+    return not file or (bool(path) and leads_to == documents.address(path, ""))
 
 
 def _is_stub(page: Page, target: str) -> bool:

@@ -14,7 +14,8 @@ from flask.typing import ResponseReturnValue
 
 from .. import Page, PageIndex, Snippet
 from ..page.outline import HEADINGS
-from .files import SUFFIXES, Unreadable, is_page_name, read_page, real_path
+from .addresses import without_index
+from .files import SUFFIXES, Unreadable, is_hidden, is_page_name, read_page, real_path
 from .site import Site
 
 MARK_ID = "search-match"
@@ -52,7 +53,7 @@ def url_of(path: str, text: str, correct: bool, snippet: Snippet | None, at_head
     if _NO_ADDRESS.search(path):
         address, arguments = url_for("indexed_page"), {"path": path} | arguments
     else:
-        address = url_for("site_file", path=path)
+        address = url_for("site_file", path=without_index(path) or path)  # The root is ours.
     return f"{address}?{urlencode(arguments)}#{quote(target, safe='', errors='replace')}"
 
 
@@ -97,8 +98,7 @@ def _folder_of(pages: PageIndex) -> Path | None:
 def _is_served(pages: PageIndex, path: str) -> bool:
     if pages.get(path):
         return True
-    is_hidden = any(part.startswith(".") for part in Path(path).parts)
-    if is_hidden or path.endswith("/") or not (folder := _folder_of(pages)):
+    if is_hidden(Path(path).as_posix()) or path.endswith("/") or not (folder := _folder_of(pages)):
         return False
     return real_path(folder, path) is not None
 

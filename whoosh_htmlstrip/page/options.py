@@ -62,6 +62,13 @@ class Options(NamedTuple):
             given["attributes"] = dict(self.attributes)
         return given
 
+    def adding(self, include: str | None, exclude: str | None) -> "Options":
+        """The same, with more selectors."""
+        return self._replace(
+            include=", ".join(filter(None, [self.include, include])) or None,
+            exclude=", ".join(filter(None, [self.exclude, exclude])) or None,
+        )
+
 
 def check_known(given: Iterable[str], known: Collection[str]) -> None:
     if unknown := [name for name in given if name not in known]:

@@ -25,11 +25,11 @@ class ParsedPage(MappedText):
         page._read(source, options)
         return page
 
-    def reread(self, options: Options) -> "ParsedPage":
+    def reread(self, options: Options) -> Self:
         """The same source under other options. It is scanned again only if they need that."""
         if rules_for(options).tables != self.rules.tables:
-            return ParsedPage.with_options(self.source, options)
-        page = ParsedPage.__new__(ParsedPage)
+            return self.with_options(self.source, options)
+        page = self.__new__(type(self))
         page._apply(options, self._scanned, self.tree)
         return page
 

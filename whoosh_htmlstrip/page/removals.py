@@ -30,16 +30,14 @@ class Removals:
         exclude, include = rules.options.exclude, rules.options.include
         self.excluded: ElementSet = select(tree, exclude) if exclude else 0
         self.dropped: ElementSet = self.excluded | self._unseen()
-        self._included: ElementSet = select(tree, include) if include else 0
+        self.included: ElementSet = select(tree, include) if include else 0
         # An included element that is dropped anyway is no match: the page must not vanish for it.
-        if self._included and not self._included & ~(
-            self.dropped | descendants(tree, self.dropped)
-        ):
-            self._included = 0
+        if self.included and not self.included & ~(self.dropped | descendants(tree, self.dropped)):
+            self.included = 0
 
     def applied_to(self, stripped: MappedText) -> MappedText:
         """The scanner's text without what is dropped or isn't included."""
-        if self.dropped or self._included:
+        if self.dropped or self.included:
             edits = (
                 (*stripped.text_span(a, b), filler) for a, b, filler in self.edits(self.dropped)
             )
@@ -52,9 +50,9 @@ class Removals:
     def edits(self, dropped: ElementSet) -> Iterator[Edit]:
         """The source of these elements and of what isn't included, with what each leaves."""
         tree = self._tree
-        if not self._included:
+        if not self.included:
             return union(self._cuts(dropped), touching=False)
-        kept = union(map(tree.span, tree.outermost(self._included)))
+        kept = union(map(tree.span, tree.outermost(self.included)))
         gaps = (
             (start, end, " ") for start, end in difference([(0, len(tree.markup.source))], kept)
         )

@@ -115,7 +115,7 @@ class _Assembly:
         optional = AnyOf(tuple(conditions[word] for word in matter if not word.chunk.is_quoted))
         has_choice = is_top and len(optional.parts) > (0 if required else 1)
         is_question = may_ask and self._is_question(words, matter)
-        if not has_choice or (not is_question and self._cutter.finds(strict)):
+        if not has_choice or (not is_question and self._cutter.corpus.has_one_subject_with(strict)):
             return strict
         if not required:
             return all_of([optional, *excluded])
@@ -142,7 +142,7 @@ class _Assembly:
         self._add_hints(heeded, matter, is_question)
 
     def _is_found(self, word: TypedWord, condition: Condition) -> bool:
-        return self._cutter.is_known(word) or bool(self._cutter.finds(condition))
+        return self._cutter.is_known(word) or bool(self._cutter.corpus.matching(condition))
 
     def _is_question(self, words: list[TypedWord], matter: list[TypedWord]) -> bool:
         is_asked = any(word.is_asking for word in words) and not all(w.is_stop_word for w in words)

@@ -70,6 +70,10 @@ class Corpus:
                 return self.everything - self.matching(part)
         return self.having(condition)
 
+    def has_one_subject_with(self, condition: Condition) -> bool:
+        """Whether some document is about all that this asks for."""
+        return bool(self.matching(condition))
+
     def having(self, clause: Clause) -> set[int]:
         return set(self.of_forms(clause.field, clause.forms))
 

@@ -113,8 +113,7 @@ class _Parser:
             for name, vocabulary in self._vocabularies.items()
         }
         symbols = finders.pop(symbol_field) if symbol_field else None
-        finds = self._corpus.matching
-        return WordCutter(text, finders, stop_words, finds, symbols, completes_any_word)
+        return WordCutter(text, finders, stop_words, self._corpus, symbols, completes_any_word)
 
     def _is_written(self, wording: str) -> bool:
         """Whether some document has this text, with its capitals and its signs."""

@@ -5,12 +5,13 @@ in a row. Only the index can tell, so each larger reading is tried before it is 
 """
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from .. import weights
 from ..analysis.words import UnicodeAnalyzer
 from ..folding import HANGUL, JAMO, MARK, UNSPACED, fold, is_mark
+from .corpus import Corpus
 from .forms import Ending, FormFinder
 from .operators import OPERATORS, SYMBOL, Chunk
 from .plan import Clause, Condition, Form, all_of, any_of, clauses_in
@@ -53,7 +54,7 @@ class WordCutter:
     text: str
     finders: dict[str, FormFinder]
     stop_words: StopWords
-    finds: Callable[[Condition], object]
+    corpus: Corpus
     symbols: FormFinder | None = None
     """A field whose terms are the text's options and placeholders, signs and all."""
     completes_any_word: bool = False
@@ -148,7 +149,9 @@ class WordCutter:
             return []
         ending = self._ending_of(chunk, is_wanted)
         whole = self._plain(_trimmed(chunk, pieces), ending, is_wanted)
-        if len(pieces) > 1 and (whole.is_stop_word or self.finds(self.condition_for(whole))):
+        if len(pieces) > 1 and (
+            whole.is_stop_word or self.corpus.matching(self.condition_for(whole))
+        ):
             return [whole]
         if tilde := _TILDE.fullmatch(chunk.text):  # Unless it was found, as `HEAD~1` may be.
             edits = int(tilde["edits"] or 1)

@@ -86,7 +86,7 @@ class PageIndex:
         with self._visible(where) as visible:
             plan = parse(text, visible, visible.reading, check_flag("correct", correct))
             scores = score(visible.matching(plan.condition), plan, visible)
-            listing = listed(scores.pages, narrow, visible)
+            listing = listed(scores.pages, plan, narrow, visible)
             return Presenter(plan, scores, visible).results(listing, number, size)
 
     def passages(
@@ -145,9 +145,9 @@ class PageIndex:
         with self._visible(where) as visible:
             return sorted(entry.path for entry in visible.entries.values())
 
-    def analyze(self, source: str) -> Analysis:
-        """What the index would be given for a page."""
-        return analysis_of(require_text(source), self._settings())
+    def analyze(self, source: str, *, _exclude: str | None = None) -> Analysis:
+        """What the index would be given for a page, if it were put with these keywords."""
+        return analysis_of(require_text(source), _exclude, self._settings())
 
     def writer(self, *, processes: int | None = 1, progress: Progress | None = None) -> PageWriter:
         """Begin a commit, for a `with` block. A second writer meanwhile is a `LockError`.

@@ -86,7 +86,7 @@ class PassageSearch:
         sections = sorted(sections)
         stored = list(map(self._visible.stored, sections))
         spans = [tuple(fields[schema.SPAN]) for fields in stored]
-        parsed = read(self._snapshot.source(page), self._snapshot.settings)
+        parsed = read(self._snapshot.source(page), self._snapshot.options_of(page))
         passages = list(passages_of(parsed, self._maxchars, linker=None, sections=spans))
         starts = [passage.source_span[0] for passage in passages]
         frequencies: list[dict[int, float]] = [defaultdict(float) for _ in passages]
@@ -103,7 +103,7 @@ class PassageSearch:
     def _found(self, candidate: _Candidate, score: float) -> FoundPassage:
         passage, page = candidate.passage, candidate.page
         if page not in self._links:  # A browser sees the ¶ signs that we have blanked.
-            options = self._snapshot.settings.options
+            options = self._snapshot.options_of(page)
             self._links[page] = PageLinks(self._snapshot.packed_source(page), options)
         return FoundPassage(
             passage.text,

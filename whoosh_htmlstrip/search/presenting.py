@@ -37,7 +37,7 @@ class Presenter:
         self._highlighters: dict[str, QueryHighlighter] = {}
 
     def results(self, listing: Listing, number: int, size: int) -> Results:
-        plan, entries = self._plan, self._visible.entries
+        plan = self._plan
         last_number = ceil(len(listing.pages) / size)
         number = min(max(number, 1), last_number)
         shown = listing.pages[(number - 1) * size : number * size]
@@ -51,8 +51,7 @@ class Presenter:
             is_corrected=bool(plan.correction and not plan.suggestion),
             unknown=list(dict.fromkeys(chunk.text for chunk in plan.unknown)),
             has_words=plan.condition != NOTHING,
-            _found=list(map(entries.__getitem__, listing.pages)),
-            _wider={name: [entries[n] for n in pages] for name, pages in listing.wider.items()},
+            _listing=listing,
             _countable=[*(name for name in fields if is_countable(fields[name])), schema.LANG],
         )
 
@@ -61,7 +60,7 @@ class Presenter:
         if keywords.get("first_id") is not None and "id_from" not in keywords:
             best = self._snippets(page, may_have_two=False)
             keywords["id_from"] = best[0].source_span[0] if best else 0
-        fields = self._snapshot.settings.whole_page_fields
+        fields = schema.fields_to_mark(self._snapshot.options_of(page))
         return self._highlighter_with(fields, page).mark(source, **keywords)
 
     def highlighter(self, page: int) -> QueryHighlighter:
@@ -103,7 +102,7 @@ class Presenter:
         Where only the title or an anchor matched, the opening of a section stands in. A snippet
         that only repeats the title gives way to the text that follows it.
         """
-        links = PageLinks(self._snapshot.packed_source(page), self._snapshot.settings.options)
+        links = PageLinks(self._snapshot.packed_source(page), self._snapshot.options_of(page))
         everything = self._snapshot.sections_of(page)
         sections = self._scores.sections_of(page, self._visible)
         shown = (self._worth_showing(sections) if may_have_two else sections[:1]) or everything[:1]

@@ -10,6 +10,7 @@ To add a signal, give it a weight in `weights.py`, and yield it from `_word_sign
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
@@ -39,17 +40,21 @@ class Scores(NamedTuple):
 def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
     if not found:
         return Scores({}, {}, ())
-    words = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
+    clauses = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
     # A word that is typed twice counts twice, but is worked out once.
-    repeats = Counter([*words, *(hint for hint in plan.hints if hint not in words)])
-    rarities = {clause: _weight_of(clause, visible) for clause in repeats}
+    repeats = Counter([*clauses, *(hint for hint in plan.hints if hint not in clauses)])
+    in_fields = [c for c in repeats if c.field in visible.snapshot.settings.text_boosts]
+    rarities = {clause: _weight_of(clause, visible) for clause in repeats.keys() - in_fields}
     signals = [
         signal
         for clause, times in repeats.items()
+        if clause in rarities
         for signal in _word_signals(clause, times * rarities[clause], found, plan, visible)
     ]
+    signals += [_field_signal(clause, repeats[clause], found, visible) for clause in in_fields]
     totals = added_up(signals)
     # The bonuses are in units of what the typed words weigh together.
+    words = [clause for clause in clauses if clause in rarities]
     unit = sum(map(rarities.__getitem__, words))
     page_of = visible.snapshot.page_of
     sections = {
@@ -70,8 +75,10 @@ def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
             best[page_of[section]] = points
     of_pages = {page: totals.get(page, 0.0) + best.get(page, 0.0) for page in found}
     size = _size_signal(of_pages, unit, visible)
-    of_pages = {page: round(of_pages[page] + size.points[page], DIGITS) for page in found}
-    return Scores(of_pages, of_sections, (*signals, *bonuses, size))
+    of_pages = added_up([size], of_pages)
+    boost = _boost_signal(of_pages, visible)
+    of_pages = {page: round(points, DIGITS) for page, points in added_up([boost], of_pages).items()}
+    return Scores(of_pages, of_sections, (*signals, *bonuses, size, boost))
 
 
 def explained(page: int, scores: Scores, visible: VisiblePages) -> Explanation:
@@ -130,6 +137,26 @@ def _word_signals(
         headed = visible.frequencies(stop_word, schema.HEADING).keys() & in_text.keys()
         place = f"a section whose heading has {stop_word.name!r}"
         yield signal(place, weights.STOP_WORD_IN_HEADING, schema.HEADING, dict.fromkeys(headed, 1))
+
+
+def _field_signal(clause: Clause, times: int, found: set[int], visible: VisiblePages) -> Signal:
+    """What a word gives in one of the user's fields. It is as rare as it is in pages as a whole."""
+    boost, counts = visible.snapshot.settings.text_boosts[clause.field], visible.frequencies(clause)
+    points = {}
+    if having := counts.keys() & found:
+        anywhere = counts.keys() | visible.having(replace(clause, field=schema.BODY))
+        weight = times * boost * clause.boost * idf(len(anywhere), len(visible.entries))
+        # Whoosh has put the boost into each frequency, where it would soon stop counting.
+        counts = {page: counts[page] / boost for page in having}
+        lengths = visible.snapshot.lengths(clause.field).by_document
+        average = visible.average_length(clause.field, of_pages=True)
+        points = weights.USERS_FIELD.scores(counts, lengths, average, weight)
+    return Signal(f"{clause.name!r} in the field {clause.field!r}", points)
+
+
+def _boost_signal(scores: dict[int, float], visible: VisiblePages) -> Signal:
+    boosts = ((page, visible.entries[page].boost) for page in scores)
+    return Signal("its boost", {n: (boost - 1) * scores[n] for n, boost in boosts if boost != 1})
 
 
 def _size_signal(scores: dict[int, float], unit: float, visible: VisiblePages) -> Signal:

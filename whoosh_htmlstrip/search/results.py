@@ -1,7 +1,6 @@
 """What `PageIndex.search` and `PageIndex.passages` give. It stays valid when the index changes."""
 
-from collections import Counter
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import date
 from textwrap import indent
@@ -11,7 +10,7 @@ from ..highlight.snippet import Snippet
 from ..highlight.tagging import SafeHTML
 from ..offsets import Span
 from ..page.passages import Passage
-from ..store.documents import PageEntry
+from .ordering import Listing
 
 _SNIPPET_KEYS = "text matches source_span heading anchor cut_before cut_after fragment"
 
@@ -67,8 +66,7 @@ class Results:
     """The words that were searched for, and that no page has in any form."""
     has_words: bool
     """False if the text was blank, or all punctuation."""
-    _found: Sequence[PageEntry] = field(repr=False, compare=False)
-    _wider: Mapping[str, Sequence[PageEntry]] = field(repr=False, compare=False)
+    _listing: Listing = field(repr=False, compare=False)
     _countable: Collection[str] = field(repr=False, compare=False)
 
     def counts(self, fieldname: str) -> dict[Any, int]:
@@ -79,13 +77,12 @@ class Results:
         if fieldname not in self._countable:
             names = ", ".join(self._countable)
             raise ValueError(f"can't count by {fieldname!r}; the fields to count by are {names}")
-        entries = self._wider.get(fieldname, self._found)
-        counts = Counter([value for entry in entries for value in entry.facets.get(fieldname, ())])
+        counts = self._listing.counts(fieldname)
         return dict(sorted(counts.items(), key=lambda item: (-item[1], str(item[0]))))
 
     def total_without(self, fieldname: str) -> int:
         """What `total` would be without the narrowing by this field: the count for "All"."""
-        return len(self._wider.get(fieldname, self._found))
+        return self._listing.total_without(fieldname)
 
     def as_json(self) -> dict[str, Any]:
         """The results as `json.dumps` takes them."""

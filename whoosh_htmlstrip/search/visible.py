@@ -14,7 +14,7 @@ from .. import weights
 from ..lazy import lazy
 from ..query.corpus import Corpus, Frequencies
 from ..query.parser import Reading
-from ..query.plan import Clause, Form
+from ..query.plan import Clause, Condition, Form
 from ..store import schema
 from ..store.documents import PageEntry
 from ..store.snapshot import Snapshot
@@ -58,7 +58,21 @@ class VisiblePages(Corpus):
 
     @lazy
     def reading(self) -> Reading:
-        return Reading({schema.BODY: 1.0}, self.languages, schema.SYMBOLS, completes_any_word=True)
+        boosts = dict.fromkeys([schema.BODY, *self.snapshot.settings.text_boosts], 1.0)
+        return Reading(boosts, self.languages, schema.SYMBOLS, completes_any_word=True)
+
+    @lazy
+    def repeating(self) -> set[int]:
+        """The pages that have the text of others."""
+        return self.snapshot.repeating & self.entries.keys()
+
+    def has_one_subject_with(self, condition: Condition) -> bool:
+        """A page that joins many others has any two words, and that says nothing."""
+        pages = self.matching(condition)
+        return any(len(self.entries[page].repeats) < 2 for page in pages)
+
+    def path_of(self, page: int) -> str:
+        return self.entries[page].path
 
     def page_at(self, path: str) -> int | None:
         page = self.snapshot.by_path.get(path)
@@ -83,7 +97,11 @@ class VisiblePages(Corpus):
     def in_anchors(self, clause: Clause) -> set[int]:
         """`<dt id=Queue.put>put(item)` is found by `Queue.put`: a reader sees its last word."""
         slots = clause.forms[0].slots
-        if len(slots) == 1 or not (anchors := self.frequencies(clause, schema.ANCHOR)):
+        if (
+            clause.field != schema.BODY
+            or len(slots) == 1
+            or not (anchors := self.frequencies(clause, schema.ANCHOR))
+        ):
             return set()
         return anchors.keys() & self.of_forms(schema.BODY, [Form(slots[-1:])])
 

@@ -14,25 +14,26 @@ from whoosh.fields import ID, IDLIST, KEYWORD, TEXT
 from ..analysis.stemming import primary_subtag
 from ..analysis.words import UnicodeAnalyzer
 from ..internals.tokenizing import terms_in
+from ..page.matching import descendants, select
+from ..page.options import Options
 from ..page.outline import TITLES
-from ..page.page import Element, Page
+from ..page.page import Page
 from ..page.sections import Section
 from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
 from . import schema
+from .ornaments import without_ornaments
 from .schema import Settings
 
 Document = dict[str, Any]
+Selectors = tuple[str | None, str | None]
+"""What one page includes and excludes, beyond the index's options."""
 
 _LONGEST_TITLE = 200
 _OPENING_LENGTH = 300
 """Characters. A page says in its first sentence or two what it is for."""
 _LONGEST_TERM = 200
 
-# <h2>Tides<a href="#tides">¶</a></h2>
-_PERMALINK_SIGN = re.compile(
-    r">\s*(?:[¶§#🔗]|&para;|&sect;|&#182;|&#x[bB]6;)\s*(?=(?:</span>)?</[aA]>)"
-)
 # "Chapter 4. Tides", "4.2. Tides" and "print(*objects)"
 _NUMBER_OR_ARGUMENTS = re.compile(r"^(?:\w+ )?[A-Z\d]+(?:\.\d+)*\.\s|(?<=\w)\(.*")
 _FIRST_NAME = re.compile(r"\S[^\s(]*")  # Of "print(*objects)", "print".
@@ -48,6 +49,9 @@ class NewPage(NamedTuple):
     title: str | None
     lang: str | None
     values: dict[str, Any]
+    boost: float
+    repeats: tuple[str, ...]
+    selectors: Selectors
 
 
 class PageEntry(NamedTuple):
@@ -63,6 +67,10 @@ class PageEntry(NamedTuple):
     section_count: int
     length: int
     """Of its text, in characters."""
+    boost: float = 1.0
+    repeats: tuple[str, ...] = ()
+    """The paths of the pages whose text it has."""
+    selectors: Selectors = (None, None)
 
 
 def packed(source: str) -> bytes:
@@ -73,25 +81,18 @@ def unpacked(packed_source: bytes) -> str:
     return zlib.decompress(packed_source).decode(errors="surrogatepass")
 
 
-def read(source: str, settings: Settings) -> Page:
-    """The page as it is indexed: a link that is only a sign such as ¶ is blank. Offsets hold."""
-    blanked = _PERMALINK_SIGN.sub(lambda sign: ">".ljust(len(sign[0])), source)
-    return Page.with_options(blanked, settings.options)
+def read(source: str, options: Options) -> Page:
+    """The page as it is indexed. Offsets hold."""
+    return Page.with_options(without_ornaments(source), options)
 
 
 def title_of(page: Page) -> str:
     """`Page.title` stays when the selectors drop it, as `include="main"` does. Ours yields to
     `exclude`, which may be there to keep it private."""
-    title, exclude = page.title, page.rules.options.exclude
-    if exclude and any(_is_excluded(each, page, exclude) for each in page.select(TITLES)):
+    title, tree, excluded = page.title, page.tree, page.removals.excluded
+    if excluded and select(tree, TITLES) & (excluded | descendants(tree, excluded)):
         title = next(filter(None, (heading.text for heading in page.select("h1"))), None)
     return collapsed((title or "").replace("¶", ""))[:_LONGEST_TITLE]
-
-
-def _is_excluded(element: Element, page: Page, exclude: str) -> bool:
-    start, end = element.source_span
-    spans = (excluded.source_span for excluded in page.select(exclude))
-    return any(low <= start and end <= high for low, high in spans)
 
 
 def words_of(text: str) -> list[str]:
@@ -124,7 +125,7 @@ def is_countable(field: Any) -> bool:
 
 
 def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
-    page = read(unpacked(new.packed_source), settings)
+    page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
     sections = page.sections()
     yield _page_document(new, page, sections, settings)
     terms = deque(_defined_terms(page))
@@ -162,6 +163,9 @@ def _page_document(
         facets=facets | {schema.LANG: [primary_subtag(lang)] if lang else []},
         section_count=len(sections),
         length=sum(len(section.text) for section in sections),
+        boost=new.boost,
+        repeats=new.repeats,
+        selectors=new.selectors,
     )
     opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
     tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()

@@ -27,8 +27,8 @@ class Analysis(NamedTuple):
     words: Iterator[IndexedWord]
 
 
-def analysis_of(source: str, settings: Settings) -> Analysis:
-    page = documents.read(source, settings)
+def analysis_of(source: str, exclude: str | None, settings: Settings) -> Analysis:
+    page = documents.read(source, settings.options.adding(None, exclude))
     return Analysis(page, _words_in(page, settings))
 
 

@@ -126,16 +126,19 @@ class Settings:
     @lazy
     def section_fields(self) -> dict[str, Any]:
         """How the highlighter reads a section, by the names of the fields in a query."""
-        return self._to_mark(BODY)
+        return fields_to_mark(strippers_of(self.schema[BODY].analyzer)[0].options)
 
     @lazy
-    def whole_page_fields(self) -> dict[str, Any]:
-        return self._to_mark(WHOLE_PAGE)
+    def text_boosts(self) -> dict[str, float]:
+        """By name, the `field_boost` of each of the user's fields that is searched."""
+        texts = {name: field for name, field in self.fields.items() if isinstance(field, TEXT)}
+        boosts = {name: field.format.field_boost for name, field in texts.items()}
+        return {name: boost for name, boost in boosts.items() if boost > 0}
 
-    def _to_mark(self, fieldname: str) -> dict[str, Any]:
-        options = strippers_of(self.schema[fieldname].analyzer)[0].options.given()
-        symbols = TEXT(HTMLStripCharFilter(**options) | RegexTokenizer(SYMBOL))
-        return {BODY: HTML(boosts={}, **options), SYMBOLS: symbols}
+
+def fields_to_mark(options: Options) -> dict[str, Any]:
+    symbols = TEXT(HTMLStripCharFilter(**options.given()) | RegexTokenizer(SYMBOL))
+    return {BODY: HTML(boosts={}, **options.given()), SYMBOLS: symbols}
 
 
 @contextmanager

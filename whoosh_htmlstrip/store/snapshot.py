@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 from ..analysis.stemming import language_code
 from ..internals.segments import remembered
 from ..lazy import lazy
+from ..page.options import Options
 from ..query.postings import Postings
 from . import schema
 from .documents import PageEntry, unpacked
@@ -58,6 +59,10 @@ class Snapshot:
         return page_of
 
     @lazy
+    def repeating(self) -> set[int]:
+        return {page for page, entry in self.pages.items() if entry.repeats}
+
+    @lazy
     def notes(self) -> dict[str, Any]:
         if self.notes_document is None:
             return {}
@@ -89,6 +94,9 @@ class Snapshot:
 
     def sections_of(self, page: int) -> range:
         return range(page + 1, page + 1 + self.pages[page].section_count)
+
+    def options_of(self, page: int) -> Options:
+        return self.settings.options.adding(*self.pages[page].selectors)
 
     def packed_source(self, page: int) -> bytes:
         leaf, first = self.leaf_of(page)

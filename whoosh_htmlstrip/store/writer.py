@@ -4,13 +4,15 @@ Whoosh's writer can't recover from a bad document, nor replace one that it has j
 `put` only checks a page and sets it aside, compressed, and all the work is done at the commit.
 """
 
+import math
 import pickle
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
+from ..page.options import check_selector
 from . import building, schema
 from .documents import NewPage, packed
 from .folder import IndexFolder
@@ -63,6 +65,10 @@ class PageWriter:
         *,
         title: str | None = None,
         lang: str | None = None,
+        _boost: float = 1.0,
+        _repeats: Iterable[str] = (),
+        _include: str | None = None,
+        _exclude: str | None = None,
         **values: Any,
     ) -> None:
         """Add a page, or replace the one with this path.
@@ -72,6 +78,10 @@ class PageWriter:
         :param path: any text that names the page.
         :param title: by default the page's own, or else its path.
         :param lang: by default the page's own. Its words are stemmed by it, or else as English.
+        :param _boost: multiplies the page's score.
+        :param _repeats: the paths of pages whose text this one has. Where they are results too,
+            this one is left out, unless it has a typed word that they lack.
+        :param _include: with `_exclude`, selectors that this page adds to the index's.
         :param values: for the index's `fields`.
         """
         _check_text(path, "its path", path)
@@ -87,7 +97,12 @@ class PageWriter:
         values = {name: value for name, value in values.items() if value is not None}
         title, lang = (None if text is None else str.__str__(text) for text in (title, lang))
         path = str.__str__(path)  # A subclass such as MarkupSafe's would be pickled by its name.
-        self._pending()[path] = NewPage(path, packed(source), len(source), title, lang, values)
+        placing = _checked_boost(path, _boost), _checked_paths(path, _repeats)
+        include = check_selector("_include", _include) if _include else None
+        exclude = check_selector("_exclude", _exclude) if _exclude else None
+        self._pending()[path] = NewPage(
+            path, packed(source), len(source), title, lang, values, *placing, (include, exclude)
+        )
 
     def delete(self, path: str) -> None:
         """Remove the page with this path, if there is one."""
@@ -183,6 +198,19 @@ def _check_text(path: object, what: str, text: object) -> None:
     if not isinstance(text, str):
         advice = "; decode it first" if isinstance(text, bytes | bytearray | memoryview) else ""
         raise TypeError(f"can't put {path!r}: {what} is {type(text).__name__}, not a str{advice}")
+
+
+def _checked_boost(path: str, boost: object) -> float:
+    if not isinstance(boost, int | float) or not 0 <= boost < math.inf:
+        raise ValueError(f"can't put {path!r}: _boost takes a number from 0 up, not {boost!r}")
+    return float(boost)
+
+
+def _checked_paths(path: str, others: Iterable[str]) -> tuple[str, ...]:
+    others = [others] if isinstance(others, str) else list(others)
+    for other in others:
+        _check_text(path, "a path in _repeats", other)
+    return tuple(map(str.__str__, others))
 
 
 def _checked(path: str, settings: Settings, name: str, value: Any) -> Any:
