@@ -96,6 +96,9 @@ MANY_SECTIONS = -0.15
 """Times the logarithm of the page's number of sections. A change log has every word somewhere."""
 SAME_TITLE = 2.0
 """For a page's first section, if its title is what was typed and no more."""
+TITLE_FORM, HEADING_FORM = 0.1, 0.5
+"""The power to which another form's weight is raised in those two. "Timeouts" is as good a title
+for `timeout` as "Timeout", but among headings the function `array` must beat "Arrays"."""
 SAME_HEADING = 0.8
 """The heading is what was typed, and no more."""
 ANCHOR_ENDS_IN_THE_NAME = 4.0

@@ -135,6 +135,7 @@ def test_mistakes_get_a_message(site, command):
     assert "there is no index" in command("serve").stderr
     assert "does not exist" in command("index", site / "nowhere").stderr
     assert re.search("--exclude: .*:hover", command("index", site, "--exclude", "a:hover").stderr)
+    (site / "a.html").write_text("egret")
     command("index", site)
     assert "Type a word" in command("search").stderr
     assert command("search", "heron").stdout == "0 found\n"
@@ -235,9 +236,9 @@ def test_selectors_outlast_a_move_a_new_link_and_an_empty_run(site, command, fou
     )
 
     site.mkdir()
-    assert command("index", site).stdout.startswith("0 indexed, 0 unchanged, 1 removed")
+    assert command("index", site).exit_code == 1
     (site / "b.html").write_text("heron<nav>egret</nav>")
-    assert "Keeping" not in command("index", site).stderr
+    command("index", site)
     assert (found("heron"), found("egret")) == (["b.html"], [])
     command("index", site, "--exclude", "")
     assert found("egret") == ["b.html"]
@@ -275,8 +276,8 @@ def test_a_run_that_finds_nothing_new_writes_nothing(site, location, publish, fo
 
 
 def test_a_page_that_can_no_longer_be_read_is_dropped(publish, found):
-    publish(a="heron")
-    assert publish(a="\0").stdout == "0 indexed, 0 unchanged, 0 removed, 1 skipped\n"
+    publish(a="heron", b="egret")
+    assert publish(a="\0").stdout == "0 indexed, 1 unchanged, 0 removed, 1 skipped\n"
     assert found("heron") == []
     assert publish(a="heron").stdout.startswith("1 indexed")
 

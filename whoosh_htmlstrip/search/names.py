@@ -38,8 +38,11 @@ def title_signal(
     typed, points = _typed(words), {}
     for page in _leading(titled, totals, visible):
         if (first := page + 1) in sections:
+            title = _words_of_name(visible.entries[page].title)
+            # In git's manual, "git-status" is as good a title for `status` as any can be.
+            telling = [w for w in title if _weight_in(typed, w) or not visible.is_in_most_titles(w)]
             points[first] = (
-                unit * weights.SAME_TITLE * _likeness(visible.entries[page].title, typed)
+                unit * weights.SAME_TITLE * _likeness(telling, typed, weights.TITLE_FORM)
             )
     return Signal("the title is what was typed", points)
 
@@ -69,7 +72,9 @@ def _bonuses(
     section: int, typed: _Typed, is_dotted: bool, visible: VisiblePages
 ) -> Iterator[tuple[str, float]]:
     stored = visible.stored(section)
-    likeness = _likeness(stored.get(schema.HEADING, ""), typed)
+    likeness = _likeness(
+        _words_of_name(stored.get(schema.HEADING, "")), typed, weights.HEADING_FORM
+    )
     yield "the heading is what was typed", weights.SAME_HEADING * likeness
 
     anchor = words_of(stored.get(schema.ANCHOR, ""))
@@ -99,11 +104,18 @@ def _typed(words: list[Clause]) -> _Typed:
     return [{term: likeness.weight for term, likeness in slot} for slot in slots]
 
 
-def _likeness(name: str, typed: _Typed) -> float:
+def _words_of_name(heading: str) -> list[str]:
+    return words_of(_GLOSS.split(name_in(heading))[0])
+
+
+def _weight_in(typed: _Typed, word: str) -> float:
+    return max(slot.get(word, 0) for slot in typed)
+
+
+def _likeness(name: list[str], typed: _Typed, strictness: float) -> float:
     """1 if each has just the other's words. It is cubed, so that half alike counts for little."""
-    if not (heading := words_of(_GLOSS.split(name_in(name))[0])):
+    if not name:
         return 0
-    # A square root, since "Arrays" is nearly as good a heading for `array` as "Array" is.
-    explained = sum(max(slot.get(word, 0) for slot in typed) ** 0.5 for word in heading)
-    present = sum(not slot.keys().isdisjoint(heading) for slot in typed)
-    return float((explained / len(heading) * present / len(typed)) ** 3)
+    explained = sum(_weight_in(typed, word) ** strictness for word in name)
+    present = sum(not slot.keys().isdisjoint(name) for slot in typed)
+    return float((explained / len(name) * present / len(typed)) ** 3)

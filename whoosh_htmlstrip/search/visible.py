@@ -20,6 +20,8 @@ from ..store.documents import PageEntry
 from ..store.snapshot import Snapshot
 from .filters import Where, pages_where
 
+_FEW_TITLES = 3
+
 
 class VisiblePages(Corpus):
     """A page is known by the number of its own document, as in the snapshot."""
@@ -70,6 +72,12 @@ class VisiblePages(Corpus):
         """A page that joins many others has any two words, and that says nothing."""
         pages = self.matching(condition)
         return any(len(self.entries[page].repeats) < 2 for page in pages)
+
+    def is_in_most_titles(self, term: str) -> bool:
+        least = max(len(self.entries) / 2, _FEW_TITLES)
+        if self.count(schema.BODY, term) <= least:
+            return False
+        return len(self.of_term(schema.BODY, term).keys() & self.entries.keys()) > least
 
     def path_of(self, page: int) -> str:
         return self.entries[page].path

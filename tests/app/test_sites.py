@@ -1,0 +1,284 @@
+"""The command with no options, on sites as generators write them."""
+
+import random
+import subprocess
+from shutil import which
+
+import pytest
+
+from tests.sites import skiff
+from tests.sites.skiff import OLD_THEME, TOPICS, page
+from whoosh_htmlstrip import PageIndex
+from whoosh_htmlstrip.app import create_app
+from whoosh_htmlstrip.sites import survey
+
+POST = "The spring tide covered the causeway, and we waited three hours with the herons."
+TEASER = f'<h2><a href="/posts/tide.html">Spring tide</a></h2><p>{POST}</p><a href=#>Read more</a>'
+WHOLE = "".join(f"<h1>{title}</h1><p>{text}</p>" for title, text in TOPICS.values())
+
+
+@pytest.fixture
+def build(publish):
+    return lambda files, *flags: publish(
+        *flags, **{p.removesuffix(".html"): files[p] for p in files}
+    )
+
+
+@pytest.fixture
+def ranked(answer):
+    return lambda text: [result["path"] for result in answer(text)["results"]]
+
+
+def test_the_template_is_left_out_and_named(build, ranked, location):
+    printed = build(skiff.site(OLD_THEME)).stdout
+    assert printed.endswith("template:\n  body > div.end\n  body > div.top\n")
+    assert build({}).stdout.endswith("div.top\n")
+    assert ranked("cookies") == ["cookies.html"]
+    client = create_app(location).test_client()
+    assert client.get("/cookies.html?q=cookies").text.count("<mark ") == 1
+    shown = client.post("/-/analysis", data={"html": skiff.site(OLD_THEME)["testing.html"]}).text
+    assert "template, in <code>body &gt; div.top</code>" in shown
+    assert "<td>proxies" not in shown
+
+
+@pytest.mark.parametrize(
+    "template",
+    [OLD_THEME, "<main>{content}</main><footer><a href='tel:1'>555 0142</a><ul>{menu}</ul>"],
+)
+def test_the_footer_is_found_once(build, ranked, template):
+    build(skiff.site(template))
+    assert (ranked('"555 0142"'), ranked("cookies")) == (["index.html"], ["cookies.html"])
+
+
+def test_an_owners_include_decides_and_an_exclude_adds(build, ranked):
+    build(skiff.site(OLD_THEME), "--exclude", "h1, title")
+    assert ranked("cookies") == ["cookies.html"]  # By its path.
+    assert ranked("welcome") == []
+    build({}, "--include", "body", "--exclude", "")
+    assert len(ranked("cookies")) == 9
+
+
+def test_a_page_that_was_not_sampled_keeps_its_text_in_the_templates_place(
+    build, ranked, monkeypatch
+):
+    monkeypatch.setattr(survey, "SAMPLE_SIZE", 9)
+    monkeypatch.setattr(survey, "LARGE_PAGE", 1000)
+    odd = page("Odd", "<div class=top>A curlew calls.</div>" + " " * 1000)
+    assert "div.top" in build(skiff.site(OLD_THEME) | {"odd.html": odd}).stdout
+    assert ranked("curlew") == ["odd.html"]
+
+
+def test_the_sites_name_is_found_only_on_the_front_page(build, answer, ranked):
+    build(skiff.site(title="{} | Skiff Docs"))
+    assert (answer("jar")["results"][0]["title"], ranked("docs")) == ("Cookies", ["index.html"])
+
+
+def test_a_page_that_prints_the_others_shows_only_for_its_own_words(build, ranked):
+    build(skiff.site() | {"print.html": page("Skiff", f"<main>{WHOLE}<p>A colophon</main>")})
+    assert ranked("multipart") == ["uploads.html"]
+    assert sorted(ranked("multipart jar")) == ["cookies.html", "uploads.html"]
+    assert ranked("colophon") == ["print.html"]
+    build({}, "--keep-all")
+    assert len(ranked("multipart")) == 2
+    build({}, "--no-keep-all")
+    assert len(ranked("multipart")) == 1
+
+
+@pytest.mark.parametrize(
+    ("newest", "older"),
+    [("1.10/", "1.9/"), ("v2/", "v1.9/"), ("stable/", "3.x/"), ("2.0/", "3.0-beta/"), ("", "1.0/")],
+)
+def test_the_newest_version_stands_for_the_rest(build, ranked, location, newest, older):
+    old = skiff.site(folder=older, proxies="<p>SOCKS is planned.")
+    build(skiff.site(folder=newest) | old)
+    assert (ranked("multipart"), ranked("socks")) == (
+        [f"{newest}uploads.html"],
+        [f"{older}proxies.html"],
+    )
+    with PageIndex(location) as pages:
+        assert pages.search("multipart").counts("folder")[older[:-1]] == 1
+        (result,) = pages.search("multipart", narrow={"folder": older[:-1]}).results
+        assert result.path == f"{older}uploads.html"
+
+
+def test_an_old_version_gives_way_when_those_between_lack_the_word(build, ranked):
+    socks = {"proxies": "<p>SOCKS works."}
+    build(
+        skiff.site(folder="v1/", **socks)
+        | skiff.site(folder="v2/")
+        | skiff.site(folder="v3/", **socks)
+    )
+    assert ranked("socks") == ["v3/proxies.html"]
+
+
+@pytest.mark.parametrize(
+    "folders", [("2023/", "2024/"), ("page/1/", "page/2/"), ("2024.01/", "2024.02/")]
+)
+def test_years_and_numbers_are_no_versions(build, ranked, folders):
+    build(skiff.site(folder=folders[0]) | skiff.site(folder=folders[1]))
+    assert len(ranked("multipart")) == 2
+
+
+def test_the_sections_of_a_book_are_no_versions(build, ranked):
+    build(
+        {
+            "1.1/a.html": page("Herons", "Herons wade in pools."),
+            "1.2/a.html": page("Eels", "Herons eat eels."),
+        }
+    )
+    assert len(ranked("herons")) == 2
+
+
+@pytest.mark.parametrize(
+    "href", ["https://skiff.example/docs/cookies.html", "../cookies", "/cookies.html#a"]
+)
+def test_a_canonical_link_is_trusted_only_for_the_same_text(build, ranked, href):
+    link = f'<link rel=canonical href="{href}">'
+    copy = page("Cookies", f"<main><h1>Cookies</h1><p>{TOPICS['cookies'][1]}</main>", link)
+    other = page("Jam", "<main>A jar of jam keeps for a year.</main>", link)
+    build(skiff.site() | {"a/copy.html": copy, "a/jam.html": other})
+    assert sorted(ranked("jar")) == ["a/jam.html", "cookies.html"]
+
+
+def test_lists_of_teasers_give_way_but_are_found_by_name(build, ranked):
+    post = f"<main><h1>Spring tide</h1><a href=/tags/coast/>Coast</a><p>{POST}</main>"
+    lists = {"tags/coast/index.html": "Coast", "page/2/index.html": "Page 2"}
+    build(
+        {"posts/tide.html": page("Spring tide", post)}
+        | {path: page(title, f"<main>{TEASER}</main>") for path, title in lists.items()}
+    )
+    assert ranked("causeway herons") == ranked("spring tide") == ["posts/tide.html"]
+    assert "tags/coast/index.html" in ranked("coast")
+
+
+def test_what_nobody_should_find_is_skipped_and_counted(build, site, ranked):
+    names = "404 de/404/index .drafts/a b/.c errors/404 real/a"
+    (site / "latest").symlink_to("real", target_is_directory=True)
+    printed = build({f"{name}.html": "heron" for name in names.split()}).stdout
+    assert printed.endswith("5 skipped (2 error page, 2 hidden, 1 link)\n")
+    assert sorted(ranked("heron")) == ["errors/404.html", "real/a.html"]
+
+
+def test_a_folder_without_pages_is_refused(build, site, ranked):
+    build({"a.html": "heron"})
+    (site / "a.html").unlink()
+    for left in {}, {"404.html": "Not found"}, {"b.html": "\0"}:
+        result = build(left)
+        assert (result.exit_code, "no pages to index" in result.stderr) == (1, True)
+    assert ranked("heron") == ["a.html"]
+
+
+def test_a_page_that_the_owners_include_misses_is_skipped(build, ranked):
+    result = build({"a.html": "<p class=open>heron", "b.html": "heron"}, "--include", ".open")
+    assert result.stdout.endswith("1 skipped (1 without --include)\n")
+    result = build({}, "--include", ".opne")
+    assert (result.exit_code, "matches --include '.opne'" in result.stderr) == (1, True)
+    assert ranked("heron") == ["a.html"]
+
+
+@pytest.mark.parametrize("target", ["?t=1", "#top", "./", "../now/", "/now/index.html"])
+def test_a_refresh_that_leads_to_the_page_itself_is_no_redirect(build, ranked, target):
+    build({"now/index.html": f"<meta http-equiv=refresh content='9; url={target}'>All is well"})
+    assert ranked("well") == ["now/index.html"]
+
+
+def test_skip_and_boost_are_remembered(build, ranked):
+    files = skiff.site(clients="<p>Each has its own jar.") | {"old/a.html": "A mock"}
+    build(files, "--skip", "old/", "--skip", "test*.html", "--boost", "cookies.html=0.01")
+    assert build({"new.html": "heron"}).stdout.startswith("1 indexed")
+    assert (ranked("mock"), ranked("jar server sets")) == ([], ["clients.html", "cookies.html"])
+    build({}, "--skip", "", "--boost", "")
+    assert (len(ranked("mock")), ranked("jar server sets")[0]) == (2, "cookies.html")
+    assert "is not like" in build({}, "--boost", "a=much").stderr
+
+
+def test_keywords_are_searched_at_a_low_weight(build, ranked):
+    shared = '<meta name=description content="A boat for the web">'
+    files = {
+        path: source.replace("</head>", f"{shared}</head>") for path, source in skiff.site().items()
+    }
+    files["again.html"] = page(
+        "Again", "A call is repeated.", '<meta name=Keywords content="backoff, jar">'
+    )
+    build(files)
+    assert (ranked("backoff"), ranked("boat")) == (["again.html"], ["index.html"])
+    assert ranked("jar") == ["cookies.html", "again.html"]
+    build({}, "--exclude", "meta")
+    assert ranked("backoff") == []
+
+
+def test_the_page_on_a_topic_comes_first(build, ranked):
+    build(skiff.site(clients="<h2 id=timeout>Timeout</h2><p>The timeout of the client."))
+    assert ranked("timeout") == ["timeouts.html", "clients.html"]
+
+
+def test_a_link_to_a_folders_index_is_to_the_folder(build, location):
+    build({"guide/index.html": "heron", "myindex.html": "heron"})
+    published = create_app(location, base_url="/d/").test_client().get("/?q=heron").text
+    assert 'href="/d/guide/#' in published
+    assert 'href="/d/myindex.html#' in published
+    assert 'href="/guide/?q=' in create_app(location).test_client().get("/?q=heron").text
+
+
+def test_one_edit_indexes_one_page_and_a_new_theme_is_noticed(build, ranked):
+    build(skiff.site(OLD_THEME))
+    assert build(skiff.site(OLD_THEME, logging="<p>A curlew.")).stdout.startswith("1 indexed, 8 un")
+    assert "aside" in build(skiff.site("<aside><ul>{menu}</ul></aside><div>{content}</div>")).stdout
+    assert ranked("cookies") == ["cookies.html"]
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_an_updated_index_answers_as_a_rebuilt_one(build, site, answer, seed):
+    chance = random.Random(seed)
+    pool = [
+        *skiff.site(OLD_THEME, "{} | Skiff").items(),
+        *skiff.site("<main><nav>{menu}</nav>{content}</main>", proxies="<p>SOCKS").items(),
+        *skiff.site(OLD_THEME, "{} | Skiff", "1.0/").items(),
+        ("print.html", page("Skiff", WHOLE)),
+        ("uploads.html", "<meta name=robots content=noindex>"),
+    ]
+    build(skiff.site(OLD_THEME, "{} | Skiff"))
+    for _ in range(4):
+        for file in chance.sample(sorted(site.rglob("*.html")), chance.randrange(3)):
+            file.unlink()
+        build(dict(chance.sample(pool, chance.randrange(1, 8))))
+    texts = "cookies", "skiff", "telephone", "socks", "how do I send a large file?", "NOT zzz"
+    updated = list(map(answer, texts))
+    build({}, "--rebuild")
+    assert list(map(answer, texts)) == updated
+
+
+@pytest.mark.skipif(not which("hugo"), reason="needs Hugo")
+def test_a_site_that_hugo_builds(tmp_path, site, command, answer, ranked):
+    teaser = '<h2><a href="{{ .RelPermalink }}">{{ .Title }}</a></h2><p>{{ .Summary }}</p>'
+    frame = (
+        "<!doctype html><html lang=en><title>{{ .Title }} · Skiff</title><div class=bar>"
+        '{{ range site.RegularPages }}<a href="{{ .RelPermalink }}">{{ .Title }}</a> {{ end }}</div>'
+        "<div class=page><h1>{{ .Title }}</h1>@</div><div class=end>Skiff Ltd, 12 Quay Street</div>"
+    )
+    files = {
+        "config.toml": "baseURL = 'https://skiff.example/'",
+        "layouts/_default/single.html": frame.replace("@", "{{ .Content }}"),
+        "layouts/_default/list.html": frame.replace(
+            "@", "{{ range .Pages }}" + teaser + "{{ end }}"
+        ),
+        "layouts/404.html": frame.replace("@", "No jar here."),
+    }
+    for name, (title, text) in TOPICS.items():
+        code = (
+            f"Noted[^1] here.\n\n```py {{linenos=inline}}\nimport {name}\nrun()\n```\n\n[^1]: So."
+        )
+        code = code if name == "logging" else ""
+        files[f"content/posts/{name}.md"] = (
+            f"---\ntitle: {title}\ntags: [web]\n---\n{text}\n\n<!--more-->{code}"
+        )
+    for path, text in files.items():
+        (tmp_path / "hugo" / path).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / "hugo" / path).write_text(text, "utf-8")
+    subprocess.run(["hugo", "--quiet", "-s", tmp_path / "hugo", "-d", site], check=True)
+    command("index", site)
+    assert ranked("jar") == ranked("cookies") == ["posts/cookies/index.html"]
+    assert ranked("quay") == ["index.html"]
+    (result,) = answer("noted run")["results"]
+    assert result["title"] == "Logging"
+    assert "Noted here. · import logging run()" in result["snippets"][0]["text"]
