@@ -94,7 +94,7 @@ STOP_WORD_IN_HEADING = BM25(weight=2.0, k1=3.0, b=1.0)
 
 MANY_SECTIONS = -0.15
 """Times the logarithm of the page's number of sections. A change log has every word somewhere."""
-SAME_TITLE = 2.0
+SAME_TITLE = 5.0
 """For a page's first section, if its title is what was typed and no more."""
 TITLE_FORM, HEADING_FORM = 0.1, 0.5
 """The power to which another form's weight is raised in those two. "Timeouts" is as good a title

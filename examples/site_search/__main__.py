@@ -6,7 +6,8 @@ from pathlib import Path
 import click
 
 from whoosh_htmlstrip import PageIndex
-from whoosh_htmlstrip.app.commands import Commands, commands, index_folder, port_option, run_server
+from whoosh_htmlstrip.app.commands import Commands, commands, port_option, run_server
+from whoosh_htmlstrip.app.indexing import update
 
 BUNDLED_PAGES = Path(__file__).resolve().parent.parent / "pages"
 SUGGESTIONS = ["heron", '"low tide"', "creme brulee", "lighthuose", "what if I am cut off?"]
@@ -19,7 +20,7 @@ def main(context: click.Context, port: int) -> None:
     """Search a folder of HTML. With no command, serve the bundled pages."""
     if context.invoked_subcommand is None:
         with tempfile.TemporaryDirectory() as location, PageIndex(location) as pages:
-            context.invoke(index_folder, folder=BUNDLED_PAGES, location=Path(location))
+            update(pages, BUNDLED_PAGES)
             run_server(pages, port, suggestions=SUGGESTIONS)
     elif context.get_parameter_source("port") is not click.core.ParameterSource.DEFAULT:
         raise click.UsageError("with a command, --port goes after `serve`")

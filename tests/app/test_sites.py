@@ -1,5 +1,6 @@
 """The command with no options, on sites as generators write them."""
 
+import os
 import random
 import subprocess
 from shutil import which
@@ -248,12 +249,12 @@ def test_an_updated_index_answers_as_a_rebuilt_one(build, site, answer, seed):
     assert list(map(answer, texts)) == updated
 
 
-@pytest.mark.skipif(not which("hugo"), reason="needs Hugo")
+@pytest.mark.skipif(not (which("hugo") or os.environ.get("REQUIRE_HUGO")), reason="needs Hugo")
 def test_a_site_that_hugo_builds(tmp_path, site, command, answer, ranked):
     teaser = '<h2><a href="{{ .RelPermalink }}">{{ .Title }}</a></h2><p>{{ .Summary }}</p>'
     frame = (
         "<!doctype html><html lang=en><title>{{ .Title }} · Skiff</title><div class=bar>"
-        '{{ range site.RegularPages }}<a href="{{ .RelPermalink }}">{{ .Title }}</a> {{ end }}</div>'
+        '{{ range site.RegularPages }}<a href="{{ .RelPermalink }}">{{ .Title }}</a> {{end}}</div>'
         "<div class=page><h1>{{ .Title }}</h1>@</div><div class=end>Skiff Ltd, 12 Quay Street</div>"
     )
     files = {

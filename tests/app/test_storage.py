@@ -196,7 +196,7 @@ def test_a_rebuild_keeps_the_selectors_or_says_that_they_are_lost(location, publ
     publish("--exclude", "nav", a="heron<nav>egret</nav>")
     (file,) = location.glob("*.seg")
     file.write_bytes(file.read_bytes().replace(b"W3Bl", b"oops", 1))
-    assert "--exclude" not in publish("--rebuild").stderr
+    assert "any flags but --exclude and --include" in publish("--rebuild").stderr
     assert (found("heron"), found("egret")) == (["a.html"], [])
 
     DAMAGE["emptied"](*location.glob("*.seg"))

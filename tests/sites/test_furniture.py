@@ -91,3 +91,10 @@ def test_too_few_pages_have_no_template(count):
 def test_what_is_no_list_of_pages_is_refused(sources):
     with pytest.raises(TypeError):
         furniture_selector(sources)
+
+
+@pytest.mark.parametrize("date", ["2024-05-1{} 09:3{}:00 UTC", "May {}, 202{}", "{}. Mai 202{}"])
+def test_a_footer_may_have_each_pages_own_date(date):
+    pages = site("<div id=c>{content}</div><div id=f>Last updated @</div>")
+    pages = {p: pages[p].replace("@", date.format(n + 1, n)) for n, p in enumerate(pages)}
+    assert kept(pages) == " ".join(TOPICS["proxies"])

@@ -115,9 +115,11 @@ def _has_own(
 ) -> bool:
     """Among links, a short text is only a label. A heading that gives the title is the page's."""
     has_labels = is_nav or _link_share(scraps) >= _MOST
-    for _, text, kind in scraps:
+    for scrap in scraps:
+        _, text, kind = scrap
         is_label = has_labels and len(text) <= _LONGEST_LABEL
-        if kind == "link" or text in repeated or (kind == "text" and (is_label or text in titles)):
+        is_quoted = kind == "text" and (is_label or text in titles)
+        if kind == "link" or is_quoted or scrap.wording in repeated:
             continue
         if not (is_nav and is_label and kind != "h1"):
             return True
@@ -157,10 +159,14 @@ class _Learner:
             if self._takes(path, group, parents, is_strict):
                 continue
             if "." not in step and "#" not in step:  # Only its place tells such an element apart.
+                taken: list[_Member] = []
                 for place, some in _firsts_and_lasts(group):
-                    self._takes([*steps, step + place], some, parents, is_strict)
+                    some = [member for member in some if member not in taken]
+                    if self._takes([*steps, step + place], some, parents, is_strict):
+                        taken = some
             name = group[0].sample.tree.name(group[0].element)
-            if (is_body or not has_prose) and name not in _PROSE and len(path) < _DEEPEST:
+            is_a_wrapper = not has_prose or (is_body and len(group) >= len(parents) / 2)
+            if is_a_wrapper and name not in _PROSE and len(path) < _DEEPEST:
                 self.descend(path, group, name == "article" or (is_strict and not is_body))
 
     def _takes(
@@ -218,7 +224,9 @@ def _stands_as_furniture(
     has_same_links = _share(link.text in repeated for link in links) >= _MOST
     is_menu = is_of_links and has_same_links and len(links) >= 3 * len(scraps)
     if is_nav or is_menu:
-        return is_usual or not is_strict
+        # Where some pages have one more, that may be an article's "See also".
+        is_even = is_nav or len(set(Counter(member.sample for member in scraps).values())) == 1
+        return (is_usual and is_even) or not is_strict
     around = [sample.prose_around(element) for sample, element in scraps]
     is_amid_prose = _share(before and after for before, _, after in around) > 1 - _NEARLY_ALL
     if is_amid_prose or len(scraps) > _MOST_ON_A_PAGE * len({member.sample for member in scraps}):
@@ -246,7 +254,7 @@ def _stands_as_furniture(
 def _repeated_in(scraps: dict[_Member, list[Scrap]]) -> frozenset[str]:
     """The texts that half the pages of some language have here."""
     pages = Counter(sample.lang for sample in {member.sample for member in scraps})
-    having = {(member.sample, scrap.text) for member in scraps for scrap in scraps[member]}
+    having = {(member.sample, scrap.wording) for member in scraps for scrap in scraps[member]}
     counts = Counter((sample.lang, text) for sample, text in having)
     return frozenset(
         text for (lang, text), count in counts.items() if count >= max(2, pages[lang] / 2)

@@ -27,6 +27,10 @@ _LINK_TAG = kinds_of(["a"], [START, END])
 _LEADS_AWAY = re.compile(r"""(?is)(?!.*\srel=["']?(?:tag|author)).*\shref""")
 """A post's tags and its author are its own text, though they are links."""
 _WORD = re.compile(r"\w")
+_DATE = re.compile(
+    r"\b(?:\d{1,4}[-/.]\d\d?[-/.]\d{2,4}|\d\d?(?::\d\d){1,2}"
+    r"|\w{3,9}\.? \d\d?, \d{4}|\d\d?\.? \w{3,9} \d{4})\b"
+)
 _SHORTEST_PROSE = 25
 
 
@@ -36,6 +40,12 @@ class Scrap(NamedTuple):
     text: str
     kind: str
     """"link", "text", or the name of the heading that it is in."""
+
+    @property
+    def wording(self) -> str:
+        """ "Last updated 2024-05-01" is one text on all pages. A date alone is the page's own."""
+        undated = _DATE.sub("", self.text) if self.kind == "text" else ""
+        return undated if _WORD.search(undated) else self.text
 
 
 def scraps_in(page: Page, span: Span) -> Iterator[Scrap]:
@@ -97,7 +107,7 @@ class Sample:
         return before, through - before, self._prose_before[-1] - through
 
     def note_own_text(self, shared: Container[str], titles: Container[str]) -> None:
-        own = [scrap for scrap in self.scraps if scrap.text not in shared]
+        own = [scrap for scrap in self.scraps if scrap.wording not in shared]
         self.own_headings = {scrap.text for scrap in own if scrap.kind in HEADINGS}
         prose = {s for s in own if s.kind == "text" and len(s.text) >= _SHORTEST_PROSE}
         lengths = (len(s.text) if s in prose and s.text not in titles else 0 for s in self.scraps)
@@ -114,11 +124,13 @@ def samples_of(sources: Iterable[tuple[str, str]], titles: Container[str]) -> li
     languages = Counter(sample.lang for sample in samples)
     # In a language that has too few pages, even the footer would pass for a page's own text.
     samples = [sample for sample in samples if languages[sample.lang] >= LEAST_PAGES]
-    counts = Counter(text for sample in samples for text in {s.text for s in sample.scraps})
+    counts = Counter(text for sample in samples for text in {s.wording for s in sample.scraps})
     shared = {text for text, count in counts.items() if count >= LEAST_PAGES}
     for sample in samples:
         sample.note_own_text(shared, titles)
-    return samples
+    # A blog's only post and the lists that quote it have all in common, and none of it is template.
+    scraps = (scrap for sample in samples for scrap in sample.scraps if scrap.kind != "link")
+    return [] if shared.issuperset(scrap.wording for scrap in scraps) else samples
 
 
 def _without_copies(samples: list[Sample]) -> list[Sample]:

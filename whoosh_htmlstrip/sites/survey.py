@@ -15,6 +15,7 @@ from ..page.matching import descendants, select
 from ..page.options import Options
 from ..page.page import Page
 from ..store.documents import title_of
+from ..store.ornaments import without_ornaments
 from .copies import Gist, collections_among, copies_among
 from .furniture import LARGE_PAGE, SAMPLE_SIZE, Template, template_of
 from .scraps import Scrap
@@ -67,7 +68,7 @@ def survey(
     holders = _holders_of_notices(template, paths)
 
     def read(path: str) -> tuple[Page, list[str], list[str]]:
-        page = Page.with_options(sources[path], checked)
+        page = Page.with_options(without_ornaments(sources[path]), checked)
         kept = holders.get(path, [])
         furniture = [each for each in template.selectors_for(page) if each not in kept]
         furniture += [f"{each} {_LINKS_WITHIN_THE_SITE}" for each in kept]
@@ -135,8 +136,8 @@ def _holders_of_notices(template: Template, paths: list[str]) -> dict[str, list[
     holders, seen = defaultdict(list), set[str]()
     for path in paths:
         for part in template.parts:
-            scraps = (s for s in part.scraps.get(path, ()) if s.text in part.texts)
-            if notices := {s.text for s in scraps if _is_notice(s)} - seen:
+            scraps = (s for s in part.scraps.get(path, ()) if s.wording in part.texts)
+            if notices := {s.wording for s in scraps if _is_notice(s)} - seen:
                 holders[path].append(part.selector)
                 seen |= notices
     return holders
