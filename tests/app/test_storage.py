@@ -196,15 +196,15 @@ def test_a_rebuild_keeps_the_selectors_or_says_that_they_are_lost(location, publ
     publish("--exclude", "nav", a="heron<nav>egret</nav>")
     (file,) = location.glob("*.seg")
     file.write_bytes(file.read_bytes().replace(b"W3Bl", b"oops", 1))
-    assert "any flags but --exclude and --include" in publish("--rebuild").stderr
-    assert (found("heron"), found("egret")) == (["a.html"], [])
-
-    DAMAGE["emptied"](*location.glob("*.seg"))
     assert "--exclude" not in publish("--rebuild").stderr
     assert (found("heron"), found("egret")) == (["a.html"], [])
 
+    DAMAGE["emptied"](*location.glob("*.seg"))
+    assert "any flags but --exclude and --include" in publish("--rebuild").stderr
+    assert (found("heron"), found("egret")) == (["a.html"], [])
+
     DAMAGE["emptied"](*location.glob("*.toc"))
-    assert "has lost any --exclude" in publish("--rebuild").stderr
+    assert "has lost any flags that it had" in publish("--rebuild").stderr
 
 
 @pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOMEM, "Cannot allocate memory")])
