@@ -15,6 +15,7 @@ from .query.compiled import TypedQuery, documents_matching
 from .query.corpus import Corpus
 from .query.parser import Reading, parse
 from .query.plan import NOTHING, Plan
+from .query.synonyms import synonyms_in
 
 Fields = str | Iterable[str] | Mapping[str, float]
 
@@ -26,6 +27,7 @@ class SearchBoxParser:
 
     :param fields: the text fields to search: a name, a list of names, or a dict of boosts.
     :param lang: the language of the text, such as "de". By default it is the field's, or English.
+    :param synonyms: text in the format of Solr's `synonyms.txt`.
     :param filter: the only documents that the reader may see, as a query, results or a set of
         numbers. No other is found, or shows in a correction. An empty one admits none.
     :param mask: documents that the reader may not see.
@@ -37,6 +39,7 @@ class SearchBoxParser:
         fields: Fields,
         *,
         lang: str | None = None,
+        synonyms: str | None = None,
         filter: Any = None,
         mask: Any = None,
     ) -> None:
@@ -45,7 +48,8 @@ class SearchBoxParser:
         boosts = _checked(fields, searcher.schema)
         langs = [lang] if lang else [_lang_of(searcher.schema[name]) for name in boosts]
         codes = [code for code in dict.fromkeys(map(language_code, langs)) if code]
-        self._searcher, self._reading = searcher, Reading(boosts, codes or ["en"])
+        self._searcher = searcher
+        self._reading = Reading(boosts, codes or ["en"], synonyms_in(synonyms))
         self._admitted = _admitted(searcher, filter, mask)
 
     def parse(self, text: str) -> Any:
@@ -76,14 +80,22 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
             index, arguments = index.reader(), {"fromindex": index} | arguments
         super().__init__(index, **arguments)
 
-    def ask(self, fields: Fields, text: str, *, lang: str | None = None, **arguments: Any) -> Any:
+    def ask(
+        self,
+        fields: Fields,
+        text: str,
+        *,
+        lang: str | None = None,
+        synonyms: str | None = None,
+        **arguments: Any,
+    ) -> Any:
         """Search for what a person typed, as `SearchBoxParser` reads it.
 
         The keywords, such as `limit` and `filter`, are those of `search`, and so is the result.
         But an empty `filter` admits nothing, and the words are judged among what is admitted.
         """
         rights = {name: arguments.pop(name, None) for name in ("filter", "mask")}
-        parser = SearchBoxParser(self, fields, lang=lang, **rights)
+        parser = SearchBoxParser(self, fields, lang=lang, synonyms=synonyms, **rights)
         return self.search(parser.parse(text), **arguments)
 
     def search_with_collector(self, q: Any, collector: Any, *args: Any, **kwargs: Any) -> None:

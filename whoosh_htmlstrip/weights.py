@@ -42,6 +42,8 @@ OTHER_SPELLING = Likeness("another spelling", 0.8)
 """`ёлка` for `елка`, `e-mail` for `email`, `Gebühren` for `Gebuehren`."""
 OTHER_FORM = Likeness("another form", 0.5)
 """`herons` for `heron`. At 1, a page on "Arrays" would tie with the function `array`."""
+SYNONYM = Likeness("a synonym", 0.4)
+"""`revert` for `undo`, by the user's own rules."""
 INSIDE_A_WORD = Likeness("inside a word", 0.3)
 """`ExponentialBackoff` for `backoff`, `Reiseversicherung` for `Versicherung`."""
 COMPLETION = Likeness("a completion", 0.7)

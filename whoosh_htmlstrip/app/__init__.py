@@ -7,6 +7,7 @@ and `viewer.py` for the site's own files.
 """
 
 import os
+from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
 from .. import PageIndex
@@ -18,7 +19,10 @@ __all__ = ["create_app"]
 
 
 def create_app(
-    index: PageIndex | str | os.PathLike[str], *, base_url: str | None = None
+    index: PageIndex | str | os.PathLike[str],
+    *,
+    base_url: str | None = None,
+    fields: Iterable[str] = (),
 ) -> "Flask":
     """The search page, as a WSGI app. Each request sees the index's last commit.
 
@@ -26,8 +30,11 @@ def create_app(
     :param base_url: where the pages are published, such as "https://docs.example.org/". Results
         link there, and the app serves nothing but the search. Without it, the app serves the pages
         too, in a sandbox, and answers only to `localhost` and `127.0.0.1`.
+    :param fields: those of the index's fields that the public may see, and narrow by.
     """
     from .web import search_app  # Flask takes longer to import than a search to run.
 
     pages = index if isinstance(index, PageIndex) else PageIndex(index, create=False)
-    return search_app(pages, base_url=base_url)
+    return search_app(
+        pages, base_url=base_url, fields=[fields] if isinstance(fields, str) else [*fields]
+    )

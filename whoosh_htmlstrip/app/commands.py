@@ -46,6 +46,11 @@ def _check_boosts(context: click.Context, option: click.Parameter, values: list[
     return tuple(boosts) if values else None
 
 
+def _check_file(context: click.Context, option: click.Parameter, value: str | None) -> Any:
+    file = click.Path(exists=True, dir_okay=False, resolve_path=True)
+    return value and file.convert(value, option, context)
+
+
 def _check_base_url(context: click.Context, option: click.Parameter, value: str | None) -> Any:
     try:
         return None if value is None else checked_base_url(value)
@@ -90,6 +95,12 @@ _INDEXING_OPTIONS = [
         multiple=True,
         callback=_check_boosts,
         help="Paths that count for more or less, such as 'changes/=0.2'. '' is none.",
+    ),
+    click.option(
+        "--synonyms",
+        metavar="FILE",
+        callback=_check_file,
+        help="Words that find each other, in the format of Solr's synonyms.txt. '' is none.",
     ),
     click.option(
         "--keep-all/--no-keep-all",

@@ -17,6 +17,7 @@ import click
 from pathspec import GitIgnoreSpec
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
+from ..query.synonyms import synonyms_in
 from ..sites.survey import Finding, survey
 from . import files, unlisted
 from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
@@ -40,6 +41,7 @@ class _LastRun(NamedTuple):
     """Of the pages in the index."""
     is_reusable: bool = False
     """Whether the index has today's fields, and was read by the site's selectors."""
+    synonyms: str = ""
 
 
 def update(
@@ -56,6 +58,7 @@ def update(
     site = replace(last.site, folder=str(folder), **given)
     _say_what_is_kept(last.site, site, given)
     afresh = rebuild or not (last.is_reusable and site.options() == last.site.options())
+    synonyms = _synonyms_for(site, last)
 
     found = set(files.find_pages(folder, lambda error: _note_error(error, report)))
     contents = dict(_contents(site, found, report))
@@ -72,9 +75,25 @@ def update(
         puts = {path: keywords for path, keywords in puts.items() if path not in same}
     report.indexed, report.unchanged = len(puts), len(site.digests) - len(puts)
     report.removed, report.furniture = len(last.paths - found), site.furniture
-    if afresh or puts or site != last.site:
-        _write(pages, site, puts, None if afresh else last, processes)
+    if afresh or puts or site != last.site or synonyms != last.synonyms:
+        _write(pages, site, synonyms, puts, None if afresh else last, processes)
     return report
+
+
+def _synonyms_for(site: Site, last: _LastRun) -> str:
+    """The file is read at each run, so that an edit counts."""
+    file = Path(site.synonyms)
+    if site.synonyms and not file.exists():
+        click.echo(f"Keeping the last synonyms, since {file} is gone.", err=True)
+        return last.synonyms
+    try:
+        text = file.read_text("utf-8") if site.synonyms else ""
+        synonyms_in(text)
+    except UnicodeDecodeError:
+        raise click.ClickException(f"{file} is not UTF-8; save it as that") from None
+    except (OSError, ValueError) as error:
+        raise click.ClickException(f"{file}: {error}") from None
+    return text
 
 
 def _contents(site: Site, paths: set[str], report: Report) -> Iterator[tuple[str, bytes]]:
@@ -165,6 +184,7 @@ def counted(reasons: Counter[str]) -> str:
 def _write(
     pages: PageIndex,
     site: Site,
+    synonyms: str,
     puts: dict[str, dict[str, Any]],
     last: _LastRun | None,
     processes: int | None,
@@ -172,6 +192,7 @@ def _write(
     """:param last: the run to build on, or None to replace the whole index."""
     bar: Any = None
     how: dict[str, Any] = {"processes": processes, "progress": lambda path: bar.update(1)}
+    how["timeout"] = 0  # What we have worked out would not hold after another run.
     with (
         pages.writer(**how) if last else pages.rewriter(fields=FIELDS, **how, **site.options())
     ) as writer:
@@ -181,6 +202,7 @@ def _write(
             writer.put(path, source, **puts[path])
         for path in last.paths - site.digests.keys() if last else ():
             writer.delete(path)
+        writer.set_synonyms(synonyms)
         writer.notes = site.as_notes()
         with click.progressbar(
             length=len(puts), label="Indexing", show_pos=True, file=sys.stderr, hidden=not puts
@@ -201,7 +223,7 @@ def _last_run(pages: PageIndex, rebuild: bool) -> _LastRun:
         return _LastRun(site or _site_in_damaged(pages))
     if site:
         is_reusable = pages.options == site.options() and pages.fields.keys() >= FIELDS.keys()
-        return _LastRun(site, paths, is_reusable)
+        return _LastRun(site, paths, is_reusable, pages.synonyms)
     if paths:
         raise OtherIndex(f"the index in {pages.folder} is another program's")
     return _LastRun(Site())

@@ -3,25 +3,29 @@
 import json
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
 from flask import Response, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 from markupsafe import Markup
-from whoosh.fields import ID
 
 from .. import PageIndex, Result, Results, Snippet
+from ..store import values
+from ..store.documents import is_countable
 from . import messages, viewer
 from .addresses import published_url
-from .site import TOP_FOLDER
+from .site import TOP_FOLDER, Site
 
 LANG = "lang"
-_FACET_LABELS = {LANG: "Language", TOP_FOLDER: "Folder"}
 _CHOICES_IN_SIGHT = 4
 """With "All" and "more", they fill one line of a desktop."""
 _NEARLY_ALL = 0.9
 """A choice that keeps more narrows nothing, like `en` where a single page has no `lang`."""
+
+
+class BadChoice(ValueError):
+    """An address narrows by a value that its field can't have."""
 
 
 @dataclass(frozen=True)
@@ -43,6 +47,12 @@ class Asked:
         )
 
     def results_in(self, pages: PageIndex) -> Results:
+        for name in self.narrow.keys() - {LANG}:
+            try:
+                with values.naming_refusals("narrow", name, self.narrow[name]):
+                    values.plain(pages.fields[name], self.narrow[name])
+            except ValueError:
+                raise BadChoice(f"“{self.narrow[name]}” is no value of {name}.") from None
         return pages.search(self.text, number=self.number, narrow=self.narrow, correct=self.correct)
 
     @property
@@ -106,8 +116,12 @@ def results_page(pages: PageIndex) -> ResponseReturnValue:
 
 
 def results_as_json(pages: PageIndex) -> Response:
-    found = Asked.in_request(pages).results_in(pages)
-    return Response(json.dumps(found.as_json(), indent=2) + "\n", mimetype="application/json")
+    found, public = Asked.in_request(pages).results_in(pages).as_json(), _public_fields(pages)
+    for result in found["results"]:
+        result["values"] = {
+            name: result["values"][name] for name in public if name in result["values"]
+        }
+    return Response(json.dumps(found, indent=2) + "\n", mimetype="application/json")
 
 
 def with_message(message: str) -> str:
@@ -128,17 +142,24 @@ def heading_apart(snippet: Snippet) -> tuple[str | None, Markup]:
     return Markup(heading.html), Markup(passage.html)
 
 
+def _public_fields(pages: PageIndex) -> dict[str, Any]:
+    names = [*([TOP_FOLDER] if Site.of(pages) else []), *current_app.config["FIELDS"]]
+    fields = pages.fields
+    return {name: fields[name] for name in names if name in fields}
+
+
 def _facet_names(pages: PageIndex) -> list[str]:
-    """A program's own index may have no top folders, or numbers under that name."""
-    has_folders = isinstance(pages.fields.get(TOP_FOLDER), ID)
-    return [LANG, TOP_FOLDER] if has_folders else [LANG]
+    public = _public_fields(pages)
+    names = (name for name in public if public[name].indexed and is_countable(public[name]))
+    return [LANG, *(name for name in names if name not in ("q", "page", "correct"))]
 
 
 def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
     for name in _facet_names(pages):
         chosen = asked.narrow.get(name)
         others = {other: value for other, value in asked.narrow.items() if other != name}
-        counts, total = found.counts(name), found.total_without(name)
+        counts = {str(value): count for value, count in found.counts(name).items()}
+        total = found.total_without(name)
         if not chosen and all(count > _NEARLY_ALL * total for count in counts.values()):
             continue
         everything = Choice("All", total, asked.within(others).url, not chosen)
@@ -150,7 +171,11 @@ def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
         ]
         in_sight = [c for n, c in enumerate(choices) if n < _CHOICES_IN_SIGHT or c.is_chosen]
         more = [choice for choice in choices if choice not in in_sight]
-        yield Facet(_FACET_LABELS[name], [everything, *in_sight], more)
+        yield Facet(
+            "Language" if name == LANG else name.replace("_", " ").capitalize(),
+            [everything, *in_sight],
+            more,
+        )
 
 
 def _front_page_meant(pages: PageIndex) -> str | None:

@@ -20,7 +20,7 @@ FIELDS = {
     TOP_FOLDER: ID(stored=True),
     META: TEXT(UnicodeAnalyzer(), field_boost=weights.META_KEYWORDS),
 }
-FLAGS = "exclude", "include", "skip", "boost", "keep_all"
+FLAGS = "exclude", "include", "skip", "boost", "keep_all", "synonyms"
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Site:
     skip: tuple[str, ...] = ()
     boost: tuple[tuple[str, float], ...] = ()
     keep_all: bool = False
+    synonyms: str = ""
+    """The file's path. The index keeps its text."""
     state: bytes = b""
     """A hash of all the files, the flags and our release. While it holds, there is nothing to do.
 

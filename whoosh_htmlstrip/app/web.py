@@ -6,6 +6,7 @@ serves the site, whose pages may be anybody's: so it keeps to localhost, and san
 
 import secrets
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -38,6 +39,7 @@ def search_app(
     pages: PageIndex,
     *,
     base_url: str | None = None,
+    fields: Sequence[str] = (),
     trust: bool = False,
     suggestions: Sequence[str] = (),
 ) -> Flask:
@@ -47,8 +49,11 @@ def search_app(
     :param suggestions: searches for the first page to offer.
     """
     base_url = None if base_url is None else checked_base_url(base_url)
+    with suppress(IndexProblem):  # The app may start before its index is there.
+        if unknown := [name for name in fields if name not in (*pages.fields, "lang")]:
+            raise ValueError(f"fields: the index has no field {unknown[0]!r}")
     app = Flask(__name__, static_folder=None)
-    app.config.update(BASE_URL=base_url, SUGGESTIONS=suggestions)
+    app.config.update(BASE_URL=base_url, FIELDS=fields, SUGGESTIONS=suggestions)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.add_template_filter(results_page.heading_apart)
 
@@ -79,6 +84,11 @@ def search_app(
         if request.endpoint == "results_as_json":
             return {"error": message}, 503
         return results_page.with_message(message), 503
+
+    @app.errorhandler(results_page.BadChoice)
+    def refuse(error: results_page.BadChoice) -> ResponseReturnValue:
+        is_json = request.endpoint == "results_as_json"
+        return {"error": str(error)} if is_json else results_page.with_message(str(error)), 400
 
     @app.errorhandler(NotFound)
     def offer_a_search(error: NotFound) -> ResponseReturnValue:

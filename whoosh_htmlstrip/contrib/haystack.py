@@ -1,7 +1,7 @@
 """A django-haystack backend for fields that hold HTML.
 
 Set a connection's `ENGINE` to `"whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"`. Add
-`"SEARCH_BOX": True`, and `auto_query` searches as `HTMLSearcher.ask` does.
+`"SEARCH_BOX": True`, and `auto_query` searches as `HTMLSearcher.ask` does, with any `"SYNONYMS"`.
 """
 
 import copy
@@ -13,6 +13,7 @@ from types import SimpleNamespace
 from typing import Any
 
 from django.apps import apps  # type: ignore[import-untyped]
+from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-untyped]
 from haystack import connections
 from haystack.backends.whoosh_backend import WhooshEngine, WhooshSearchBackend
 from haystack.constants import DJANGO_CT, DJANGO_ID
@@ -21,6 +22,7 @@ from whoosh.fields import KEYWORD, NGRAM, TEXT
 
 from .. import HTMLHighlighter, SafeHTML, snippets
 from ..analysis.chain import needs_phrases
+from ..query.synonyms import synonyms_in
 from .haystack_analyzers import (
     differ_at_most_in_stemmer,
     has_our_stemmer,
@@ -45,6 +47,10 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
     def __init__(self, connection_alias: str, **connection_options: Any) -> None:
         super().__init__(connection_alias, **connection_options)
         self.has_search_box = bool(connection_options.get("SEARCH_BOX"))
+        self.synonyms = connection_options.get("SYNONYMS")
+        if self.synonyms and not self.has_search_box:
+            raise ImproperlyConfigured('"SYNONYMS" needs "SEARCH_BOX": True')
+        synonyms_in(self.synonyms)  # A bad line shows now, and not at a reader's search.
 
     def setup(self) -> None:
         super().setup()
@@ -88,7 +94,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
 
     def create_spelling_suggestion(self, query_string: str) -> Any:
         if self.has_search_box and (typed := unpacked(str(query_string))):
-            return correction(self.index, self.content_field_name, " ".join(typed))
+            return correction(self, self.content_field_name, " ".join(typed))
         return super().create_spelling_suggestion(query_string)
 
     def update(self, index: Any, iterable: Any, commit: bool = True) -> None:

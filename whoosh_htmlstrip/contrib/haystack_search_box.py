@@ -36,9 +36,9 @@ def _decoded(digits: str) -> str:
     return bytes.fromhex(digits).decode(errors="replace")
 
 
-def correction(index: Any, fieldname: str, text: str) -> str | None:
-    with index.searcher() as searcher:
-        return SearchBoxParser(searcher, fieldname).correct(text)
+def correction(backend: Any, fieldname: str, text: str) -> str | None:
+    with backend.index.searcher() as searcher:
+        return SearchBoxParser(searcher, fieldname, synonyms=backend.synonyms).correct(text)
 
 
 class SearchBoxQuery(WhooshSearchQuery):  # type: ignore[misc]
@@ -68,18 +68,19 @@ class SearchBoxPlugin(TaggingPlugin):  # type: ignore[misc]
         self._backend = backend
 
     def create(self, parser: Any, match: re.Match[str]) -> Any:
-        return _TypedNode(_decoded(match["digits"]), self._backend.index)
+        return _TypedNode(_decoded(match["digits"]), self._backend)
 
 
 class _TypedNode(syntax.SyntaxNode):  # type: ignore[misc]
     has_fieldname = True
 
-    def __init__(self, typed: str, index: Any) -> None:
+    def __init__(self, typed: str, backend: Any) -> None:
         self.fieldname: str | None = None
-        self._typed, self._index = typed, index
+        self._typed, self._backend = typed, backend
 
     def query(self, parser: Any) -> Any:
-        with self._index.searcher() as searcher:
-            query = SearchBoxParser(searcher, self.fieldname or parser.fieldname).parse(self._typed)
+        fieldname, synonyms = self.fieldname or parser.fieldname, self._backend.synonyms
+        with self._backend.index.searcher() as searcher:
+            query = SearchBoxParser(searcher, fieldname, synonyms=synonyms).parse(self._typed)
         # Whoosh drops a NullQuery from an And, which would then find all that the filters allow.
         return Term(ID, "") if query.normalize() == NullQuery else query

@@ -8,6 +8,7 @@ merging them, which takes as long as it took to build them.
 import os
 import re
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -22,8 +23,28 @@ _SEGMENT = re.compile(rf"{_NAME}_[0-9a-z]{{16}}\.seg")
 
 
 def last_table(folder: Path) -> Path | None:
-    """The table of contents of the last commit, if there is one."""
-    return folder / _table_name(generation) if (generation := _generation(folder)) >= 0 else None
+    """The table of contents of the last commit, if there is one.
+
+    It is the one that came here last. Whoosh takes the highest number, and so would never see an
+    index of fewer commits that is copied over this one.
+    """
+    while len(tables := _tables(folder)) > 1:
+        with suppress(FileNotFoundError):  # Unless a commit has just removed one.
+            return max(tables, key=lambda table: (table.lstat().st_ctime_ns, tables[table]))
+    return next(iter(tables), None)
+
+
+def open_last(folder: Path) -> Any:
+    """A Whoosh index that reads `last_table`."""
+    # With mmap, Whoosh copies every file that it opens into memory.
+    return _WithOneTable(str(folder), supports_mmap=False).open_index()
+
+
+class _WithOneTable(FileStorage):  # type: ignore[misc]
+    def list(self) -> list[str]:
+        last = last_table(Path(self.folder))
+        others = [name for name in super().list() if not _TABLE.fullmatch(name)]
+        return [*others, last.name] if last else others
 
 
 def segments_in(folder: Path) -> list[Any]:
@@ -37,9 +58,13 @@ def file_of(segment: Any) -> str:
 
 def commit(folder: Path, schema: Any, segments: list[Any], scratch: Path) -> None:
     """Make these segments the index, by one rename. Their files must be in the folder."""
-    generation = _generation(folder) + 1
+    earlier = _tables(folder)
+    generation = max(earlier.values(), default=-1) + 1
     TOC(schema, segments, generation).write(FileStorage(str(scratch)), _NAME)
-    move_durably(scratch / _table_name(generation), folder)
+    move_durably(scratch / f"_{_NAME}_{generation}.toc", folder)
+    for table in earlier:  # At once, so that a clock that was set back can't bring one back.
+        with suppress(OSError):  # On Windows a search may have it open.
+            table.unlink()
 
 
 def move_durably(file: Path, folder: Path) -> None:
@@ -50,16 +75,16 @@ def move_durably(file: Path, folder: Path) -> None:
 
 def unused_files(folder: Path, segments: Iterable[Any]) -> Iterator[Path]:
     """Earlier tables, and segments other than these."""
-    needed = {_table_name(_generation(folder)), *map(file_of, segments)}
-    for name in os.listdir(folder):
-        if name not in needed and (_TABLE.fullmatch(name) or _SEGMENT.fullmatch(name)):
-            yield folder / name
+    needed = {last_table(folder), *(folder / file_of(segment) for segment in segments)}
+    for file in folder.iterdir():
+        if file not in needed and (_TABLE.fullmatch(file.name) or _SEGMENT.fullmatch(file.name)):
+            yield file
 
 
-def _generation(folder: Path) -> int:
-    tables = map(_TABLE.fullmatch, FileStorage(str(folder)).list())
-    return max((int(table[1]) for table in tables if table), default=-1)
-
-
-def _table_name(generation: int) -> str:
-    return f"_{_NAME}_{generation}.toc"
+def _tables(folder: Path) -> dict[Path, int]:
+    """Each with its generation."""
+    try:
+        tables = map(_TABLE.fullmatch, os.listdir(folder))
+    except (FileNotFoundError, NotADirectoryError):
+        return {}
+    return {folder / table[0]: int(table[1]) for table in tables if table}

@@ -6,7 +6,7 @@ and otherwise any will do and the ranking decides.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from itertools import pairwise
 
@@ -27,6 +27,7 @@ from .plan import (
     all_of,
     clauses_in,
 )
+from .synonyms import Synonyms
 from .typed_words import TypedWord, WordCutter
 
 MOST_REQUIRED = 2
@@ -38,15 +39,15 @@ _TOO_COMMON_FOR_A_PAIR = 500
 """If each of two words is in more documents, their positions take long to read and say little."""
 
 
-def assembled(tree: Node, cutter: WordCutter) -> Plan:
-    return _Assembly(cutter).plan_of(tree)
+def assembled(tree: Node, cutter: WordCutter, synonyms: Synonyms, languages: Sequence[str]) -> Plan:
+    return _Assembly(cutter, synonyms, languages).plan_of(tree)
 
 
 class _Assembly:
     """Walks the tree once, and gathers the parts of the plan on its way."""
 
-    def __init__(self, cutter: WordCutter) -> None:
-        self._cutter = cutter
+    def __init__(self, cutter: WordCutter, synonyms: Synonyms, languages: Sequence[str]) -> None:
+        self._cutter, self._synonyms, self._languages = cutter, synonyms, languages
         self._words: list[SoughtWord] = []
         self._hints: list[Clause] = []
         self._stop_phrases: list[StopPhrase] = []
@@ -104,6 +105,7 @@ class _Assembly:
         may_ask = is_top and not groups
         if is_wanted:
             self._join_neighbours(words)
+            self._add_synonyms(words)
         conditions = {word: self._cutter.condition_for(word) for word in matter}
         if is_wanted:
             self._note(words, conditions, may_ask)
@@ -165,6 +167,15 @@ class _Assembly:
                 joined = finder.joined(*texts)
                 for forms in left.forms.get(name, []) + right.forms.get(name, []):
                     forms += joined
+
+    def _add_synonyms(self, words: list[TypedWord]) -> None:
+        """Let `undo` stand for each word of `roll back`."""
+        for row, entries in self._synonyms.among(words, self._languages):
+            for name, finder in self._cutter.finders.items():
+                afforded = (entry for entry in entries if finder.effort.affords(GUESS))
+                found = [form for entry in afforded for form in finder.synonym(entry)]
+                for forms in (forms for word in row for forms in word.forms.get(name, [])):
+                    forms += [form for form in found if form not in forms]
 
     def _add_hints(
         self, words: list[TypedWord], matter: list[TypedWord], is_question: bool

@@ -137,6 +137,12 @@ class FormFinder:
         forms = [Form.of(slot, likeness=weights.OTHER_SPELLING)]
         return forms if self.is_known(forms) else []
 
+    def synonym(self, text: str) -> list[Form]:
+        """The forms of a word or a phrase that stands for a typed one, if the index has it."""
+        required = self.loose(text, Ending.WHOLE, with_guesses=False)
+        forms = required[0][:1] if len(required) == 1 else []
+        return [f._replace(likeness=weights.SYNONYM) for f in forms if self.is_known([f])]
+
     def whole_names(self, text: str) -> dict[int, str]:
         """By position, the terms that indexing gives for `snake_case` names as a whole."""
         arguments = {"mode": "index", "positions": True}

@@ -18,6 +18,7 @@ from .languages import language_of
 from .operators import Chunk, shortened, tree_of
 from .plan import Plan
 from .stopwords import stop_words_for
+from .synonyms import Synonyms
 from .term_list import key_of
 from .typed_words import WordCutter, pieces_of
 from .vocabulary import Vocabulary
@@ -38,6 +39,7 @@ class Reading(NamedTuple):
     """By the name of each field to search."""
     languages: Sequence[str]
     """Their codes, the likeliest first."""
+    synonyms: Synonyms
     symbol_field: str | None = None
     completes_any_word: bool = False
     """As in `WordCutter`."""
@@ -71,7 +73,8 @@ class _Parser:
 
     def as_typed(self, text: str) -> Plan:
         text = shortened(text)
-        return assembled(tree_of(text, self._is_written), self._cutter(text))
+        tree, reading = tree_of(text, self._is_written), self._reading
+        return assembled(tree, self._cutter(text), reading.synonyms, reading.languages)
 
     def mended(self, text: str, plan: Plan, in_quotes: bool) -> Plan | None:
         """The plan of the text with its unknown words corrected, if that finds something."""
@@ -106,7 +109,7 @@ class _Parser:
         return best.spelling if best else None
 
     def _cutter(self, text: str) -> WordCutter:
-        boosts, languages, symbol_field, completes_any_word = self._reading
+        boosts, languages, _, symbol_field, completes_any_word = self._reading
         stop_words = stop_words_for([piece.text for piece in pieces_of(Chunk(text, 0))], languages)
         finders = {
             name: FormFinder(vocabulary, stop_words, boosts.get(name, 1), self._effort)

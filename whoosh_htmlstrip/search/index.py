@@ -9,19 +9,22 @@ from typing import Any, Self, Unpack
 
 from ..page.options import StripOptions, check_count, check_flag, require_text
 from ..query.parser import parse
+from ..query.plan import Plan
+from ..query.synonyms import synonyms_in
 from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
 from ..store.problems import DamagedIndex, NoIndex, OldIndex
 from ..store.schema import Settings
 from ..store.snapshot import Snapshot
 from ..store.upgrade import upgraded
-from ..store.writer import PageWriter
+from ..store.writer import PATIENCE, PageWriter
 from .filters import Where
 from .ordering import listed
 from .passage_search import PassageSearch
 from .presenting import Presenter
 from .ranking import Scores, explained, score
 from .results import Explanation, FoundPassage, Results, StoredPage
+from .sorting import Sort
 from .visible import VisiblePages
 
 Progress = Callable[[str], object]
@@ -36,6 +39,8 @@ class PageIndex:
     values or a Whoosh query. The reply is what an index of just those pages would give.
 
     :param fields: Whoosh fields that each page may have, such as `{"category": ID(stored=True)}`.
+        One that the index lacks is added.
+    :param synonyms: text in the format of Solr's `synonyms.txt`, for searches through this object.
     :param create: False leaves the folder alone until it is used, and raises `NoIndex` then if it
         has no index.
     :param options: those of `strip_html`. The index remembers them and the fields, so they can be
@@ -47,10 +52,12 @@ class PageIndex:
         folder: str | os.PathLike[str],
         *,
         fields: Mapping[str, Any] | None = None,
+        synonyms: str | None = None,
         create: bool = True,
         **options: Unpack[StripOptions],
     ) -> None:
-        self._folder = IndexFolder(folder)
+        self._folder, self._synonyms = IndexFolder(folder), synonyms
+        synonyms_in(synonyms)
         if not (check_flag("create", create) or fields or options):
             return
         given = Settings.of(fields, **options)
@@ -58,12 +65,15 @@ class PageIndex:
             self._folder.create(given)
         with self._snapshot() as snapshot:
             differences = "; ".join(snapshot.settings.differences(given, options))
+            has_new_fields = given.fields.keys() - snapshot.settings.fields.keys()
         if differences:
             self.close()
             raise ValueError(
                 f"the index in {self._folder.name} was made with {differences}. "
                 "Leave those out to use it as it is, or put all the pages again with `rewriter`."
             )
+        if has_new_fields:
+            PageWriter(self._folder, fields=given.fields).commit()
 
     def search(
         self,
@@ -73,6 +83,7 @@ class PageIndex:
         size: int = 10,
         where: Where = None,
         narrow: Where = None,
+        sort: Sort = None,
         correct: bool = True,
     ) -> Results:
         """The pages that answer what a person typed. Any `str` will do.
@@ -80,13 +91,30 @@ class PageIndex:
         :param number: which page of results, from 1. Beyond the ends, it is the first or the last.
         :param size: how many results make a page of them.
         :param narrow: what the reader picked among the results, in the form of `where`.
+        :param sort: a field, "path" or "title"; "-field" reverses; or a list of them.
         :param correct: False searches a word that the index lacks as it was typed.
         """
         _check_paging(number, size)
         with self._visible(where) as visible:
             plan = parse(text, visible, visible.reading, check_flag("correct", correct))
             scores = score(visible.matching(plan.condition), plan, visible)
-            listing = listed(scores.pages, plan, narrow, visible)
+            listing = listed(scores.pages, plan, narrow, sort, visible)
+            return Presenter(plan, scores, visible).results(listing, number, size)
+
+    def browse(
+        self,
+        *,
+        number: int = 1,
+        size: int = 10,
+        where: Where = None,
+        narrow: Where = None,
+        sort: Sort = None,
+    ) -> Results:
+        """All the pages, as `search` gives those that it finds. A snippet is a page's opening."""
+        _check_paging(number, size)
+        with self._visible(where) as visible:
+            plan, scores = Plan(), Scores(dict.fromkeys(visible.entries, 0.0), {}, ())
+            listing = listed(scores.pages, plan, narrow, sort, visible)
             return Presenter(plan, scores, visible).results(listing, number, size)
 
     def passages(
@@ -149,19 +177,27 @@ class PageIndex:
         """What the index would be given for a page, if it were put with these keywords."""
         return analysis_of(require_text(source), _exclude, self._settings())
 
-    def writer(self, *, processes: int | None = 1, progress: Progress | None = None) -> PageWriter:
-        """Begin a commit, for a `with` block. A second writer meanwhile is a `LockError`.
+    def writer(
+        self,
+        *,
+        timeout: float = PATIENCE,
+        processes: int | None = 1,
+        progress: Progress | None = None,
+    ) -> PageWriter:
+        """Begin a commit, for a `with` block.
 
+        :param timeout: the seconds to wait for other writers, before raising `IndexLocked`.
         :param processes: how many may index the pages; None is one for each core.
         :param progress: is called with the path of each page, as the commit indexes it.
         """
         self._settings()  # An old index is upgraded first.
-        return PageWriter(self._folder, processes=processes, progress=progress)
+        return PageWriter(self._folder, timeout=timeout, processes=processes, progress=progress)
 
     def rewriter(
         self,
         *,
         fields: Mapping[str, Any] | None = None,
+        timeout: float = PATIENCE,
         processes: int | None = 1,
         progress: Progress | None = None,
         **options: Unpack[StripOptions],
@@ -173,7 +209,9 @@ class PageIndex:
         with suppress(NoIndex, DamagedIndex, OldIndex):
             self._folder.settings()  # But never on another program's, or a later release's.
         settings = Settings.of(fields, **options)
-        return PageWriter(self._folder, settings, processes=processes, progress=progress)
+        return PageWriter(
+            self._folder, settings, timeout=timeout, processes=processes, progress=progress
+        )
 
     @property
     def folder(self) -> Path:
@@ -188,6 +226,11 @@ class PageIndex:
     def options(self) -> dict[str, Any]:
         """The stripping options that aren't the defaults."""
         return self._settings().options.given()
+
+    @property
+    def synonyms(self) -> str:
+        """Those that searches use: the given ones, or else the stored ones."""
+        return self._settings().synonyms if self._synonyms is None else self._synonyms
 
     @property
     def notes(self) -> dict[str, Any]:
@@ -225,7 +268,7 @@ class PageIndex:
     @contextmanager
     def _visible(self, where: Where) -> Iterator[VisiblePages]:
         with self._snapshot() as snapshot:
-            yield VisiblePages(snapshot, where)
+            yield VisiblePages(snapshot, where, self._synonyms)
 
     def _settings(self) -> Settings:
         try:

@@ -37,13 +37,11 @@ def title_signal(
     titled = found.intersection(*map(visible.frequencies, words)) if words else set()
     typed, points = _typed(words), {}
     for page in _leading(titled, totals, visible):
-        if (first := page + 1) in sections:
-            title = _words_of_name(visible.entries[page].title)
-            # In git's manual, "git-status" is as good a title for `status` as any can be.
-            telling = [w for w in title if _weight_in(typed, w) or not visible.is_in_most_titles(w)]
-            points[first] = (
-                unit * weights.SAME_TITLE * _likeness(telling, typed, weights.TITLE_FORM)
-            )
+        title = _words_of_name(visible.entries[page].title)
+        # In git's manual, "git-status" is as good a title for `status` as any can be.
+        telling = [w for w in title if _weight_in(typed, w) or not visible.is_in_most_titles(w)]
+        likeness = _likeness(telling, typed, weights.TITLE_FORM)
+        points[page + 1 if page + 1 in sections else page] = unit * weights.SAME_TITLE * likeness
     return Signal("the title is what was typed", points)
 
 

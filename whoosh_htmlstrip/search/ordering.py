@@ -6,8 +6,10 @@ from typing import Any, NamedTuple
 
 from ..query.plan import Plan
 from ..store.documents import PageEntry
+from ..store.values import in_utc
 from .filters import Where, pages_where
 from .repeats import Repeats, repeats_among
+from .sorting import Sort, sorted_by
 from .visible import VisiblePages
 
 
@@ -30,21 +32,25 @@ class Listing(NamedTuple):
         for page in self.wider.get(fieldname, self.narrowed):
             for value in self.entries[page].facets.get(fieldname, ()):
                 having[value].append(page)
+        for value in list(having):  # A time without a zone is the same as one in UTC.
+            if (plain := in_utc(value)) is not value and plain in having:
+                having[value] += having.pop(plain)
         return {value: len(self.repeats.folded(pages)) for value, pages in having.items()}
 
 
 def listed(
-    scores: Mapping[int, float], plan: Plan, narrow: Where, visible: VisiblePages
+    scores: Mapping[int, float], plan: Plan, narrow: Where, sort: Sort, visible: VisiblePages
 ) -> Listing:
-    """The best first. Of equals, the first by its path."""
+    """In the order of `sort`. Of equals the best is first, and then the first by its path."""
     snapshot, found, wider = visible.snapshot, set(scores), {}
     if isinstance(narrow, Mapping):
-        admitted = {name: pages_where(snapshot, {name: narrow[name]}) for name in narrow}
+        admitted = {n: pages_where(snapshot, {n: narrow[n]}, visible.everything) for n in narrow}
         for name in admitted:
             wider[name] = found.intersection(*(admitted[n] for n in admitted if n != name))
         found = found.intersection(*admitted.values())
-    elif narrow is not None:
-        found &= pages_where(snapshot, narrow)
-    repeats, entries = repeats_among(scores, plan, visible), visible.entries
-    pages = sorted(repeats.folded(found), key=lambda n: (-scores[n], entries[n].path))
-    return Listing(pages, found, wider, repeats, {page: entries[page] for page in scores})
+    else:
+        found = pages_where(snapshot, narrow, found)
+    repeats = repeats_among(scores, plan, visible)
+    pages = sorted(repeats.folded(found), key=visible.path_of)
+    pages.sort(key=scores.__getitem__, reverse=True)
+    return Listing(sorted_by(sort, pages, snapshot), found, wider, repeats, visible.entries)

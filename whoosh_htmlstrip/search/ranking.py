@@ -124,6 +124,7 @@ def _word_signals(
     if clause.field != schema.BODY:
         return
     yield signal("the title", weights.TITLE, schema.BODY, _once(in_titles))
+    yield _heading_signal(clause, weight, in_titles.keys() & found, visible)
     places = [
         ("the opening", weights.OPENING, schema.OPENING),
         ("the heading", weights.HEADING, schema.HEADING),
@@ -137,6 +138,24 @@ def _word_signals(
         headed = visible.frequencies(stop_word, schema.HEADING).keys() & in_text.keys()
         place = f"a section whose heading has {stop_word.name!r}"
         yield signal(place, weights.STOP_WORD_IN_HEADING, schema.HEADING, dict.fromkeys(headed, 1))
+
+
+def _heading_signal(
+    clause: Clause, weight: float, titled: set[int], visible: VisiblePages
+) -> Signal:
+    """A page that doesn't open with its title gets what the word would give in such a heading."""
+    in_text, points = visible.frequencies(clause), {}
+    in_headings = visible.frequencies(clause, schema.HEADING)
+    for page in titled:
+        sections = visible.snapshot.sections_of(page)
+        if sections.start not in in_headings:
+            share = weights.HEADING.weight
+            if page not in visible.frequencies(clause, schema.OPENING):
+                share += weights.OPENING.weight
+            if in_text.keys().isdisjoint(sections):
+                share += weights.SECTION.weight
+            points[page] = weight * share * min(in_text[page], 1)
+    return Signal(f"{clause.name!r} in the title, as its heading", points)
 
 
 def _field_signal(clause: Clause, times: int, found: set[int], visible: VisiblePages) -> Signal:

@@ -15,6 +15,7 @@ from ..lazy import lazy
 from ..query.corpus import Corpus, Frequencies
 from ..query.parser import Reading
 from ..query.plan import Clause, Condition, Form
+from ..query.synonyms import synonyms_in
 from ..store import schema
 from ..store.documents import PageEntry
 from ..store.snapshot import Snapshot
@@ -26,12 +27,14 @@ _FEW_TITLES = 3
 class VisiblePages(Corpus):
     """A page is known by the number of its own document, as in the snapshot."""
 
-    def __init__(self, snapshot: Snapshot, where: Where) -> None:
+    def __init__(self, snapshot: Snapshot, where: Where, synonyms: str | None = None) -> None:
         self.snapshot = snapshot
+        self._synonyms = snapshot.settings.synonyms if synonyms is None else synonyms
         self.entries: dict[int, PageEntry] = snapshot.pages
         admitted = None
         if where is not None:
-            self.entries = {page: snapshot.pages[page] for page in pages_where(snapshot, where)}
+            pages = pages_where(snapshot, where, set(snapshot.pages))
+            self.entries = {page: snapshot.pages[page] for page in pages}
             admitted = bytearray(snapshot.searcher.doc_count_all())
             for page, entry in self.entries.items():
                 admitted[page : page + entry.section_count + 1] = b"\1" * (entry.section_count + 1)
@@ -61,7 +64,8 @@ class VisiblePages(Corpus):
     @lazy
     def reading(self) -> Reading:
         boosts = dict.fromkeys([schema.BODY, *self.snapshot.settings.text_boosts], 1.0)
-        return Reading(boosts, self.languages, schema.SYMBOLS, completes_any_word=True)
+        synonyms = synonyms_in(self._synonyms)
+        return Reading(boosts, self.languages, synonyms, schema.SYMBOLS, completes_any_word=True)
 
     @lazy
     def repeating(self) -> set[int]:

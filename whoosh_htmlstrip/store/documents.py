@@ -5,15 +5,14 @@ import posixpath
 import re
 import zlib
 from collections import deque
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from whoosh.fields import ID, IDLIST, KEYWORD, TEXT
+from whoosh.fields import BOOLEAN, NUMERIC, TEXT
 
 from ..analysis.stemming import primary_subtag
 from ..analysis.words import UnicodeAnalyzer
-from ..internals.tokenizing import terms_in
 from ..page.matching import descendants, select
 from ..page.options import Options
 from ..page.outline import TITLES
@@ -21,7 +20,7 @@ from ..page.page import Page
 from ..page.sections import Section
 from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
-from . import schema
+from . import schema, values
 from .ornaments import without_ornaments
 from .schema import Settings
 
@@ -63,7 +62,7 @@ class PageEntry(NamedTuple):
     values: dict[str, Any]
     """Those of the user's fields that are stored."""
     facets: dict[str, list[Any]]
-    """By field, the values under which the page is counted."""
+    """By field, the values under which the page is found, counted and sorted."""
     section_count: int
     length: int
     """Of its text, in characters."""
@@ -71,6 +70,21 @@ class PageEntry(NamedTuple):
     repeats: tuple[str, ...] = ()
     """The paths of the pages whose text it has."""
     selectors: Selectors = (None, None)
+    lists: tuple[str, ...] = ()
+    """The fields that were given a list."""
+
+
+def entry_from(stored: dict[str, Any], fields: Any) -> PageEntry:
+    """Release 1.2 wrote no `lists`, and kept numbers and times as they were given."""
+    entry = PageEntry(**stored)
+    for name in () if "lists" in stored else entry.facets.keys() - {schema.LANG}:
+        if isinstance(field := fields[name], NUMERIC | BOOLEAN):
+            items = [values.as_1_2_took(field, item) for item in entry.facets[name]]
+            entry.facets[name] = list(dict.fromkeys(items))
+            if name in entry.values:
+                is_list = isinstance(entry.values[name], values.Several)
+                entry.values[name] = items if is_list else items[0]
+    return entry
 
 
 def packed(source: str) -> bytes:
@@ -150,11 +164,7 @@ def _page_document(
 ) -> Document:
     title = title_of(page) if new.title is None else new.title
     lang, fields = new.lang or page.lang, settings.fields
-    facets = {
-        name: _facets(fields[name], value)
-        for name, value in new.values.items()
-        if is_countable(fields[name])
-    }
+    facets = {name: values.facets_of(fields[name], value) for name, value in new.values.items()}
     entry = PageEntry(
         path=new.path,
         title=title or new.path,
@@ -166,10 +176,11 @@ def _page_document(
         boost=new.boost,
         repeats=new.repeats,
         selectors=new.selectors,
+        lists=tuple(name for name in new.values if isinstance(new.values[name], values.Several)),
     )
     opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
     tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()
-    return new.values | {
+    return {name: values.for_whoosh(fields[name], new.values[name]) for name in new.values} | {
         schema.PATH: new.path,
         schema.ENTRY: entry._asdict(),
         schema.BODY: html.escape(entry.title, quote=False),
@@ -178,13 +189,6 @@ def _page_document(
         schema.LINKS: " ".join(_links_to_sections(new.path, page)),
         schema.SOURCE: new.packed_source,
     }
-
-
-def _facets(field: Any, value: Any) -> list[Any]:
-    if isinstance(value, str) and isinstance(field, ID | IDLIST | KEYWORD):
-        return list(dict.fromkeys(terms_in(field, value, "index")))
-    values = value if isinstance(value, list | tuple) else [value]
-    return list(dict.fromkeys(one for one in values if isinstance(one, Hashable)))
 
 
 def _links_to_sections(path: str, page: Page) -> Iterator[str]:

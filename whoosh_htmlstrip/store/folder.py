@@ -6,6 +6,7 @@ files, and nothing is ever removed but a segment, a table of contents or our scr
 """
 
 import errno
+import math
 import os
 import re
 import secrets
@@ -19,6 +20,7 @@ from pathlib import Path
 from typing import Any
 
 from whoosh.filedb.filestore import FileStorage
+from whoosh.util.filelock import try_for
 
 from ..internals import commits
 from .building import segments_in
@@ -38,6 +40,10 @@ _SCRATCH = re.compile(r"MAIN-[0-9a-f]{32}\.building")
 _FIELDS_OF_1_0 = {"body", "path", "site", "title", "version"}
 _FIELDS_OF_1_1 = _FIELDS_OF_1_0 | {"lang", "links", "selectors", "source", "stemmer"}
 _FIELDS_OF_1_1 |= {"anchor", "heading", "origins", "symbols", "terms"}
+_SECONDS_BETWEEN_TRIES = 0.02
+
+_holders: set[tuple[int, threading.Thread, Path]] = set()
+"""Who has locked which folder. A thread that waited for itself would wait in vain."""
 
 
 @dataclass
@@ -63,12 +69,12 @@ class IndexFolder:
         return self._by_process.setdefault(os.getpid(), _Opened())
 
     def exists(self) -> bool:
-        return commits.last_table(self.place) is not None
+        return bool(self._last_version())
 
     def create(self, settings: Settings) -> None:
         """Make an empty index, unless there is one."""
         if not self.exists():
-            with self.locked(wait=True):
+            with self.locked(math.inf):
                 if not self.exists():  # Else another process was first.
                     with self.scratch() as scratch:
                         self.commit(scratch, settings, kept=[])
@@ -109,18 +115,25 @@ class IndexFolder:
                     raise self._damaged()
 
     @contextmanager
-    def locked(self, wait: bool = False) -> Iterator[None]:
+    def locked(self, timeout: float) -> Iterator[None]:
         """Keep other writers out, those of stock Whoosh too."""
+        holder = os.getpid(), threading.current_thread(), self.place.resolve()
+        if holder in _holders:
+            raise IndexLocked(
+                f"this thread is writing to {self.name} already; end that writer first"
+            )
         with self._writing():
             self.place.mkdir(parents=True, exist_ok=True)
             lock = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
-            if not lock.acquire(blocking=wait):
-                raise IndexLocked(f"another process is writing to {self.name}, or this one is")
+            if not (lock.acquire() or try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES)):
+                raise IndexLocked(f"another process is writing to {self.name}, or another thread")
+        _holders.add(holder)
         try:
             yield
         finally:
-            if not self.exists():  # A first run that fails leaves nothing.
-                with suppress(OSError):
+            _holders.remove(holder)
+            with suppress(OSError, IndexProblem):
+                if not self.exists():  # A first run that fails leaves nothing.
                     (self.place / commits.LOCK_FILE).unlink()
             lock.release()
 
@@ -158,7 +171,7 @@ class IndexFolder:
             try:
                 return read(self._open_index())
             except PermissionError as error:
-                raise IndexProblem(f"can't read the index in {self.name}: {error}") from error
+                raise self._unreadable(error) from error
             except (IndexProblem, MemoryError):
                 raise
             except Exception as error:  # Unpickling damaged bytes can raise anything.
@@ -168,8 +181,7 @@ class IndexFolder:
 
     def _open_index(self) -> Any:
         try:
-            # With mmap, Whoosh copies every file that it opens into memory.
-            return FileStorage(str(self.place), supports_mmap=False).open_index()
+            return commits.open_last(self.place)
         except (ImportError, AttributeError) as error:  # Its schema names a class that we lack.
             if "whoosh_htmlstrip" in str(error):
                 raise self._later() from error
@@ -199,12 +211,15 @@ class IndexFolder:
 
     def _last_version(self) -> tuple[object, ...]:
         """It differs after any commit, even if another index has taken this one's place."""
-        while table := commits.last_table(self.place):
-            with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
-                status = table.stat()
-                return table, status.st_ino, status.st_mtime_ns
-            if table.is_symlink():
-                raise self._damaged()
+        try:
+            while table := commits.last_table(self.place):
+                with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
+                    status = table.stat()
+                    return table, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+                if table.is_symlink():
+                    raise self._damaged()
+        except OSError as error:
+            raise self._unreadable(error) from error
         return ()
 
     def _segments(self) -> list[Any]:
@@ -231,6 +246,9 @@ class IndexFolder:
             if error.errno == errno.ENOMEM:
                 raise MemoryError from error
             raise IndexProblem(f"can't write the index in {self.name}: {error}") from error
+
+    def _unreadable(self, error: OSError) -> IndexProblem:
+        return IndexProblem(f"can't read the index in {self.name}: {error}")
 
     def _later(self) -> LaterIndex:
         return LaterIndex(

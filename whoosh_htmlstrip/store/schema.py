@@ -5,15 +5,13 @@ parser gathers their forms when it is asked.
 """
 
 import copy
-import pickle
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import Any
 
 from whoosh.analysis import RegexTokenizer
-from whoosh.columns import VarBytesColumn
-from whoosh.fields import COLUMN, ID, KEYWORD, STORED, TEXT, FieldType, Schema
+from whoosh.columns import NumericColumn, VarBytesColumn
+from whoosh.fields import COLUMN, ID, KEYWORD, NUMERIC, STORED, TEXT, FieldType, Schema
 
 from .. import weights
 from ..analysis.field import HTML
@@ -51,15 +49,14 @@ ORIGINS = "section_origins"
 NOTES = "index_notes"
 """In a document of its own: what the program that writes the index wants to remember.
 
-The field itself carries the number of the format, so that it is read with the schema."""
+The field itself carries the number of the format and any synonyms, which are read with the schema.
+"""
 WHOLE_PAGE = "index_whole_page"
 """In no document. This field reads a whole page, and so is where the options are remembered."""
 
 _RESERVED = {BODY, PATH, LANG, "title", "source"}
 _RESERVED |= {OPENING, LINKS, ENTRY, SOURCE, HEADING, ANCHOR, TERMS, SYMBOLS, ORIGINS}
 _RESERVED |= {SPAN, NOTES, WHOLE_PAGE}
-_REFUSALS = TypeError, ValueError, AttributeError, AssertionError, OverflowError, pickle.PickleError
-"""`DATETIME` also raises a bare `Exception`."""
 
 
 @dataclass(frozen=True)
@@ -99,20 +96,37 @@ class Settings:
         return getattr(schema[NOTES], "format_number", 1) if NOTES in schema else None
 
     def numbered(self) -> Any:
-        """The schema to commit."""
+        """The schema to write."""
         schema = copy.deepcopy(self.schema)
         schema[NOTES].format_number = FORMAT
         return schema
+
+    def with_fields(self, fields: Mapping[str, Any]) -> "Settings":
+        """With those of the fields that it lacks, and with every column fit to be written."""
+        schema = copy.deepcopy(self.schema)
+        for name, field in fields.items():
+            if name not in schema:
+                schema.add(name, field)
+        for name in set(schema.names()) - _RESERVED:
+            _mend_column(schema[name])
+        return Settings(schema)
+
+    def with_synonyms(self, text: str) -> "Settings":
+        schema = copy.deepcopy(self.schema)
+        schema[NOTES].synonyms = text
+        return Settings(schema)
+
+    @property
+    def synonyms(self) -> str:
+        return getattr(self.schema[NOTES], "synonyms", "")
 
     def differences(self, given: "Settings", options: Iterable[str]) -> Iterator[str]:
         """What the index has, wherever the given fields or these of the given options differ."""
         for name in options:
             if getattr(self.options, name) != getattr(given.options, name):
                 yield f"{name}={getattr(self.options, name)!r}"
-        for name, field in given.fields.items():
-            if name not in self.fields:
-                yield f"no field {name!r}"
-            elif _kind(self.fields[name]) != _kind(field):
+        for name in sorted(given.fields.keys() & self.fields.keys()):
+            if _kind(self.fields[name]) != _kind(given.fields[name]):
                 yield f"another kind of field for {name!r}"
 
     @lazy
@@ -141,15 +155,12 @@ def fields_to_mark(options: Options) -> dict[str, Any]:
     return {BODY: HTML(boosts={}, **options.given()), SYMBOLS: symbols}
 
 
-@contextmanager
-def naming_refusals(action: str, name: str, value: object) -> Iterator[None]:
-    """Turn the many ways in which a field, or pickle, turns a value down into one `ValueError`."""
-    try:
-        yield
-    except Exception as error:
-        if type(error) is not Exception and not isinstance(error, _REFUSALS):
-            raise
-        raise ValueError(f"{action}: the field {name!r} doesn't take {value!r}: {error}") from error
+def _mend_column(field: Any) -> None:
+    """No section has a user's field, and Whoosh fills the gaps in two kinds of column wrongly."""
+    if type(field.column_type) is VarBytesColumn:
+        field.column_type = VarBytesColumn(allow_offsets=False)
+    elif type(field.column_type) is NumericColumn and isinstance(field, NUMERIC):
+        field.column_type = NumericColumn(field.sortable_typecode, default=2**field.bits - 1)
 
 
 def _kind(field: Any) -> tuple[object, ...]:

@@ -5,7 +5,8 @@ sections are the documents after that. Which those are is read once for each seg
 """
 
 from bisect import bisect_right
-from typing import Any, NamedTuple
+from collections.abc import Callable, Hashable
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ..analysis.stemming import language_code
 from ..internals.segments import remembered
@@ -13,10 +14,11 @@ from ..lazy import lazy
 from ..page.options import Options
 from ..query.postings import Postings
 from . import schema
-from .documents import PageEntry, unpacked
+from .documents import PageEntry, entry_from, unpacked
 from .schema import Settings
 
 NO_PAGE = -1
+_T = TypeVar("_T")
 
 
 class Lengths(NamedTuple):
@@ -45,6 +47,13 @@ class Snapshot:
                 self.notes_document = first + number
         self._source_columns: dict[int, Any] = {}
         self._lengths: dict[str, Lengths] = {}
+        self._derived: dict[Hashable, Any] = {}
+
+    def derived(self, make: Callable[..., _T], *arguments: Hashable) -> _T:
+        """`make(self, *arguments)`, worked out once for this commit."""
+        if (key := (make, arguments)) not in self._derived:
+            self._derived[key] = make(self, *arguments)
+        return cast(_T, self._derived[key])
 
     @lazy
     def by_path(self) -> dict[str, int]:
@@ -122,7 +131,7 @@ class _SegmentContents:
         while document < leaf.doc_count_all():
             stored = leaf.stored_fields(document)
             if schema.ENTRY in stored:
-                self.pages[document] = PageEntry(**stored[schema.ENTRY])
+                self.pages[document] = entry_from(stored[schema.ENTRY], leaf.schema)
                 document += self.pages[document].section_count
             elif schema.NOTES in stored:
                 self.notes.add(document)

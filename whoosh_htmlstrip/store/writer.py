@@ -5,31 +5,37 @@ Whoosh's writer can't recover from a bad document, nor replace one that it has j
 """
 
 import math
-import pickle
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
 from typing import Any, Self
 
 from ..page.options import check_selector
+from ..query.synonyms import synonyms_in
 from . import building, schema
 from .documents import NewPage, packed
 from .folder import IndexFolder
 from .schema import Settings
 from .snapshot import Snapshot
+from .values import checked, naming_refusals
 
 LARGEST_PAGE = 64 * 2**20
 """Characters. Reading a page takes up to fifty times its size in memory."""
+PATIENCE = 30
+"""The seconds that a writer waits for its turn."""
 _MERGE_BUDGET = 1500
 """So many documents take about a second to merge. Only a commit that adds more may merge more."""
+_CROWD = 6
+"""So many segments that have outgrown the budget are merged all the same."""
 
 
 class PageWriter:
     """From `PageIndex.writer()`. It commits when its `with` block ends, unless by an error.
 
     :param settings: replace the whole index, whatever it holds, with one that has these settings.
-    :param wait: wait for another writer to finish, instead of raising `IndexLocked`.
+    :param fields: add these to the index's.
+    :param timeout: the seconds to wait for other writers.
     """
 
     def __init__(
@@ -39,21 +45,25 @@ class PageWriter:
         *,
         processes: int | None = 1,
         progress: Callable[[str], object] | None = None,
-        wait: bool = False,
+        fields: Mapping[str, Any] = {},
+        timeout: float = PATIENCE,
     ) -> None:
+        if not isinstance(timeout, int | float) or not timeout >= 0:
+            raise ValueError(f"timeout takes a number of seconds, not {timeout!r}")
         self._folder, self._processes = folder, processes
         self._progress = progress or (lambda path: None)
         self._changes: dict[str, NewPage | None] | None = {}
         """By path, the page to put or None to delete. It is None once the writer has ended."""
         with ExitStack() as held:
-            held.enter_context(folder.locked(wait))
+            held.enter_context(folder.locked(timeout))
             self._last: Snapshot | None = None
             if settings is None:
                 # A snapshot of our own, since we delete from its segments while searches go on.
                 own_folder = held.enter_context(closing(IndexFolder(folder.place)))
                 with own_folder.snapshot() as self._last:
                     settings = self._last.settings
-            self._settings = settings
+            self._settings = settings.with_fields(fields)
+            self._has_new_settings = not self._last or bool(fields.keys() - settings.fields.keys())
             self.notes: dict[str, Any] | None = None
             """Set it to store these with the commit, in place of the last notes."""
             self._held = held.pop_all()
@@ -110,11 +120,17 @@ class PageWriter:
             raise TypeError(f"can't delete {path!r}: a path is a str, not {type(path).__name__}")
         self._pending()[path] = None
 
+    def set_synonyms(self, text: str) -> None:
+        """Store these, for each `PageIndex` that is opened without `synonyms` of its own."""
+        self._pending()
+        synonyms_in(text)
+        self._settings, self._has_new_settings = self._settings.with_synonyms(text), True
+
     def commit(self) -> None:
         """Make the changes, all at once. Only a writer outside a `with` block needs this."""
         changes = self._pending()
         try:
-            if changes or self.notes is not None or not self._last:
+            if changes or self.notes is not None or self._has_new_settings:
                 with self._folder.scratch() as scratch:
                     self._write(scratch, changes)
                     self._folder.close()  # Or Windows could not remove the segments that it drops.
@@ -191,7 +207,9 @@ def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
         if count <= room and (count < 2 * added or count < leaf.doc_count_all() / 2):
             merged.append(leaf)
             added, room = added + count, room - count
-    return merged
+    grown = [leaf for leaf in leaves if _MERGE_BUDGET / 2 < leaf.doc_count() <= 2 * _MERGE_BUDGET]
+    crowd = [leaf for leaf in grown if leaf not in merged][:_CROWD]
+    return merged + crowd if len(crowd) == _CROWD else merged
 
 
 def _check_text(path: object, what: str, text: object) -> None:
@@ -218,12 +236,5 @@ def _checked(path: str, settings: Settings, name: str, value: Any) -> Any:
     if name not in settings.fields:
         known = ", ".join(settings.fields) or "none"
         raise ValueError(f"can't put {path!r}: {name!r} is not among the index's fields ({known})")
-    field = settings.fields[name]
-    with schema.naming_refusals(f"can't put {path!r}", name, value):
-        if isinstance(value, bytes) and field.indexed:
-            raise TypeError("decode it first")
-        if value is not None and field.indexed:
-            list(field.index(value))
-        if value is not None and field.column_type:
-            field.to_column_value(value)
-        return pickle.loads(pickle.dumps(value))
+    with naming_refusals(f"can't put {path!r}", name, value):
+        return None if value is None else checked(settings.fields[name], value)
