@@ -1,75 +1,100 @@
 """A help desk whose articles are in SQLite: `flask --app examples.help_desk run`.
 
-It has no log-in and no guard against forged requests. Add those before anyone else can reach it.
+Anyone may press "Sign in as staff". Put your own log-in there before others can reach it.
 """
 
-import sqlite3
-from contextlib import closing
+import secrets
 from pathlib import Path
 
-from flask import Flask, abort, redirect, render_template, request, url_for
-from whoosh.fields import ID
-from whoosh.index import LockError
+from flask import Flask, abort, redirect, render_template, request, session, url_for
 
-from whoosh_htmlstrip import PageIndex
+from whoosh_htmlstrip import IndexLocked
+
+from .articles import Articles, Draft
 
 # Marks don't sanitize: an article's own scripts are still in it. So it is served in a sandbox,
-# where none runs. To show it inside a page of yours instead, clean it first, as nh3 does.
+# where none runs. To show it beside forms or scripts of yours, clean it first, as nh3 does.
 UNTRUSTED = {"Content-Security-Policy": "sandbox"}
-COLUMNS = "title", "category", "body"
+FOR_ANYONE = {"search", "view", "sign_in_or_out", None}
 
 
 def create_app(folder: str | Path = "help-desk") -> Flask:
     app = Flask(__name__)
-    has_index = Path(folder, "index").exists()
-    pages = PageIndex(Path(folder, "index"), fields={"category": ID(stored=True)})
+    app.config.update(SECRET_KEY=secrets.token_hex(), SESSION_COOKIE_SAMESITE="Lax")
+    app.config.from_prefixed_env()  # Several workers need one FLASK_SECRET_KEY.
+    articles = Articles(Path(folder))
 
-    def sql(statement: str, *values: object) -> list[tuple]:
-        with closing(sqlite3.connect(Path(folder, "articles.db"))) as database, database:
-            return database.execute(statement, values).fetchall()
+    def visible() -> dict[str, bool] | None:
+        return None if session.get("is_staff") else {"staff_only": False}
 
-    sql("CREATE TABLE IF NOT EXISTS articles (id INTEGER PRIMARY KEY, title, category, body)")
-    if not has_index:  # The database is the original, so a lost index can be made again.
-        with pages.writer() as writer:
-            for key, title, category, body in sql("SELECT * FROM articles"):
-                writer.put(str(key), body, title=title, category=category or None)
+    @app.before_request
+    def let_only_staff_edit():
+        if request.endpoint not in FOR_ANYONE and not session.get("is_staff"):
+            abort(403)
+
+    @app.post("/staff")
+    def sign_in_or_out():
+        session["is_staff"] = "sign_in" in request.form
+        return redirect(url_for("search"))
 
     @app.get("/")
     def search():
-        text, category = request.args.get("q", ""), request.args.get("category")
-        where = {"category": category} if category else None
-        found = pages.search(text, number=request.args.get("page", 1, type=int), where=where)
-        counts = (pages.search(text, size=1) if category else found).counts("category")
-        latest = sql("SELECT id, title FROM articles ORDER BY id DESC LIMIT 20")
-        return render_template("search.html", found=found, counts=counts, latest=latest)
+        text, category = request.args.get("q", "").strip(), request.args.get("category")
+        how = {
+            "where": visible(),
+            "narrow": {"category": category} if category else None,
+            "sort": "-updated" if request.args.get("sort") == "newest" or not text else None,
+            "number": request.args.get("page", 1, type=int),
+        }
+        found = articles.pages.search(text, **how) if text else articles.pages.browse(**how)
+        return render_template("search.html", found=found, text=text)
 
     @app.get("/<int:key>")
     def view(key: int):
-        sql("SELECT 1 FROM articles WHERE id = ?", key) or abort(404)
-        return pages.mark(str(key), request.args.get("q", ""), first_id="match"), UNTRUSTED
+        path, text = str(key), request.args.get("q", "")
+        page = articles.pages.get(path, where=visible()) or abort(404)
+        body = articles.pages.mark(path, text, where=visible(), first_id="match")
+        return render_template("article.html", page=page, body=body), UNTRUSTED
 
     @app.route("/new", methods=["GET", "POST"])
-    @app.route("/<int:key>/edit", methods=["GET", "POST"])
-    def edit(key: int | None = None):
+    def add():
         if request.method == "GET":
-            rows = sql("SELECT title, category, body FROM articles WHERE id = ?", key)
-            article = [""] * 3 if key is None else (rows or abort(404))[0]
-            return render_template("edit.html", key=key, article=article)
-        title, category, body = article = [request.form[name] for name in COLUMNS]
-        with pages.writer() as writer:
-            [(key,)] = sql("REPLACE INTO articles VALUES (?, ?, ?, ?) RETURNING id", key, *article)
-            writer.put(str(key), body, title=title, category=category or None)
-        return redirect(url_for("search", q=title))
+            return render_template("edit.html", article=Draft(), token=secrets.token_hex())
+        return redirect(url_for("view", key=articles.add(_draft(), request.form.get("token"))))
 
-    @app.post("/<int:key>/delete")
+    @app.route("/<int:key>/edit", methods=["GET", "POST"])
+    def edit(key: int):
+        if request.method == "GET":
+            article = articles.get(key) or abort(404)
+            return render_template("edit.html", key=key, article=article, token=article["updated"])
+        if articles.change(key, _draft(), seen=request.form["token"]):
+            return redirect(url_for("view", key=key))
+        if now := articles.get(key):
+            warning = "Someone has changed this article meanwhile. Save again to replace theirs."
+            return _form_again(warning, key, now["updated"]), 409
+        warning = "Someone has deleted this article. Save again to make it anew."
+        return _form_again(warning, None, secrets.token_hex()), 409
+
+    @app.route("/<int:key>/delete", methods=["GET", "POST"])
     def delete(key: int):
-        with pages.writer() as writer:
-            sql("DELETE FROM articles WHERE id = ?", key)
-            writer.delete(str(key))
+        if request.method == "GET":
+            return render_template("delete.html", article=articles.get(key) or abort(404))
+        articles.delete(key)
         return redirect(url_for("search"))
 
-    @app.errorhandler(LockError)
-    def busy(error: LockError):
-        return "Another article is being saved. Go back, and try again.", 503
+    @app.errorhandler(IndexLocked)
+    def busy(error: IndexLocked):
+        return "The help desk is busy, and nothing was saved. Go back, and try again.", 503
 
     return app
+
+
+def _draft() -> Draft:
+    form = request.form
+    category = " ".join(form["category"].lower().split())
+    return Draft(form["title"].strip(), category, form["body"], "staff_only" in form)
+
+
+def _form_again(warning: str, key: int | None, token: str) -> str:
+    """With what was typed, so that none of it is lost."""
+    return render_template("edit.html", key=key, article=_draft(), token=token, warning=warning)

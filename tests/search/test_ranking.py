@@ -110,3 +110,12 @@ def test_of_two_things_with_one_name_the_one_that_is_linked_to_is_first(put, lan
     sources = {"a": definition("a"), "sub/index.html": definition("b"), "z": definition("z")}
     put(**sources, **{"sub/c": "<a href='../sub/#b.open'>See</a>"})
     assert landings("open")[0] == "sub/index.html#b.open"
+
+
+def test_a_given_title_counts_as_a_heading_does(pages, ranked):
+    with pages.writer() as writer:
+        writer.put("mention", "<p>Shipping is slow. Ask about shipping.", title="Notes")
+        writer.put("titled", "<p>Parcels leave on Mondays.", title="Rates and times of shipping")
+        writer.put("headed", "<h1>Rates and times of shipping</h1><p>Parcels leave on Mondays.")
+    scores = {result.path: result.score for result in pages.search("shipping").results}
+    assert scores["mention"] < scores["titled"] == pytest.approx(scores["headed"], rel=0.1)

@@ -1,6 +1,7 @@
 """Whatever goes wrong, the last commit stays whole, and it is an ordinary Whoosh index."""
 
 import random
+import shutil
 import subprocess
 import sys
 import threading
@@ -11,7 +12,7 @@ from whoosh import index
 from whoosh.fields import DATETIME, ID, KEYWORD, NUMERIC, STORED, TEXT, Schema
 
 from tests.support import ROOT, files_in
-from whoosh_htmlstrip import DamagedIndex, LaterIndex, OtherIndex, PageIndex
+from whoosh_htmlstrip import DamagedIndex, IndexProblem, LaterIndex, OtherIndex, PageIndex
 from whoosh_htmlstrip.store import building, writer
 
 
@@ -71,14 +72,57 @@ with PageIndex({str(folder)!r}).writer() as writer:
     assert sorted(path.suffix for path in folder.iterdir()) == ["", ".seg", ".toc"]
 
 
-def test_a_second_writer_is_turned_away(pages, folder):
+def test_a_second_writer_in_one_thread_is_turned_away_at_once(pages, folder):
     with pages.writer():
-        for other in pages, PageIndex(folder), index.open_dir(str(folder)):
-            with pytest.raises(index.LockError):
-                other.writer()
-        with pytest.raises(index.LockError, match=f"is writing to {folder}"):
-            pages.writer()
+        for other in pages, PageIndex(folder / ".." / folder.name):
+            with pytest.raises(index.LockError, match="this thread is writing"):
+                other.writer(timeout=3600)
+        with pytest.raises(index.LockError):
+            index.open_dir(str(folder)).writer()
     pages.writer().cancel()
+
+
+def test_writers_wait_their_turn(pages, put):
+    with ThreadPoolExecutor(8) as threads:
+        with pages.writer(), pytest.raises(index.LockError, match="or another thread"):
+            threads.submit(pages.writer, timeout=0.05).result()
+        list(threads.map(lambda n: put(**{f"p{n}": "heron"}), range(16)))
+    assert pages.search("heron").total == 16
+    with pytest.raises(ValueError, match="timeout takes a number"):
+        pages.writer(timeout=-1)
+
+
+def test_one_more_field_is_added(put, folder):
+    put(a="heron")
+    with PageIndex(folder, fields={"tags": KEYWORD, "note": TEXT}) as pages:
+        assert pages.search("heron").counts("tags") == {}
+        with pages.writer() as changes:
+            changes.put("b", "heron", tags=["tall"], note="egret")
+    with PageIndex(folder) as pages:
+        assert [pages.paths(where={"tags": tag}) for tag in (None, "tall")] == [["a"], ["b"]]
+        assert pages.search("egret").total == 1
+
+
+def test_an_earlier_index_that_is_copied_over_is_seen(put, found, folder, tmp_path):
+    put(a="heron")
+    shutil.copytree(folder, tmp_path / "backup")
+    put(b="heron")
+    put(c="heron")
+    assert found("heron") == "a b c"
+    shutil.copytree(tmp_path / "backup", folder, dirs_exist_ok=True)
+    assert found("heron") == "a"
+    put(d="heron")
+    assert (found("heron"), len(list(folder.glob("*.toc")))) == ("a d", 1)
+
+
+def test_a_folder_that_cannot_be_read_is_not_called_empty(pages, monkeypatch):
+    def refuse(folder):
+        raise PermissionError(13, "Permission denied")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("os.listdir", refuse)
+        with pytest.raises(IndexProblem, match=r"can't read the index .* Permission denied"):
+            pages.search("heron")
 
 
 @pytest.mark.parametrize(
@@ -141,7 +185,6 @@ def test_fields_and_options_are_remembered(folder):
     [
         ({"exclude": "footer"}, ValueError, "was made with exclude='nav'"),
         ({"exclude": None}, ValueError, "was made with exclude='nav'"),
-        ({"fields": {"tags": KEYWORD}}, ValueError, "was made with no field 'tags'"),
         ({"fields": {"kind": TEXT}}, ValueError, "another kind of field for 'kind'"),
         ({"fields": {"title": TEXT}}, ValueError, "every page has 'title' already"),
         ({"fields": {"kind": "ID"}}, TypeError, "takes a Whoosh field"),
@@ -206,11 +249,12 @@ def test_small_commits_leave_few_segments(put, found, folder):
     assert [found(f"w{number}x") for number in range(20)] == [f"p{n}" for n in range(20)]
 
 
-def test_one_put_never_merges_a_large_segment(put, folder, monkeypatch):
+def test_large_segments_are_merged_only_when_they_crowd(put, folder, monkeypatch):
     monkeypatch.setattr(writer, "_MERGE_BUDGET", 8)
-    for number in range(24):
+    for number in range(26):
         put(**{f"p{number}": "heron"})
-    assert max(segment_sizes(folder)) == 8
+        assert max(segment_sizes(folder)) <= 8 or number > 23
+    assert len(segment_sizes(folder)) <= 2
 
 
 def test_a_segment_that_is_mostly_deleted_is_rewritten(pages, put, folder):

@@ -44,7 +44,7 @@ class Synonyms:
 
     def _entries_in(self, code: str) -> dict[tuple[str, ...], list[str]]:
         if code not in self._by_language:
-            by_stems = defaultdict(list)
+            by_stems: dict[tuple[str, ...], list[str]] = defaultdict(list)
             for typed, meant in self._rules:
                 for entry in typed:
                     by_stems[_stems(entry, code)] += meant

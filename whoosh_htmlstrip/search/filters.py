@@ -38,7 +38,7 @@ def _having(snapshot: Snapshot, name: str, value: Any, among: set[int]) -> set[i
         raise ValueError(f"where: {name!r} is not a field; those are {', '.join(names)}")
     field = snapshot.settings.schema[name]
     pages: set[int] = set()
-    for one in value if isinstance(value, values.Several) else [value]:
+    for one in value if isinstance(value, values.SEVERAL) else [value]:
         if isinstance(field, values.Keywords | values.Prose) and not isinstance(one, str | None):
             raise TypeError(f"where[{name!r}] takes a str, not {one!r}")
         found = set() if isinstance(field, TEXT) else among & _with_value(snapshot, name, one)

@@ -82,7 +82,7 @@ def entry_from(stored: dict[str, Any], fields: Any) -> PageEntry:
             items = [values.as_1_2_took(field, item) for item in entry.facets[name]]
             entry.facets[name] = list(dict.fromkeys(items))
             if name in entry.values:
-                is_list = isinstance(entry.values[name], values.Several)
+                is_list = isinstance(entry.values[name], values.SEVERAL)
                 entry.values[name] = items if is_list else items[0]
     return entry
 
@@ -176,7 +176,7 @@ def _page_document(
         boost=new.boost,
         repeats=new.repeats,
         selectors=new.selectors,
-        lists=tuple(name for name in new.values if isinstance(new.values[name], values.Several)),
+        lists=tuple(name for name in new.values if isinstance(new.values[name], values.SEVERAL)),
     )
     opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
     tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()

@@ -125,7 +125,7 @@ class IndexFolder:
         with self._writing():
             self.place.mkdir(parents=True, exist_ok=True)
             lock = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
-            if not (lock.acquire() or try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES)):
+            if not try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES):
                 raise IndexLocked(f"another process is writing to {self.name}, or another thread")
         _holders.add(holder)
         try:

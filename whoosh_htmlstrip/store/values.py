@@ -20,7 +20,7 @@ from whoosh.util.times import long_to_datetime
 
 from ..internals.tokenizing import terms_in
 
-Several = list | tuple | set | frozenset
+SEVERAL = list, tuple, set, frozenset
 Keywords = ID | IDLIST | KEYWORD
 Prose = TEXT | NGRAM
 
@@ -44,7 +44,7 @@ def naming_refusals(action: str, name: str, value: object) -> Iterator[None]:
 
 def checked(field: Any, value: Any) -> Any:
     """A plain copy of the value, once its field has shown that it can index and store it."""
-    if not field.indexed or not isinstance(value, Several):
+    if not field.indexed or not isinstance(value, SEVERAL):
         value = plain(field, value)
     elif isinstance(field, BOOLEAN):
         raise TypeError("it takes one value")
@@ -95,7 +95,7 @@ def facets_of(field: Any, value: Any) -> list[Any]:
     """The values under which a page with this plain value is found, counted and sorted."""
     if isinstance(field, TEXT) and not field.column_type:
         return []
-    if not isinstance(value, Several):
+    if not isinstance(value, SEVERAL):
         found = terms_in(field, value, "index") if isinstance(field, Keywords) else [value]
     else:
         found = [as_item(field, one) if isinstance(field, Keywords) else one for one in value]
@@ -104,6 +104,8 @@ def facets_of(field: Any, value: Any) -> list[Any]:
 
 def as_item(field: Any, text: str) -> str:
     """An item of a list is one keyword, even if it has spaces. A field may still fold its case."""
+    if len(terms := terms_in(field, text, "index")) == 1:
+        return terms[0]
     is_folded = terms_in(field, "Xyz", "index") == ["xyz"]
     return text.lower() if is_folded else text
 
@@ -112,7 +114,7 @@ def for_whoosh(field: Any, value: Any) -> Any:
     """What the page's document gets for a plain value. None is nothing."""
     if not field.indexed:
         return value
-    if not isinstance(value, Several):
+    if not isinstance(value, SEVERAL):
         return in_utc(value)
     if isinstance(field, Prose):  # Whoosh would take each item for a term.
         return "\n".join(value) or None
