@@ -13,6 +13,7 @@ from importlib.util import find_spec
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
+from whoosh.fields import ID, NUMERIC
 
 from tests.app.test_web import ODD_PATHS, links
 from tests.support import ROOT
@@ -144,3 +145,24 @@ def test_eight_clients_see_only_whole_commits_during_a_reindex(gunicorn_port, pu
     for editions in (client.result() for client in clients):
         assert editions == sorted(editions)
         assert (editions[0], editions[-1]) == (0, 3)
+
+
+def test_only_the_named_fields_are_published_and_narrowed_by(tmp_path):
+    fields = {"year": NUMERIC(stored=True), "folder": ID(stored=True)}
+    with PageIndex(tmp_path, fields=fields) as pages:
+        with pages.writer() as writer:
+            writer.put("a", "heron", year=2020, folder="secret")
+            writer.put("b", "heron", year=2021, folder="other")
+
+        def get(address, **options):
+            return create_app(pages, base_url=BASE_URL, **options).test_client().get(address)
+
+        closed = get("/-/search.json?q=heron&year=2020&folder=secret").json["results"]
+        assert [result["values"] for result in closed] == [{}, {}]
+        (result,) = get("/-/search.json?q=heron&year=2020", fields=["year"]).json["results"]
+        assert result["values"] == {"year": 2020}
+        page = get("/?q=heron", fields=["year"]).text
+        assert ("year=2021" in page, "secret" in page) == (True, False)
+        assert get("/?q=heron&year=x", fields=["year"]).status_code == 400
+        with pytest.raises(ValueError, match="no field 'yaer'"):
+            get("/", fields=["yaer"])

@@ -283,3 +283,21 @@ def test_a_site_that_hugo_builds(tmp_path, site, command, answer, ranked):
     (result,) = answer("noted run")["results"]
     assert result["title"] == "Logging"
     assert "Noted here. · import logging run()" in result["snippets"][0]["text"]
+
+
+def test_synonyms_are_remembered_and_read_again(publish, found, tmp_path):
+    file = tmp_path / "synonyms.txt"
+    file.write_text("heron, egret", "utf-8-sig")
+    publish("--synonyms", file, a="An egret", b="A tern")
+    assert found("heron") == ["a.html"]
+    file.write_text("heron => tern")
+    assert "0 indexed" in publish().stdout
+    assert found("heron") == ["b.html"]
+    for text, encoding, cause in ("a, b", "utf-16", "not UTF-8"), ("a, b\n=> c", "utf-8", "line 2"):
+        file.write_text(text, encoding)
+        assert cause in publish().stderr
+    file.unlink()
+    assert "Keeping the last synonyms" in publish("--rebuild").stderr
+    assert found("heron") == ["b.html"]
+    publish("--synonyms", "")
+    assert found("heron") == []

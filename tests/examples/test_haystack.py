@@ -437,3 +437,8 @@ def test_typed_text_stays_text(help_pages, text):
     assert ranked(SearchQuerySet().auto_query(text)) == []
     assert ranked(SearchQuerySet().filter(content="<~7265736574~>")) == []
     assert ranked(SearchQuerySet().auto_query(text).filter(title="billing")) == []
+
+
+def test_the_search_box_has_synonyms(help_pages):
+    help_pages(SEARCH_BOX=True, SYNONYMS="modem, router")
+    assert ranked(SearchQuerySet().auto_query("modems")) == ["3"]

@@ -132,13 +132,13 @@ def test_a_process_that_is_forked_during_a_search_can_search(office):
     is_searching, has_forked = threading.Event(), threading.Event()
 
     class Slow(dict):
-        def items(self):
+        def __iter__(self):
             is_searching.set()
             has_forked.wait()
-            return super().items()
+            return super().__iter__()
 
     threading.Thread(target=office.search, args=["heron"], kwargs={"where": Slow(PUBLIC)}).start()
-    is_searching.wait()
+    assert is_searching.wait(20)
     if not (child := os.fork()):
         signal.signal(signal.SIGALRM, signal.SIG_DFL)
         signal.alarm(20)

@@ -15,7 +15,7 @@ TEXTS = {
     "a": "Revert the commits",
     "b": "Undo a commit",
     "c": "It was rolled back",
-    "d": "Kubernetes, a comma, and a roll at the back",
+    "d": "Kubernetes, a comma, and a roll two days back",
     "e": "这台计算机很快",
     "f": "kube",
 }
@@ -61,7 +61,7 @@ def test_ask(tmp_path, field):
 def test_a_synonym_counts_for_less_and_is_marked(pages, put, ranked):
     put(**TEXTS)
     assert (ranked("undo")[0], ranked("revert")[0]) == ("b", "a")
-    assert pages.mark("c", "undo") == "It was <mark>rolled back</mark>"
+    assert pages.mark("c", "undo") == "It was <mark>rolled</mark> <mark>back</mark>"
     found = pages.search("k8s")
     assert (found.did_you_mean, found.unknown, found.results[0].missing) == (None, [], [])
 

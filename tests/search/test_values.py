@@ -150,8 +150,11 @@ def test_whooshs_queries_compare_instants(folder):
 
 
 def test_the_values_that_1_2_stored_are_made_plain():
-    stored = dict(path="a", title="", lang=None, section_count=0, length=0)
-    stored |= dict(values={"n": ["5", 5.5], "b": "on"}, facets={"n": ["5", 5.5], "b": ["on"]})
+    stored = {"path": "a", "title": "", "lang": None, "section_count": 0, "length": 0}
+    stored["values"], stored["facets"] = (
+        {"n": ["5", 5.5], "b": "on"},
+        {"n": ["5", 5.5], "b": ["on"]},
+    )
     entry = documents.entry_from(stored, {"n": f.NUMERIC(), "b": f.BOOLEAN()})
     assert (entry.values, entry.facets) == ({"n": [5, 5], "b": False}, {"n": [5], "b": [False]})
 

@@ -17,7 +17,6 @@ import click
 from pathspec import GitIgnoreSpec
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
-from ..query.synonyms import synonyms_in
 from ..sites.survey import Finding, survey
 from . import files, unlisted
 from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
@@ -88,7 +87,7 @@ def _synonyms_for(site: Site, last: _LastRun) -> str:
         return last.synonyms
     try:
         text = file.read_text("utf-8") if site.synonyms else ""
-        synonyms_in(text)
+        PageIndex(file.parent, synonyms=text, create=False)  # It only checks the text.
     except UnicodeDecodeError:
         raise click.ClickException(f"{file} is not UTF-8; save it as that") from None
     except (OSError, ValueError) as error:

@@ -92,7 +92,7 @@ def _phrases_in(words: list[TypedWord]) -> Iterator[tuple[list[TypedWord], str]]
                 break
             row = [*row, last]
             yield row, " ".join(each.chunk.text for each in row)
-        run = word.chunk.text if word.parts else ""  # Its words may begin anywhere.
+        run = word.chunk.text if word.is_run else ""
         for start in range(len(run)):
             for end in range(start + 2, min(start + _MOST_WORDS, len(run)) + 1):
                 yield [word], run[start:end]

@@ -45,6 +45,8 @@ class TypedWord:
     is_stop_word: bool = False
     is_asking: bool = False
     """Whether it makes the text a question."""
+    is_run: bool = False
+    """Whether it is of an unspaced script, and so may be many words."""
     is_pattern: bool = False
     """Whether it ends in `*` or `~`, and so stands for many words."""
 
@@ -130,7 +132,7 @@ class WordCutter:
                     yield all_of([finder.clause(f, run.boost * boost, is_marked) for f in required])
 
         parts, word = parts_of(run.text), self._quoted(run)
-        word.is_stop_word = parts.is_all_stop_words
+        word.is_run, word.is_stop_word = True, parts.is_all_stop_words
         word.is_asking = len(run.text) > _LONGEST_TERM_RUN or parts.is_all_stop_words
         if list(map(key_of, parts.words)) == [key_of(run.text)]:
             word.forms = {name: f.spelled_any_way(run.text) for name, f in self.finders.items()}
