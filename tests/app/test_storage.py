@@ -156,7 +156,7 @@ def test_the_index_names_no_module_of_the_app(location, publish):
 
 def test_a_second_writer_is_turned_away(location, publish):
     store = IndexFolder(location)
-    with store.locked(), store.scratch() as scratch:
+    with store.locked(0), store.scratch() as scratch:
         assert "another process is writing" in only_message(publish(a="heron"))
         assert scratch.exists()
 
