@@ -18,7 +18,7 @@ LAYERS = [
     "analysis",
     "query",
     "highlight",
-    "ask migrate store",
+    "ask meaning migrate store",
     "search sites",
     "__init__",
     "app contrib",

@@ -21,7 +21,15 @@ from .page.sections import Section
 from .search.index import PageIndex
 from .search.results import Explanation, FoundPassage, Result, Results, StoredPage
 from .sites.furniture import furniture_selector
-from .store.problems import DamagedIndex, IndexLocked, IndexProblem, LaterIndex, NoIndex, OtherIndex
+from .store.problems import (
+    DamagedIndex,
+    IndexLocked,
+    IndexProblem,
+    LaterIndex,
+    ModelProblem,
+    NoIndex,
+    OtherIndex,
+)
 from .store.writer import PageWriter
 from .twins import SCANNER
 
@@ -47,6 +55,7 @@ __all__ = [
     "LaterIndex",
     "MappedText",
     "MappingCharFilter",
+    "ModelProblem",
     "NoIndex",
     "OtherIndex",
     "Page",

@@ -115,6 +115,21 @@ LINKED_TO = 0.7
 LEAST_LEFT = 0.1
 """The share of its score that a page keeps, however many sections it has."""
 
+# Search by meaning. Closeness runs from 0, as near as nonsense comes, to 1.
+
+MEANING, MEANING_OF_A_TOPIC = 8.0, 2.0
+"""Times a section's closeness and the words' idfs: for a question, and for a word or two."""
+MEANING_POWER = 3.0
+"""How quickly that falls for a section that is less near than the nearest."""
+MEANING_OF_ANOTHER_SECTION = 0.3
+"""The share that a page gets for its second nearest section. The third gets that share of it."""
+NEAR_ENOUGH = 0.2
+"""The closeness at which a page is a result without any of the words."""
+NEAR_THE_BEST = 0.7
+"""Such a page must also have this share of the greatest closeness."""
+CLEARLY_NEARER = 0.05
+"""A word that the index lacks is no typo, if its correction is so much less near to any page."""
+
 # How `PageIndex.passages` scores a passage.
 
 PASSAGE = BM25(weight=1.0, k1=0.9, b=0.4)

@@ -108,6 +108,16 @@ _INDEXING_OPTIONS = [
         help="Let every copy, old version and error page stand for itself.",
     ),
     click.option(
+        "--meaning/--no-meaning",
+        default=None,
+        help="Also find pages that say it in other words. It needs the meaning extra.",
+    ),
+    click.option(
+        "--model",
+        metavar="NAME",
+        help="The model for --meaning: its name on Hugging Face's hub, or its folder.",
+    ),
+    click.option(
         "--processes",
         type=click.IntRange(min=1),
         help="How many read pages.  [default: one a core]",
@@ -163,7 +173,9 @@ def index_folder(folder: Path, location: Path, **options: Any) -> None:
 
     The flags that choose what is indexed are remembered.
     """
-    with PageIndex(location, create=False) as pages:
+    if options["model"] and options["meaning"] is False:
+        raise click.UsageError("--model is for --meaning, so it can't go with --no-meaning")
+    with PageIndex(location, create=False, meaning=False) as pages:
         report = indexing.update(pages, folder, **options)
     for path, reason in report.skipped.items():
         click.echo(f"Skipped {_printable(path)}: {reason}", err=True)
@@ -245,7 +257,7 @@ def serve(
 
 def run_server(pages: PageIndex, port: int, **options: Any) -> None:
     """Serve `search_app(pages, **options)` until Ctrl-C."""
-    pages.paths()  # Say now what is wrong with the index, or upgrade it.
+    pages.search("")  # Say now what is wrong with the index or its model, or upgrade it.
     from .web import search_app  # Flask takes longer to import than a search to run.
 
     search_app(pages, **options).run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)

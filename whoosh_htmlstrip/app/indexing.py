@@ -5,7 +5,7 @@ site is surveyed, and a page is put again if it, or what the site says of it, ha
 """
 
 import hashlib
-import sys
+import os
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
@@ -18,7 +18,9 @@ from pathspec import GitIgnoreSpec
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
 from ..sites.survey import Finding, survey
+from ..store.schema import DEFAULT_MODEL
 from . import files, unlisted
+from .bars import Bars
 from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
 
 
@@ -49,12 +51,14 @@ def update(
     *,
     processes: int | None = None,
     rebuild: bool = False,
+    meaning: bool | None = None,
     **flags: Any,
 ) -> Report:
     """Index a folder, given by its real path. A flag that is None stays as it was."""
     last, report = _last_run(pages, rebuild), Report()
     given = {name: value for name, value in flags.items() if value is not None}
     site = replace(last.site, folder=str(folder), **given)
+    site = replace(site, model=_model_for(site, meaning))
     _say_what_is_kept(last.site, site, given)
     afresh = rebuild or not (last.is_reusable and site.options() == last.site.options())
     synonyms = _synonyms_for(site, last)
@@ -77,6 +81,13 @@ def update(
     if afresh or puts or site != last.site or synonyms != last.synonyms:
         _write(pages, site, synonyms, puts, None if afresh else last, processes)
     return report
+
+
+def _model_for(site: Site, meaning: bool | None) -> str:
+    if meaning is False:
+        return ""
+    name = os.path.abspath(site.model) if os.path.isdir(site.model) else site.model
+    return name or (DEFAULT_MODEL if meaning else "")
 
 
 def _synonyms_for(site: Site, last: _LastRun) -> str:
@@ -189,23 +200,22 @@ def _write(
     processes: int | None,
 ) -> None:
     """:param last: the run to build on, or None to replace the whole index."""
-    bar: Any = None
-    how: dict[str, Any] = {"processes": processes, "progress": lambda path: bar.update(1)}
+    bars = Bars(len(puts))
+    how: dict[str, Any] = {"processes": processes, "progress": bars.indexed}
     how["timeout"] = 0  # What we have worked out would not hold after another run.
     with (
         pages.writer(**how) if last else pages.rewriter(fields=FIELDS, **how, **site.options())
     ) as writer:
         if last and Site.of(pages) != last.site:  # Since we looked, and before we locked.
             raise IndexLocked(f"another process is writing to {pages.folder}")
+        writer.set_meaning(site.model or False, bars.embedded)
         for path, source in files.Sources(Path(str(site.folder)), puts).items():
             writer.put(path, source, **puts[path])
         for path in last.paths - site.digests.keys() if last else ():
             writer.delete(path)
         writer.set_synonyms(synonyms)
         writer.notes = site.as_notes()
-        with click.progressbar(
-            length=len(puts), label="Indexing", show_pos=True, file=sys.stderr, hidden=not puts
-        ) as bar:
+        with bars:
             writer.commit()
 
 

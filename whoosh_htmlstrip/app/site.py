@@ -33,6 +33,8 @@ class Site:
     keep_all: bool = False
     synonyms: str = ""
     """The file's path. The index keeps its text."""
+    model: str = ""
+    """The name or the folder of the one that it is searched by, if any."""
     state: bytes = b""
     """A hash of all the files, the flags and our release. While it holds, there is nothing to do.
 

@@ -5,9 +5,11 @@ last block that fits, or else at a line, a sentence or a word. Laying out change
 so a passage is found in the page again by counting the characters that aren't.
 """
 
+import html
 import re
 from collections.abc import Container, Iterator
 from dataclasses import dataclass
+from itertools import pairwise
 
 from ..folding import joins_the_letter_before
 from ..offsets import Span
@@ -27,6 +29,10 @@ _LINE_START = re.compile(rf"(?>[^\S\n{BLOCK_BREAK}]*+[\n{BLOCK_BREAK}])++|\s*+")
 """What to skip after a cut. A line keeps its indentation."""
 _LAST_WORD_EDGE = re.compile(r"(?s:.+)(?:(?=\s)|(?<=[、，；：\u200b])(?=.))")
 _LAST_PUNCTUATION = re.compile(r"(?s:.+)(?=[\s/,;:=&(\[<-])")
+_LINK = re.compile(r"(?is)<a\s[^<>]*+>(.{0,500}?)</a>")
+_TAG = re.compile(r"<[^<>]*+>")
+_FEWEST_LINKS_IN_A_LIST = 3
+_LINKS_SHARE = 0.75
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +69,25 @@ def passages_of(
                 span = page.source_span(start, place)
                 fragment = linker.fragment(*span, anchor) if linker else ""
                 yield Passage(text, heading, path, anchor, span, fragment)
+
+
+def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
+    """The text and the source span of each. The end of a block ends one too."""
+    place, last = page.text_span(*span)
+    for block in Lines(page).laid_out(place, last).split(BLOCK_BREAK):
+        for first, after in pairwise([0, *sentence_starts(block), len(block)]):
+            if text := block[first:after].strip():
+                start, place = _span_of(text, page.text, place)
+                yield text, page.source_span(start, place)
+
+
+def is_mostly_links(page: ParsedPage, passage: Passage) -> bool:
+    """Whether it is a table of contents or the like, which only points to answers."""
+    start, end = passage.source_span
+    links = _LINK.findall(page.source, max(page.source.rfind("<", 0, start), 0), end + len("</a>"))
+    linked = sum(_count_visible(html.unescape(_TAG.sub("", link))) for link in links)
+    own = _count_visible(passage.text.removeprefix(passage.heading or ""))
+    return len(links) >= _FEWEST_LINKS_IN_A_LIST and linked > _LINKS_SHARE * own
 
 
 def _pieces(text: str, maxchars: int) -> Iterator[str]:

@@ -53,6 +53,8 @@ class _Assembly:
         self._stop_phrases: list[StopPhrase] = []
         self._unknown: list[Chunk] = []
         self._has_question = False
+        self._gist = ""
+        self._limits: Condition = NOTHING
 
     def plan_of(self, tree: Node) -> Plan:
         is_a_row = isinstance(tree, Group) and tree.operator == SIDE_BY_SIDE
@@ -64,6 +66,8 @@ class _Assembly:
             tuple(self._hints),
             tuple(self._stop_phrases),
             self._has_question,
+            self._gist,
+            self._limits,
             tuple(self._unknown),
         )
 
@@ -117,6 +121,8 @@ class _Assembly:
         optional = AnyOf(tuple(conditions[word] for word in matter if not word.chunk.is_quoted))
         has_choice = is_top and len(optional.parts) > (0 if required else 1)
         is_question = may_ask and self._is_question(words, matter)
+        if may_ask and optional.parts:
+            self._note_gist(words, is_question, excluded)
         if not has_choice or (not is_question and self._cutter.corpus.has_one_subject_with(strict)):
             return strict
         if not required:
@@ -142,6 +148,15 @@ class _Assembly:
         is_question = may_ask and self._is_question(words, matter)
         self._has_question |= is_question
         self._add_hints(heeded, matter, is_question)
+
+    def _note_gist(
+        self, words: list[TypedWord], is_question: bool, excluded: list[Condition]
+    ) -> None:
+        """With a name or a quotation, a question's meaning may order its results but adds none."""
+        is_exact = any(word.is_exact for word in words)
+        if is_question or not is_exact:
+            self._gist = " ".join(word.chunk.text for word in words)
+            self._limits = NOTHING if is_exact else AllOf(tuple(excluded))
 
     def _is_found(self, word: TypedWord, condition: Condition) -> bool:
         return self._cutter.is_known(word) or bool(self._cutter.corpus.matching(condition))

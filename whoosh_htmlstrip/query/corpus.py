@@ -41,7 +41,7 @@ class Corpus:
         admitted: bytes | bytearray | None = None,
         postings: Postings | None = None,
     ) -> None:
-        self.searcher, self._admitted = searcher, admitted
+        self.searcher, self.admitted = searcher, admitted
         self.postings = postings or Postings(searcher.reader())
         self.is_whole_index = admitted is None and not searcher.reader().has_deletions()
         self._counts: dict[tuple[str, str], int] = {}
@@ -50,7 +50,7 @@ class Corpus:
 
     @lazy
     def document_count(self) -> int:
-        return int(self._admitted.count(1) if self._admitted else self.searcher.doc_count())
+        return int(self.admitted.count(1) if self.admitted else self.searcher.doc_count())
 
     @lazy
     def everything(self) -> set[int]:
@@ -63,7 +63,7 @@ class Corpus:
         """
         match condition:
             case AllOf(parts):
-                return set.intersection(*map(self.matching, parts))
+                return set.intersection(*map(self.matching, parts)) if parts else self.everything
             case AnyOf(parts):
                 return set().union(*map(self.matching, parts))
             case Not(part):
@@ -84,7 +84,7 @@ class Corpus:
                 self._counts[key] = self._count_in_segments(fieldname, term)
             else:
                 documents = self.postings.of_term(fieldname, term).documents
-                flags = self._admitted
+                flags = self.admitted
                 self._counts[key] = (
                     sum(map(flags.__getitem__, documents)) if flags else len(documents)
                 )
@@ -93,7 +93,7 @@ class Corpus:
     def of_term(self, fieldname: str, term: str) -> Frequencies:
         documents, frequencies, *_ = self.postings.of_term(fieldname, term)
         pairs = zip(documents, frequencies, strict=True)
-        flags = self._admitted
+        flags = self.admitted
         return dict(compress(pairs, map(flags.__getitem__, documents)) if flags else pairs)
 
     def of_forms(self, fieldname: str, forms: Iterable[Form]) -> Frequencies:
@@ -106,7 +106,7 @@ class Corpus:
         return sorted(some, key=lambda n: self.searcher.doc_field_length(n, fieldname) or 0)[:count]
 
     def _only_admitted(self, documents: Sequence[int]) -> Iterable[int]:
-        return filter(self._admitted.__getitem__, documents) if self._admitted else documents
+        return filter(self.admitted.__getitem__, documents) if self.admitted else documents
 
     def _count_in_segments(self, fieldname: str, term: str) -> int:
         """With hidden and deleted documents, but without reading postings."""

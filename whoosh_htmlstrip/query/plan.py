@@ -109,6 +109,10 @@ class Plan:
     stop_phrases: tuple[StopPhrase, ...] = ()
     """Those of the hints that have a stop word."""
     is_question: bool = False
+    gist: str = ""
+    """The typed words that say what is wanted, for a search by meaning. Exact texts have none."""
+    limits: Condition = NOTHING
+    """What a document must have that is found by the gist alone."""
     unknown: tuple[Chunk, ...] = ()
     """The pieces of the text that no document has."""
     correction: str | None = None

@@ -1,11 +1,12 @@
 """The public face of an index of pages. It checks its arguments, and runs the stages in order."""
 
 import copy
+import logging
 import os
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import Any, Self, Unpack
+from typing import TYPE_CHECKING, Any, Self, Unpack
 
 from ..page.options import StripOptions, check_count, check_flag, require_text
 from ..query.parser import parse
@@ -13,12 +14,15 @@ from ..query.plan import Plan
 from ..query.synonyms import synonyms_in
 from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
+from ..store.models import Meaning, check_fit, model_for
 from ..store.problems import DamagedIndex, NoIndex, OldIndex
 from ..store.schema import Settings
 from ..store.snapshot import Snapshot
 from ..store.upgrade import upgraded
 from ..store.writer import PATIENCE, PageWriter
+from ..weights import CLEARLY_NEARER
 from .filters import Where
+from .fusing import Meant, meant_by
 from .ordering import listed
 from .passage_search import PassageSearch
 from .presenting import Presenter
@@ -27,7 +31,11 @@ from .results import Explanation, FoundPassage, Results, StoredPage
 from .sorting import Sort
 from .visible import VisiblePages
 
+if TYPE_CHECKING:
+    from ..meaning.model import Model
+
 Progress = Callable[[str], object]
+_PAGES_BETWEEN_LOGS = 50
 
 
 class PageIndex:
@@ -41,6 +49,8 @@ class PageIndex:
     :param fields: Whoosh fields that each page may have, such as `{"category": ID(stored=True)}`.
         One that the index lacks is added.
     :param synonyms: text in the format of Solr's `synonyms.txt`, for searches through this object.
+    :param meaning: search by meaning too: True, a model's name or folder, or a function from a list
+        of texts to their vectors. The index remembers a name. False goes by words alone.
     :param create: False leaves the folder alone until it is used, and raises `NoIndex` then if it
         has no index.
     :param options: those of `strip_html`. The index remembers them and the fields, so they can be
@@ -53,18 +63,24 @@ class PageIndex:
         *,
         fields: Mapping[str, Any] | None = None,
         synonyms: str | None = None,
+        meaning: Meaning = None,
         create: bool = True,
         **options: Unpack[StripOptions],
     ) -> None:
         self._folder, self._synonyms = IndexFolder(folder), synonyms
         synonyms_in(synonyms)
-        if not (check_flag("create", create) or fields or options):
+        self._meaning = meaning
+        if not (check_flag("create", create) or fields or options or meaning):
             return
         given = Settings.of(fields, **options)
+        record = self._settings().model if meaning and self._folder.exists() else None
+        self._given_model = model_for(meaning or False, record)
+        check_fit(self._given_model, record)
         if create:
             self._folder.create(given)
         with self._snapshot() as snapshot:
             differences = "; ".join(snapshot.settings.differences(given, options))
+            lacks_vectors = not record or len(snapshot.vector_documents) < len(snapshot.pages)
             has_new_fields = given.fields.keys() - snapshot.settings.fields.keys()
         if differences:
             self.close()
@@ -74,6 +90,9 @@ class PageIndex:
             )
         if has_new_fields:
             PageWriter(self._folder, fields=given.fields).commit()
+        if meaning and lacks_vectors:
+            with PageWriter(self._folder) as writer:
+                writer.set_meaning(meaning, _log_embedding)
 
     def search(
         self,
@@ -96,10 +115,10 @@ class PageIndex:
         """
         _check_paging(number, size)
         with self._visible(where) as visible:
-            plan = parse(text, visible, visible.reading, check_flag("correct", correct))
-            scores = score(visible.matching(plan.condition), plan, visible)
+            plan, meant = self._understood(text, visible, check_flag("correct", correct))
+            scores = score(plan, meant, visible)
             listing = listed(scores.pages, plan, narrow, sort, visible)
-            return Presenter(plan, scores, visible).results(listing, number, size)
+            return Presenter(plan, meant, scores, visible).results(listing, number, size)
 
     def browse(
         self,
@@ -115,7 +134,7 @@ class PageIndex:
         with self._visible(where) as visible:
             plan, scores = Plan(), Scores(dict.fromkeys(visible.entries, 0.0), {}, ())
             listing = listed(scores.pages, plan, narrow, sort, visible)
-            return Presenter(plan, scores, visible).results(listing, number, size)
+            return Presenter(plan, Meant(), scores, visible).results(listing, number, size)
 
     def passages(
         self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None
@@ -124,7 +143,7 @@ class PageIndex:
         check_count("top", top)
         check_count("maxchars", maxchars)
         with self._visible(where) as visible:
-            return PassageSearch(*_searched(text, visible), visible, maxchars).best(top)
+            return PassageSearch(*self._searched(text, visible), visible, maxchars).best(top)
 
     def explain(self, text: str, path: str, *, where: Where = None) -> Explanation:
         """A page's score for a text, with its parts. It is 0 if the page is not found.
@@ -133,7 +152,7 @@ class PageIndex:
         """
         with self._visible(where) as visible:
             if (page := visible.page_at(require_text(path))) is not None:
-                return explained(page, _searched(text, visible)[0], visible)
+                return explained(page, self._searched(text, visible)[0], visible)
         raise _no_page(path)
 
     def mark(
@@ -155,7 +174,7 @@ class PageIndex:
         """
         with self._visible(where) as visible:
             if (page := visible.page_at(require_text(path))) is not None:
-                _, presenter = _searched(text, visible, check_flag("correct", correct))
+                _, presenter = self._searched(text, visible, check_flag("correct", correct))
                 source = visible.snapshot.source(page) if source is None else source
                 return presenter.marked(page, source, **options)
         raise _no_page(path)
@@ -190,8 +209,10 @@ class PageIndex:
         :param processes: how many may index the pages; None is one for each core.
         :param progress: is called with the path of each page, as the commit indexes it.
         """
-        self._settings()  # An old index is upgraded first.
-        return PageWriter(self._folder, timeout=timeout, processes=processes, progress=progress)
+        model = self._model(self._settings())
+        return PageWriter(
+            self._folder, model=model, timeout=timeout, processes=processes, progress=progress
+        )
 
     def rewriter(
         self,
@@ -206,11 +227,19 @@ class PageIndex:
 
         Until then searches see the old ones. It works on a damaged index, and where there is none.
         """
+        record = None
+        # But never on another program's, or a later release's.
         with suppress(NoIndex, DamagedIndex, OldIndex):
-            self._folder.settings()  # But never on another program's, or a later release's.
+            record = self._folder.settings().model
+        model = model_for(self._meaning, record)
         settings = Settings.of(fields, **options)
         return PageWriter(
-            self._folder, settings, timeout=timeout, processes=processes, progress=progress
+            self._folder,
+            settings,
+            model=model,
+            timeout=timeout,
+            processes=processes,
+            progress=progress,
         )
 
     @property
@@ -256,6 +285,31 @@ class PageIndex:
     def __repr__(self) -> str:
         return f"PageIndex({str(self._folder.name)!r})"
 
+    def _understood(self, text: str, visible: VisiblePages, correct: bool) -> tuple[Plan, Meant]:
+        model = self._model(visible.snapshot.settings)
+        plan = parse(text, visible, visible.reading, correct)
+        meant = meant_by(plan, model, visible)
+        if model and plan.correction:  # "car" is no slip for "can" beside a page on automobiles.
+            as_typed = parse(text, visible, visible.reading, correct=False)
+            typed_meant = meant_by(as_typed, model, visible)
+            if typed_meant.pages and typed_meant.closeness > meant.closeness + CLEARLY_NEARER:
+                return as_typed, typed_meant
+        return plan, meant
+
+    def _searched(
+        self, text: str, visible: VisiblePages, correct: bool = True
+    ) -> tuple[Scores, Presenter]:
+        plan, meant = self._understood(text, visible, correct)
+        scores = score(plan, meant, visible)
+        return scores, Presenter(plan, meant, scores, visible)
+
+    def _model(self, settings: Settings) -> "Model | None":
+        if not settings.model:
+            return None
+        model = self._given_model if self._meaning else model_for(self._meaning, settings.model)
+        check_fit(model, settings.model)
+        return model
+
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:
         with ExitStack() as held:
@@ -280,10 +334,10 @@ class PageIndex:
             raise
 
 
-def _searched(text: str, visible: VisiblePages, correct: bool = True) -> tuple[Scores, Presenter]:
-    plan = parse(text, visible, visible.reading, correct)
-    scores = score(visible.matching(plan.condition), plan, visible)
-    return scores, Presenter(plan, scores, visible)
+def _log_embedding(done: int, total: int) -> None:
+    """It takes minutes for a manual, so it is a warning, which shows by default."""
+    if done % _PAGES_BETWEEN_LOGS == 0:
+        logging.getLogger("whoosh_htmlstrip").warning("Embedded %d of %d pages", done, total)
 
 
 def _check_paging(number: int, size: int) -> None:

@@ -13,10 +13,12 @@ from ..highlight.highlighter import QueryHighlighter
 from ..highlight.rendering import Origin
 from ..highlight.snippet import Snippet
 from ..lazy import lazy
+from ..offsets import Span
 from ..page.sections import page_span
 from ..query.plan import NOTHING, Plan, clauses_in
 from ..store import schema
 from ..store.documents import is_countable
+from .fusing import Meant
 from .ordering import Listing
 from .page_links import PageLinks
 from .ranking import Scores
@@ -31,8 +33,8 @@ _SECTIONS_COMPARED = 4
 class Presenter:
     """Shows what one plan found."""
 
-    def __init__(self, plan: Plan, scores: Scores, visible: VisiblePages) -> None:
-        self._plan, self._scores, self._visible = plan, scores, visible
+    def __init__(self, plan: Plan, meant: Meant, scores: Scores, visible: VisiblePages) -> None:
+        self._plan, self._meant, self._scores, self._visible = plan, meant, scores, visible
         self._snapshot = visible.snapshot
         self._highlighters: dict[str, QueryHighlighter] = {}
 
@@ -118,10 +120,14 @@ class Presenter:
     def _snippets_of(self, section: int, top: int, links: PageLinks) -> list[Snippet]:
         stored = self._visible.stored(section)
         html, anchor = stored[schema.BODY], stored.get(schema.ANCHOR)
+        start = 0
+        if section in self._meant.sections and not self._words_in(section):
+            start, end = self._span_meant(section)
+            html = html[start:end]
         origin = Origin(
             stored.get(schema.HEADING),
             anchor,
-            partial(page_span, stored[schema.ORIGINS]),
+            lambda first, last: page_span(stored[schema.ORIGINS], start + first, start + last),
             partial(links.fragment, anchor=anchor),
         )
         # A section that is named so begins by saying what the thing is.
@@ -131,13 +137,21 @@ class Presenter:
             return highlighter.opening(html, origin)
         return highlighter.snippets(html, top, origin) or highlighter.opening(html, origin)
 
+    def _span_meant(self, section: int) -> Span:
+        """To find the very sentence takes the model again, so it is done where no word explains."""
+        page, meant = self._snapshot.page_of[section], self._meant
+        if meant.sentence_in and not any(page in pages for pages in self._pages_with.values()):
+            return meant.sentence_in(section)
+        return meant.sections[section].span
+
     def _worth_showing(self, sections: list[int]) -> list[int]:
-        """The best, and the next that has a word which that lacks, or a heading and every word."""
+        """The best, and the next with a word that it lacks, or with a heading and all the sense."""
         for section in sections[1 : 1 + _SECTIONS_COMPARED]:
             words = self._words_in(section)
             has_all = words == self._known_words
+            is_fitting = (words and has_all) or section in self._meant.sections
             if words - self._words_in(sections[0]) or (
-                has_all and schema.HEADING in self._visible.stored(section)
+                is_fitting and schema.HEADING in self._visible.stored(section)
             ):
                 return [sections[0], section]
         return sections[:1]

@@ -18,6 +18,7 @@ from .. import weights
 from ..query.corpus import Frequencies, idf
 from ..query.plan import Clause, Plan, clauses_in
 from ..store import schema
+from .fusing import Meant, meaning_signals
 from .names import name_signals, title_signal
 from .results import Explanation
 from .signals import DIGITS, Signal, added_up
@@ -28,7 +29,7 @@ class Scores(NamedTuple):
     pages: dict[int, float]
     """Of each page that was found."""
     sections: dict[int, float]
-    """Of each of their sections that has any of the words."""
+    """Of each of their sections that has any of the words, or is near in meaning."""
     signals: tuple[Signal, ...]
 
     def sections_of(self, page: int, visible: VisiblePages) -> list[int]:
@@ -37,7 +38,8 @@ class Scores(NamedTuple):
         return sorted(scored, key=lambda section: -round(self.sections[section], DIGITS))
 
 
-def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
+def score(plan: Plan, meant: Meant, visible: VisiblePages) -> Scores:
+    found = visible.matching(plan.condition) | meant.pages
     if not found:
         return Scores({}, {}, ())
     clauses = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
@@ -66,7 +68,9 @@ def score(found: set[int], plan: Plan, visible: VisiblePages) -> Scores:
     names = [word for word in words if word.field == schema.BODY]
     bonuses = [title_signal(names, unit, found, sections, totals, visible)]
     bonuses += name_signals(names, unit, plan, sections, added_up(bonuses, totals), visible)
+    bonuses += meaning_signals(meant, found, plan, unit, visible)
     totals = added_up(bonuses, totals)
+    sections |= {section for section in meant.sections if page_of[section] in found}
 
     of_sections = {section: totals.get(section, 0.0) for section in sections}
     best: dict[int, float] = {}

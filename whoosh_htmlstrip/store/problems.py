@@ -29,3 +29,7 @@ class LaterIndex(IndexProblem):
 
 class IndexLocked(IndexProblem, LockError):  # type: ignore[misc]
     """Another writer is at work. It is Whoosh's `LockError` too, so that programs can catch it."""
+
+
+class ModelProblem(IndexProblem):
+    """The model for search by meaning can't be loaded, or its vectors don't fit the index."""

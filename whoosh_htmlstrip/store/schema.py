@@ -7,7 +7,7 @@ parser gathers their forms when it is asked.
 import copy
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh.analysis import RegexTokenizer
 from whoosh.columns import NumericColumn, VarBytesColumn
@@ -45,18 +45,33 @@ SYMBOLS = "section_symbols"
 SPAN = "section_span"
 ORIGINS = "section_origins"
 """These two lead from its HTML back to the page's source."""
+# In a document of their own, for each page of an index that is searched by meaning.
+VECTORS = "meaning_vectors"
+VECTORS_OF = "meaning_path"
 # Of the whole index.
 NOTES = "index_notes"
 """In a document of its own: what the program that writes the index wants to remember.
 
-The field itself carries the number of the format and any synonyms, which are read with the schema.
+The field itself carries the format's number, the synonyms and the model, to be read with the schema.
+
 """
 WHOLE_PAGE = "index_whole_page"
 """In no document. This field reads a whole page, and so is where the options are remembered."""
 
 _RESERVED = {BODY, PATH, LANG, "title", "source"}
 _RESERVED |= {OPENING, LINKS, ENTRY, SOURCE, HEADING, ANCHOR, TERMS, SYMBOLS, ORIGINS}
-_RESERVED |= {SPAN, NOTES, WHOLE_PAGE}
+_RESERVED |= {SPAN, NOTES, WHOLE_PAGE, VECTORS, VECTORS_OF}
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+
+
+class ModelRecord(NamedTuple):
+    """Which model made the index's vectors."""
+
+    name: str | None
+    """None for a function."""
+    probes: bytes
+    """Its vectors for some fixed texts."""
 
 
 @dataclass(frozen=True)
@@ -116,6 +131,17 @@ class Settings:
         schema[NOTES].synonyms = text
         return Settings(schema)
 
+    def with_model(self, model: ModelRecord | None) -> "Settings":
+        vectors = {VECTORS: COLUMN(VarBytesColumn(allow_offsets=False)), VECTORS_OF: STORED()}
+        settings = self.with_fields(vectors if model else {})
+        settings.schema[NOTES].model = model and tuple(model)
+        return settings
+
+    @property
+    def model(self) -> ModelRecord | None:
+        stored = getattr(self.schema[NOTES], "model", None)
+        return ModelRecord(*stored) if stored else None
+
     @property
     def synonyms(self) -> str:
         return getattr(self.schema[NOTES], "synonyms", "")
@@ -138,9 +164,13 @@ class Settings:
         return strippers_of(self.schema[WHOLE_PAGE].analyzer)[0].options
 
     @lazy
+    def section_options(self) -> Options:
+        return strippers_of(self.schema[BODY].analyzer)[0].options
+
+    @lazy
     def section_fields(self) -> dict[str, Any]:
         """How the highlighter reads a section, by the names of the fields in a query."""
-        return fields_to_mark(strippers_of(self.schema[BODY].analyzer)[0].options)
+        return fields_to_mark(self.section_options)
 
     @lazy
     def text_boosts(self) -> dict[str, float]:

@@ -39,13 +39,17 @@ class Snapshot:
         self.leaves = self.postings.leaves
         self.pages: dict[int, PageEntry] = {}
         self.notes_document: int | None = None
+        self.vector_documents: dict[str, int] = {}
+        """By the path of their page."""
         for leaf, first in self.leaves:
             contents = remembered(leaf, _SegmentContents)
             deleted = set(leaf.segment().deleted_docs())
             self.pages |= {first + n: e for n, e in contents.pages.items() if n not in deleted}
+            for number in contents.vectors.keys() - deleted:
+                self.vector_documents[contents.vectors[number]] = first + number
             for number in contents.notes - deleted:
                 self.notes_document = first + number
-        self._source_columns: dict[int, Any] = {}
+        self._columns: dict[tuple[str, int], Any] = {}
         self._lengths: dict[str, Lengths] = {}
         self._derived: dict[Hashable, Any] = {}
 
@@ -108,10 +112,10 @@ class Snapshot:
         return self.settings.options.adding(*self.pages[page].selectors)
 
     def packed_source(self, page: int) -> bytes:
-        leaf, first = self.leaf_of(page)
-        if first not in self._source_columns:  # Opening a column reads all its lengths.
-            self._source_columns[first] = leaf.column_reader(schema.SOURCE)
-        return bytes(self._source_columns[first][page - first])
+        return self._in_column(schema.SOURCE, page)
+
+    def vectors(self, document: int) -> bytes:
+        return self._in_column(schema.VECTORS, document)
 
     def source(self, page: int) -> str:
         return unpacked(self.packed_source(page))
@@ -120,12 +124,19 @@ class Snapshot:
         leaf, first = self.leaves[bisect_right(self.leaves, document, key=lambda x: x[1]) - 1]
         return leaf, first
 
+    def _in_column(self, fieldname: str, document: int) -> bytes:
+        leaf, first = self.leaf_of(document)
+        if (fieldname, first) not in self._columns:  # Opening a column reads all its lengths.
+            self._columns[fieldname, first] = leaf.column_reader(fieldname)
+        return bytes(self._columns[fieldname, first][document - first])
+
 
 class _SegmentContents:
-    """A segment's pages and notes, deleted ones too."""
+    """A segment's pages, vectors and notes, deleted ones too."""
 
     def __init__(self, leaf: Any) -> None:
         self.pages: dict[int, PageEntry] = {}
+        self.vectors: dict[int, str] = {}
         self.notes: set[int] = set()
         document = 0
         while document < leaf.doc_count_all():
@@ -133,6 +144,8 @@ class _SegmentContents:
             if schema.ENTRY in stored:
                 self.pages[document] = entry_from(stored[schema.ENTRY], leaf.schema)
                 document += self.pages[document].section_count
+            elif schema.VECTORS_OF in stored:
+                self.vectors[document] = stored[schema.VECTORS_OF]
             elif schema.NOTES in stored:
                 self.notes.add(document)
             document += 1

@@ -9,16 +9,20 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import ExitStack, closing
 from pathlib import Path
 from types import TracebackType
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 from ..page.options import check_selector
 from ..query.synonyms import synonyms_in
 from . import building, schema
-from .documents import NewPage, packed
+from .documents import Document, NewPage, packed
 from .folder import IndexFolder
+from .models import Meaning, check_fit, model_for
 from .schema import Settings
 from .snapshot import Snapshot
 from .values import checked, naming_refusals
+
+if TYPE_CHECKING:
+    from ..meaning.model import Model
 
 LARGEST_PAGE = 64 * 2**20
 """Characters. Reading a page takes up to fifty times its size in memory."""
@@ -35,6 +39,7 @@ class PageWriter:
 
     :param settings: replace the whole index, whatever it holds, with one that has these settings.
     :param fields: add these to the index's.
+    :param model: gives the pages their vectors.
     :param timeout: the seconds to wait for other writers.
     """
 
@@ -46,6 +51,7 @@ class PageWriter:
         processes: int | None = 1,
         progress: Callable[[str], object] | None = None,
         fields: Mapping[str, Any] = {},
+        model: "Model | None" = None,
         timeout: float = PATIENCE,
     ) -> None:
         if not isinstance(timeout, int | float) or not timeout >= 0:
@@ -64,6 +70,12 @@ class PageWriter:
                     settings = self._last.settings
             self._settings = settings.with_fields(fields)
             self._has_new_settings = not self._last or bool(fields.keys() - settings.fields.keys())
+            if model and not self._last:
+                self._settings = self._settings.with_model(model.record())
+            check_fit(model, self._settings.model)
+            self._model = model if self._settings.model else None
+            self._keeps_vectors = True
+            self._on_embedded: Callable[[int, int], object] = lambda done, total: None
             self.notes: dict[str, Any] | None = None
             """Set it to store these with the commit, in place of the last notes."""
             self._held = held.pop_all()
@@ -126,6 +138,21 @@ class PageWriter:
         synonyms_in(text)
         self._settings, self._has_new_settings = self._settings.with_synonyms(text), True
 
+    def set_meaning(
+        self, meaning: Meaning, progress: Callable[[int, int], object] | None = None
+    ) -> None:
+        """Have the commit give every page the vectors of this model. False takes them away.
+
+        :param progress: is called with how many pages have been embedded, and of how many.
+        """
+        self._pending()
+        record = self._last and self._last.settings.model
+        self._model = model = model_for(meaning, record)
+        self._keeps_vectors = bool(model and record and model.made(record))
+        self._on_embedded = progress or self._on_embedded
+        self._settings = self._settings.with_model(model.record() if model else None)
+        self._has_new_settings = True
+
     def commit(self) -> None:
         """Make the changes, all at once. Only a writer outside a `with` block needs this."""
         changes = self._pending()
@@ -159,6 +186,7 @@ class PageWriter:
 
     def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
         settings, pages = self._settings, [page for page in changes.values() if page]
+        vectors = list(self._vector_documents(changes))  # First, as the model may fail.
         leaves = self._leaves_without(changes)
         shares = building.shares_of(pages, self._processes)
         if len(shares) > 1:
@@ -172,6 +200,8 @@ class PageWriter:
         with building.segment_writer(scratch, settings) as writer:
             for path in building.add_pages(writer, last_batch, settings):
                 self._progress(path)
+            for document in vectors:
+                writer.add_document(**document)
             if self.notes is not None:
                 writer.add_document(**{schema.NOTES: self.notes})
             merged = _worth_merging(leaves, added=built + writer.doc_count())
@@ -180,12 +210,25 @@ class PageWriter:
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
         self._folder.commit(scratch, settings, kept)
 
+    def _vector_documents(self, changes: dict[str, NewPage | None]) -> Iterable[Document]:
+        if not self._model:
+            return ()
+        from ..meaning.embedding import vector_documents
+
+        last = self._last
+        reusable = last.vector_documents if last and self._keeps_vectors else {}
+        return vector_documents(
+            self._model, self._settings, changes, last, reusable, self._on_embedded
+        )
+
     def _leaves_without(self, changes: dict[str, NewPage | None]) -> list[Any]:
         """Delete what the changes replace, and give the readers of the segments with any left."""
         if not (last := self._last):
             return []
         pages = [last.by_path[path] for path in changes.keys() & last.by_path.keys()]
         documents = [document for page in pages for document in (page, *last.sections_of(page))]
+        outdated = changes.keys() if self._keeps_vectors else last.vector_documents.keys()
+        documents += map(last.vector_documents.__getitem__, outdated & last.vector_documents.keys())
         if self.notes is not None and last.notes_document is not None:
             documents.append(last.notes_document)
         for document in documents:

@@ -1,0 +1,73 @@
+"""Joins what a text means to what its words find.
+
+Meaning is one more signal, so words that match as well as ever still win. It also finds pages that
+have none of the words, if they are near enough and the text asks for nothing exact.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, NamedTuple
+
+from .. import weights
+from ..offsets import Span
+from ..query.plan import Plan
+from ..store.schema import BODY
+from .signals import Signal
+from .visible import VisiblePages
+
+if TYPE_CHECKING:
+    from ..meaning.model import Model
+    from ..meaning.nearest import Near
+
+
+class Meant(NamedTuple):
+    """What is near to a plan's gist."""
+
+    sections: "Mapping[int, Near]" = {}
+    """The nearest first."""
+    pages: frozenset[int] = frozenset()
+    """Those that are results, whether they have the words or not."""
+    sentence_in: Callable[[int], Span] | None = None
+    """Gives the nearest sentence of one of the sections, as a span of its HTML."""
+
+    @property
+    def closeness(self) -> float:
+        return next((near.closeness for near in self.sections.values()), 0.0)
+
+
+def meant_by(plan: Plan, model: "Model | None", visible: VisiblePages) -> Meant:
+    if not (model and plan.gist and model.reads(plan.gist)):
+        return Meant()
+    from ..meaning.nearest import nearest_sections, nearest_sentence
+
+    snapshot, (vector,) = visible.snapshot, model.vectors([plan.gist])
+    sections = nearest_sections(vector, model, snapshot, visible.admitted)
+    least = max(weights.NEAR_ENOUGH, weights.NEAR_THE_BEST * Meant(sections).closeness)
+    pages = {snapshot.page_of[n] for n, near in sections.items() if near.closeness >= least}
+
+    def sentence_in(section: int) -> Span:
+        html, options = visible.stored(section)[BODY], snapshot.settings.section_options
+        return nearest_sentence(vector, model, html, sections[section].span, options)
+
+    return Meant(sections, frozenset(pages & visible.matching(plan.limits)), sentence_in)
+
+
+def meaning_signals(
+    meant: Meant, found: set[int], plan: Plan, unit: float, visible: VisiblePages
+) -> list[Signal]:
+    """:param unit: what the typed words weigh together."""
+    page_of, best = visible.snapshot.page_of, meant.closeness
+    weight = max(unit, 1) * (weights.MEANING if plan.is_question else weights.MEANING_OF_A_TOPIC)
+    of_sections: dict[int, float] = {}
+    of_pages: dict[int, float] = {}
+    shares: dict[int, float] = {}
+    for section, near in meant.sections.items():
+        if (page := page_of[section]) in found:
+            points = weight * best * (near.closeness / best) ** weights.MEANING_POWER
+            of_sections[section] = points
+            if page in shares:
+                of_pages[page] = of_pages.get(page, 0) + shares[page] * points
+            shares[page] = shares.get(page, 1) * weights.MEANING_OF_ANOTHER_SECTION
+    return [
+        Signal("its meaning", of_sections),
+        Signal("the meaning of its other sections", of_pages),
+    ]
