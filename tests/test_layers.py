@@ -10,7 +10,7 @@ from tests.support import ROOT, run_python
 
 PACKAGE = ROOT / "whoosh_htmlstrip"
 LAYERS = [
-    "lazy offsets twins weights",
+    "deferred lazy offsets twins weights",
     "folding",
     "scan",
     "page",

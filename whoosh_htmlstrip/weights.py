@@ -135,6 +135,8 @@ CLEARLY_NEARER = 0.05
 PASSAGE = BM25(weight=1.0, k1=0.9, b=0.4)
 SECTION_OF_A_PASSAGE = 0.2
 """The share of its section's score, which knows of the heading."""
+MEANING_OF_A_PASSAGE = 0.2
+"""A further share, for the part of the section that is nearest in meaning."""
 PAGE_OF_A_PASSAGE = 0.2
 """The share of its page's. A passage often leaves unsaid what its page is about."""
 

@@ -97,7 +97,7 @@ def _pieces(page: _PageText, options: Options) -> Iterable[tuple[tuple[int, int,
     """A piece seldom says what it is about, so it follows its page's title and its heading."""
     for number, (heading, html) in enumerate(page.sections):
         section = Page.with_options(html, options)
-        for passage in passages_of(section, _PIECE_LENGTH, linker=None):
+        for passage in passages_of(section, _PIECE_LENGTH):
             if not is_mostly_links(section, passage):
                 names = (name or "" for name in dict.fromkeys([page.title, heading]))
                 context = [n[:_LONGEST_CONTEXT] for n in names if not passage.text.startswith(n)]

@@ -1,4 +1,4 @@
-"""Loads an ONNX sentence model from a folder or from Hugging Face's hub, and runs it by fastembed."""
+"""Loads an ONNX sentence model from a folder or from Hugging Face's hub, for fastembed to run."""
 
 import json
 import os

@@ -95,7 +95,7 @@ def _parts(snapshot: Snapshot, model: Model) -> list[tuple[_SegmentVectors, int]
 
 
 def _places(snapshot: Snapshot, model: Model) -> tuple[Any, Any]:
-    """For each row of `_parts`, its section's document, or below 0 if it is deleted; and its span."""
+    """By row of `_parts`, its section's document, or -1 if it is deleted; and its span."""
     parts = snapshot.derived(_parts, model)
     page_of = {n: snapshot.by_path[path] for path, n in snapshot.vector_documents.items()}
     sections = []

@@ -7,14 +7,16 @@ so a passage is found in the page again by counting the characters that aren't.
 
 import html
 import re
-from collections.abc import Container, Iterator
+from collections.abc import Callable, Container, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
+from typing import Any
 
+from ..deferred import HasDeferredFields, deferred
 from ..folding import joins_the_letter_before
 from ..offsets import Span
 from .lines import BLOCK_BREAK, Lines
-from .links import Linker
 from .outline import Outline
 from .parsed import ParsedPage
 from .sections import parts_of
@@ -35,8 +37,8 @@ _FEWEST_LINKS_IN_A_LIST = 3
 _LINKS_SHARE = 0.75
 
 
-@dataclass(frozen=True, slots=True)
-class Passage:
+@dataclass(frozen=True)
+class Passage(HasDeferredFields):
     """A piece of one section's text, with a link to it. Nothing here is escaped but `fragment`."""
 
     text: str
@@ -47,16 +49,20 @@ class Passage:
     """These three are its section's."""
     source_span: Span
     """From its first character to its last."""
-    fragment: str
-    """What to add to the page's URL for a browser to scroll to it and mark it."""
+    fragment: str = deferred()
+    """What to add to the page's URL for a browser to scroll to it and mark it. It is worked out
+    when it is first read."""
 
 
 def passages_of(
-    page: ParsedPage, maxchars: int, linker: Linker | None, sections: Container[Span] | None = None
+    page: ParsedPage,
+    maxchars: int,
+    link: Callable[[int, int, str | None], str] | None = None,
+    sections: Container[Span] | None = None,
 ) -> Iterator[Passage]:
     """The page's passages, or only those of the sections with these source spans.
 
-    Their links take over half of the time. With no `linker`, they are left empty.
+    :param link: as `Linker.fragment`. Without it, links are left empty.
     """
     outline, lines = Outline(page), Lines(page)
     for part in parts_of(page, outline):
@@ -67,7 +73,7 @@ def passages_of(
             for text in _pieces(lines.laid_out(place, end), maxchars):
                 start, place = _span_of(text, page.text, place)
                 span = page.source_span(start, place)
-                fragment = linker.fragment(*span, anchor) if linker else ""
+                fragment: Any = partial(link, *span, anchor) if link else ""
                 yield Passage(text, heading, path, anchor, span, fragment)
 
 

@@ -5,6 +5,7 @@ have none of the words, if they are near enough and the text asks for nothing ex
 """
 
 from collections.abc import Callable, Mapping
+from types import MappingProxyType
 from typing import TYPE_CHECKING, NamedTuple
 
 from .. import weights
@@ -22,7 +23,7 @@ if TYPE_CHECKING:
 class Meant(NamedTuple):
     """What is near to a plan's gist."""
 
-    sections: "Mapping[int, Near]" = {}
+    sections: "Mapping[int, Near]" = MappingProxyType({})
     """The nearest first."""
     pages: frozenset[int] = frozenset()
     """Those that are results, whether they have the words or not."""

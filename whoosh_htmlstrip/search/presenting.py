@@ -34,7 +34,7 @@ class Presenter:
     """Shows what one plan found."""
 
     def __init__(self, plan: Plan, meant: Meant, scores: Scores, visible: VisiblePages) -> None:
-        self._plan, self._meant, self._scores, self._visible = plan, meant, scores, visible
+        self._plan, self.meant, self._scores, self._visible = plan, meant, scores, visible
         self._snapshot = visible.snapshot
         self._highlighters: dict[str, QueryHighlighter] = {}
 
@@ -121,7 +121,7 @@ class Presenter:
         stored = self._visible.stored(section)
         html, anchor = stored[schema.BODY], stored.get(schema.ANCHOR)
         start = 0
-        if section in self._meant.sections and not self._words_in(section):
+        if section in self.meant.sections and not self._words_in(section):
             start, end = self._span_meant(section)
             html = html[start:end]
         origin = Origin(
@@ -139,7 +139,7 @@ class Presenter:
 
     def _span_meant(self, section: int) -> Span:
         """To find the very sentence takes the model again, so it is done where no word explains."""
-        page, meant = self._snapshot.page_of[section], self._meant
+        page, meant = self._snapshot.page_of[section], self.meant
         if meant.sentence_in and not any(page in pages for pages in self._pages_with.values()):
             return meant.sentence_in(section)
         return meant.sections[section].span
@@ -149,7 +149,7 @@ class Presenter:
         for section in sections[1 : 1 + _SECTIONS_COMPARED]:
             words = self._words_in(section)
             has_all = words == self._known_words
-            is_fitting = (words and has_all) or section in self._meant.sections
+            is_fitting = (words and has_all) or section in self.meant.sections
             if words - self._words_in(sections[0]) or (
                 is_fitting and schema.HEADING in self._visible.stored(section)
             ):

@@ -95,13 +95,13 @@ class Results:
         }
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class FoundPassage(Passage):
     """A passage that answers a search."""
 
-    page: str
+    page: str = field(kw_only=True)
     """The path of its page."""
-    score: float
+    score: float = field(kw_only=True)
 
 
 @dataclass(frozen=True)

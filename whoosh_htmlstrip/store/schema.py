@@ -52,7 +52,7 @@ VECTORS_OF = "meaning_path"
 NOTES = "index_notes"
 """In a document of its own: what the program that writes the index wants to remember.
 
-The field itself carries the format's number, the synonyms and the model, to be read with the schema.
+The field itself carries the format's number, the synonyms and the model, for the schema to hold.
 
 """
 WHOLE_PAGE = "index_whole_page"

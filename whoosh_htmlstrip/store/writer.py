@@ -146,7 +146,7 @@ class PageWriter:
         :param progress: is called with how many pages have been embedded, and of how many.
         """
         self._pending()
-        record = self._last and self._last.settings.model
+        record = self._last.settings.model if self._last else None
         self._model = model = model_for(meaning, record)
         self._keeps_vectors = bool(model and record and model.made(record))
         self._on_embedded = progress or self._on_embedded

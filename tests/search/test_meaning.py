@@ -1,0 +1,163 @@
+"""With a model of a few concepts. The real one is in `tests/relevance`."""
+
+import re
+
+import pytest
+from whoosh import index
+from whoosh.fields import ID, NUMERIC
+
+from tests.support import files_in, run_python
+from whoosh_htmlstrip import ModelProblem, PageIndex
+
+pytest.importorskip("numpy")
+
+CONCEPTS = ["car automobile vehicle", "money refund cash", "bird heron fowl"]
+PAGES = {
+    "cars": "<h1>Arriving</h1><p>Gates open at nine. Leave your automobile by the wall. Dogs can stay.",
+    "cash": "<h1>Tickets</h1><p>They are cheap.<h2 id=back>Later</h2><p>We refund them.",
+    "both": "<p>A vehicle costs money.",
+}
+
+
+class Concepts:
+    def __init__(self, concepts=CONCEPTS):
+        self.concepts, self.texts = concepts, []
+
+    def __call__(self, texts):
+        self.texts += texts
+        words = [set(re.findall("[a-z]+", text.lower())) for text in texts]
+        return [[*(len(w & set(c.split())) for c in self.concepts), 0.3] for w in words]
+
+
+@pytest.fixture
+def model():
+    return Concepts()
+
+
+@pytest.fixture
+def pages(folder, model):
+    with PageIndex(folder, fields={"team": ID, "year": NUMERIC}, meaning=model) as opened:
+        with opened.writer() as writer:
+            for path, source in PAGES.items():
+                writer.put(path, source, team=path[:2])
+        yield opened
+
+
+def test_a_page_in_other_words_shows_its_sentence_and_links_to_it(pages):
+    found = pages.search("car ")
+    first = found.results[0]
+    assert (first.path, found.did_you_mean) == ("cars", None)
+    assert first.snippets[0].text == "Leave your automobile by the wall."
+    assert PAGES["cars"][slice(*first.snippets[0].source_span)] == first.snippets[0].text
+    assert first.fragment.startswith("#:~:text=Leave")
+    assert pages.search("cash").results[0].fragment.startswith("#back:~:text=We")
+    assert pages.passages("cash")[0].text == "Later\nWe refund them."
+
+
+@pytest.mark.parametrize(
+    ("text", "paths"),
+    [
+        ("automobile", "both cars"),
+        ("automobile -costs", "cars"),
+        ('"automobile"', "cars"),
+        ('automobile "gates open"', "cars"),
+        ("automobile OR zebra", "cars"),
+        ("automobile*", "cars"),
+        ("car.lot", ""),
+        ("where is my_car parked today?", ""),
+        ("zxqv wbrk", ""),
+        ("fowl", ""),
+    ],
+)
+def test_exact_things_stay_exact_and_nonsense_finds_nothing(found, text, paths):
+    assert found(text, correct=False) == paths
+
+
+def test_totals_counts_and_hidden_pages(pages):
+    assert pages.search("car ", narrow={"team": "bo"}).counts("team") == {"ca": 1, "bo": 1}
+    assert [r.path for r in pages.search("car ", where={"team": "bo"}).results] == ["both"]
+    assert pages.search("car ", where={"team": []}).total == 0
+
+
+def test_the_score_is_explained(pages):
+    explanation = pages.explain("cash", "cash")
+    assert "its meaning" in str(explanation)
+    assert sum(part.score for part in explanation.parts) == pytest.approx(explanation.score)
+
+
+def test_only_what_changed_is_embedded_again(pages, put, found, model):
+    model.texts.clear()
+    put(cars=PAGES["cars"], cash=PAGES["cash"].replace("refund", "count a heron for"))
+    assert model.texts == ["Tickets\nLater\nWe count a heron for them."]
+    with pages.writer() as writer:
+        writer.delete("cars")
+    assert (found("fowl"), found("car ")) == ("cash", "both")
+
+
+def test_vectors_outlast_merges(pages, put, found, folder):
+    for number in range(6):
+        put(**{f"p{number % 3}": f"heron {number}", "empty": ""})
+    assert found("fowl") == "p0 p1 p2"
+    index.open_dir(str(folder)).optimize()
+    assert (found("fowl"), found("car ")) == ("p0 p1 p2", "both cars")
+
+
+def test_it_is_turned_on_from_the_stored_pages_and_off_again(tmp_path, model):
+    with PageIndex(tmp_path, fields={"year": NUMERIC}) as plain:
+        with plain.writer() as writer:
+            writer.put("a", "A heron", year=2020)
+        with PageIndex(tmp_path, meaning=model) as pages:
+            assert pages.search("fowl", where={"year": 2020}).total == 1
+        with plain.writer() as writer:  # It lacks the function, so the next opening catches up.
+            writer.put("b", "A bird")
+        with PageIndex(tmp_path, meaning=model) as pages:
+            assert (pages.search("fowl").total, plain.search("fowl").total) == (2, 0)
+            with pages.writer() as writer:
+                writer.set_meaning(False)
+            assert pages.search("fowl").total == 0
+    assert index.open_dir(str(tmp_path)).doc_count() == 4
+
+
+@pytest.mark.parametrize(
+    ("meaning", "message"),
+    [
+        (Concepts(CONCEPTS[:2]), "another model .* `set_meaning`"),
+        (Concepts(CONCEPTS[::-1]), "another model"),
+        (lambda texts: [[1.0]], "one vector of numbers for each text"),
+        (lambda texts: texts, "one vector of numbers for each text"),
+    ],
+)
+def test_a_model_that_does_not_fit_changes_nothing(pages, folder, meaning, message):
+    before = files_in(folder)
+    with pytest.raises(ModelProblem, match=message):
+        PageIndex(folder, meaning=meaning)
+    assert files_in(folder) == before
+
+
+def test_another_model_replaces_all_the_vectors(pages, folder):
+    other, steps = Concepts(["wall fence"]), []
+    with pages.writer() as writer:
+        writer.set_meaning(other, lambda *step: steps.append(step))
+    assert steps == [(1, 3), (2, 3), (3, 3)]
+    with PageIndex(folder, meaning=other) as changed:
+        assert changed.search("fence").total == 1
+    with pytest.raises(ModelProblem, match="another model"):
+        pages.search("car")
+
+
+def test_a_model_that_fails_loses_nothing(pages, put, folder, model):
+    before = files_in(folder)
+    model.concepts = None
+    with pytest.raises(TypeError):
+        put(cars="A heron")
+    assert files_in(folder) == before
+
+
+def test_without_it_nothing_is_imported(tmp_path):
+    run_python(f"""import sys
+from whoosh_htmlstrip import PageIndex
+pages = PageIndex({str(tmp_path)!r})
+with pages.writer() as writer:
+    writer.put("a", "heron")
+assert pages.search("where is the heron?").total and pages.passages("heron")
+assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meaning" in name]""")
