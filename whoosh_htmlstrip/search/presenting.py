@@ -18,6 +18,7 @@ from ..page.sections import page_span
 from ..query.plan import NOTHING, Plan, clauses_in
 from ..store import schema
 from ..store.documents import is_countable
+from ..weights import NEAR_THE_BEST
 from .fusing import Meant
 from .ordering import Listing
 from .page_links import PageLinks
@@ -149,12 +150,16 @@ class Presenter:
         for section in sections[1 : 1 + _SECTIONS_COMPARED]:
             words = self._words_in(section)
             has_all = words == self._known_words
-            is_fitting = (words and has_all) or section in self.meant.sections
+            is_fitting = (words and has_all) or self._is_as_near(section, sections[0])
             if words - self._words_in(sections[0]) or (
                 is_fitting and schema.HEADING in self._visible.stored(section)
             ):
                 return [sections[0], section]
         return sections[:1]
+
+    def _is_as_near(self, section: int, best: int) -> bool:
+        near, nearest = self.meant.sections.get(section), self.meant.sections.get(best)
+        return bool(near and (not nearest or near.closeness > NEAR_THE_BEST * nearest.closeness))
 
     def _words_in(self, section: int, fieldname: str | None = None) -> set[int]:
         """Their numbers in the plan."""
