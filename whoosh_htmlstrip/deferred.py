@@ -15,7 +15,7 @@ class HasDeferredFields:
     __slots__ = ("_functions",)
     _functions: dict[str, Callable[[], object]]
 
-    def __getstate__(self: Any) -> dict[str, Any]:
+    def __getstate__(self: Any) -> Any:
         """The values alone. The functions hold the whole page."""
         return vars(self) | {each.name: getattr(self, each.name) for each in fields(self)}
 

@@ -99,7 +99,7 @@ def test_cuts(source, maxchars, expected):
 def test_only_some_sections():
     page = Page("<h1>A</h1>a<h2>B</h2>b<h3 id=c>C</h3>a<h2>D</h2>")
     wanted = {page.sections()[2].source_span}
-    assert list(passages_of(page, 1200, Linker(page), wanted)) == [page.passages()[2]]
+    assert list(passages_of(page, 1200, Linker(page).fragment, wanted)) == [page.passages()[2]]
 
 
 @pytest.mark.parametrize(

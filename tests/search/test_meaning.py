@@ -11,11 +11,12 @@ from whoosh_htmlstrip import ModelProblem, PageIndex
 
 pytest.importorskip("numpy")
 
-CONCEPTS = ["car automobile vehicle", "money refund cash", "bird heron fowl"]
+CONCEPTS = ["car automobile vehicle van", "money refund cash", "bird heron fowl"]
 PAGES = {
-    "cars": "<h1>Arriving</h1><p>Gates open at nine. Leave your automobile by the wall. Dogs can stay.",
+    "cars": "<h1>Arriving</h1><p>Gates open at nine. "
+    "Leave your automobile by the wall. Dogs can stay.",
     "cash": "<h1>Tickets</h1><p>They are cheap.<h2 id=back>Later</h2><p>We refund them.",
-    "both": "<p>A vehicle costs money.",
+    "both": "<p>A van is a vehicle, and costs money.",
 }
 
 
@@ -154,10 +155,13 @@ def test_a_model_that_fails_loses_nothing(pages, put, folder, model):
 
 
 def test_without_it_nothing_is_imported(tmp_path):
-    run_python(f"""import sys
+    run_python(
+        "-c",
+        f"""import sys
 from whoosh_htmlstrip import PageIndex
 pages = PageIndex({str(tmp_path)!r})
 with pages.writer() as writer:
     writer.put("a", "heron")
 assert pages.search("where is the heron?").total and pages.passages("heron")
-assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meaning" in name]""")
+assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meaning" in name]""",
+    )

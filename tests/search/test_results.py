@@ -262,10 +262,10 @@ def test_the_best_passages_of_all_pages(pages, put):
     assert pages.passages("zebra") == pages.passages("NOT eels") == []
 
 
-def test_of_two_like_passages_that_of_the_better_page_is_first(pages, put):
+def test_of_two_like_passages_that_of_the_better_page_is_given(pages, put):
     text = "<h2>Food</h2><p>They eat eels."
     put(a=f"<title>Otters</title>{text}", b=f"<title>Herons</title>{text}")
-    assert [passage.page for passage in pages.passages("what do herons eat?")] == ["b", "a"]
+    assert [passage.page for passage in pages.passages("what do herons eat?")] == ["b"]
 
 
 def test_each_value_of_a_list_is_counted(tmp_path):

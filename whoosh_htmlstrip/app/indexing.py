@@ -18,7 +18,7 @@ from pathspec import GitIgnoreSpec
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
 from ..sites.survey import Finding, survey
-from ..store.schema import DEFAULT_MODEL
+from ..store.models import DEFAULT_MODEL
 from . import files, unlisted
 from .bars import Bars
 from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site

@@ -63,7 +63,8 @@ class Page(ParsedPage):
         >>> [passage.text for passage in page.passages(maxchars=20)]
         ['Tides\\nLow at noon.', 'Boots\\nMap']
         """
-        return list(passages_of(self, check_count("maxchars", maxchars), Linker(self)))
+        check_count("maxchars", maxchars)
+        return list(passages_of(self, maxchars, lambda *place: self._linker.fragment(*place)))
 
     def fragment(self, start: int, end: int) -> str:
         """A URL fragment that makes a browser scroll to the text of this source, and mark it.

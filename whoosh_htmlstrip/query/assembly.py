@@ -31,6 +31,7 @@ from .synonyms import Synonyms
 from .typed_words import TypedWord, WordCutter
 
 MOST_REQUIRED = 2
+_NAME_OR_CODE = re.compile(r"^[-%\\$@#]|_|\w\.\w|[a-z][A-Z]|[A-Za-z]\d|\d{3}")
 _QUESTION_MARK = re.compile("[?？؟¿](?!\\w)|¿")
 _NEAR = 2
 """The slop of neighbours: one word may stand between them, and more if stop words were typed."""
@@ -122,7 +123,7 @@ class _Assembly:
         has_choice = is_top and len(optional.parts) > (0 if required else 1)
         is_question = may_ask and self._is_question(words, matter)
         if may_ask and optional.parts:
-            self._note_gist(words, is_question, excluded)
+            self._note_gist(parts, words, is_question, excluded)
         if not has_choice or (not is_question and self._cutter.corpus.has_one_subject_with(strict)):
             return strict
         if not required:
@@ -150,12 +151,19 @@ class _Assembly:
         self._add_hints(heeded, matter, is_question)
 
     def _note_gist(
-        self, words: list[TypedWord], is_question: bool, excluded: list[Condition]
+        self,
+        parts: tuple[Node, ...],
+        words: list[TypedWord],
+        is_question: bool,
+        excluded: list[Condition],
     ) -> None:
         """With a name or a quotation, a question's meaning may order its results but adds none."""
-        is_exact = any(word.is_exact for word in words)
+        chunks = [part for part in parts if isinstance(part, Chunk)]
+        is_exact = any(word.is_pattern for word in words) or any(
+            chunk.is_quoted or _NAME_OR_CODE.search(chunk.text) for chunk in chunks
+        )
         if is_question or not is_exact:
-            self._gist = " ".join(word.chunk.text for word in words)
+            self._gist = " ".join(chunk.text for chunk in chunks)
             self._limits = NOTHING if is_exact else AllOf(tuple(excluded))
 
     def _is_found(self, word: TypedWord, condition: Condition) -> bool:

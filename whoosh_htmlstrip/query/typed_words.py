@@ -20,7 +20,6 @@ from .term_list import key_of
 from .unspaced import LONGEST_WORD, parts_of
 
 _RUN = re.compile(f"[{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}{JAMO}{MARK}]*")  # In a text's shape.
-_NAME_OR_CODE = re.compile(r"^[-%\\$@#]|_|\w\.\w|[a-z][A-Z]|[A-Za-z]\d|\d{3}")
 _STAR = re.compile(r"[^\s*]\*+$")
 _TILDE = re.compile(r"(?P<word>[^\W_]{3,})~(?P<edits>[12]?)")
 _SHORT_SYMBOL = 2
@@ -50,13 +49,6 @@ class TypedWord:
     """Whether it is of an unspaced script, and so may be many words."""
     is_pattern: bool = False
     """Whether it ends in `*` or `~`, and so stands for many words."""
-
-    @property
-    def is_exact(self) -> bool:
-        """Whether no other word would do: it is quoted, a pattern, an option, a name or a code."""
-        return (
-            self.chunk.is_quoted or self.is_pattern or bool(_NAME_OR_CODE.search(self.chunk.text))
-        )
 
 
 @dataclass

@@ -6,12 +6,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from .problems import ModelProblem
-from .schema import DEFAULT_MODEL, ModelRecord
+from .schema import ModelRecord
 
 if TYPE_CHECKING:
     from ..meaning.model import Model
 
 Meaning: TypeAlias = bool | str | os.PathLike[str] | Callable[[list[str]], Any] | None
+
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def model_for(meaning: Meaning, record: ModelRecord | None) -> "Model | None":

@@ -62,8 +62,6 @@ _RESERVED = {BODY, PATH, LANG, "title", "source"}
 _RESERVED |= {OPENING, LINKS, ENTRY, SOURCE, HEADING, ANCHOR, TERMS, SYMBOLS, ORIGINS}
 _RESERVED |= {SPAN, NOTES, WHOLE_PAGE, VECTORS, VECTORS_OF}
 
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-
 
 class ModelRecord(NamedTuple):
     """Which model made the index's vectors."""
