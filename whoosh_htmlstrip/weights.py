@@ -117,6 +117,8 @@ LEAST_LEFT = 0.1
 
 # Search by meaning. Closeness runs from 0, as near as nonsense comes, to 1.
 
+DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
+"""These weights were chosen for it."""
 MEANING, MEANING_OF_A_TOPIC = 8.0, 2.0
 """Times a section's closeness and the words' idfs: for a question, and for a word or two."""
 MEANING_POWER = 3.0

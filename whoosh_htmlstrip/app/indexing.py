@@ -18,7 +18,6 @@ from pathspec import GitIgnoreSpec
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
 from ..sites.survey import Finding, survey
-from ..store.models import DEFAULT_MODEL
 from . import files, unlisted
 from .bars import Bars
 from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
@@ -87,7 +86,7 @@ def _model_for(site: Site, meaning: bool | None) -> str:
     if meaning is False:
         return ""
     name = os.path.abspath(site.model) if os.path.isdir(site.model) else site.model
-    return name or (DEFAULT_MODEL if meaning else "")
+    return name or (weights.DEFAULT_MODEL if meaning else "")
 
 
 def _synonyms_for(site: Site, last: _LastRun) -> str:

@@ -6,9 +6,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from ..store.models import DEFAULT_MODEL
 from ..store.problems import ModelProblem
 from ..store.schema import ModelRecord
+from ..weights import DEFAULT_MODEL
 
 Vectors = NDArray[np.float32]
 

@@ -5,6 +5,7 @@ from collections.abc import Callable
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+from ..weights import DEFAULT_MODEL
 from .problems import ModelProblem
 from .schema import ModelRecord
 
@@ -12,8 +13,6 @@ if TYPE_CHECKING:
     from ..meaning.model import Model
 
 Meaning: TypeAlias = bool | str | os.PathLike[str] | Callable[[list[str]], Any] | None
-
-DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 
 
 def model_for(meaning: Meaning, record: ModelRecord | None) -> "Model | None":
