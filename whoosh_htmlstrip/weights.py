@@ -119,14 +119,16 @@ LEAST_LEFT = 0.1
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
 """These weights were chosen for it."""
-MEANING, MEANING_OF_A_TOPIC = 8.0, 2.0
+MEANING, MEANING_OF_A_TOPIC = 4.0, 1.5
 """Times a section's closeness and the words' idfs: for a question, and for a word or two."""
-MEANING_POWER = 3.0
+MEANING_POWER = 2.0
 """How quickly that falls for a section that is less near than the nearest."""
-MEANING_OF_ANOTHER_SECTION = 0.3
+MEANING_OF_ANOTHER_SECTION = 0.5
 """The share that a page gets for its second nearest section. The third gets that share of it."""
 NEAR_ENOUGH = 0.2
 """The closeness at which a page is a result without any of the words."""
+NEAR_ENOUGH_FOR_GIBBERISH = 0.45
+"""The same for a text that looks like random letters to the model, as a rare word may."""
 NEAR_THE_BEST = 0.7
 """Such a page must also have this share of the greatest closeness."""
 CLEARLY_NEARER = 0.05

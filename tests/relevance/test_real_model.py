@@ -56,3 +56,10 @@ def test_a_model_that_cannot_be_loaded_changes_nothing(location, tmp_path):
         refused = command(location, "index", site, "--model", model, HF_HUB_OFFLINE="1")
         assert (refused.returncode, cause in refused.stderr) == (1, True)
     assert files_in(location) == before
+
+
+def test_random_letters_do_not_find_a_page_of_codes(pages):
+    with pages.writer() as writer:
+        writer.put("codes", "<pre>ipsq_xt, etw_swj, pw_xyoe, gsc_xftp, icg_usm, os_vq, dds_kpga")
+    for text in "ipsqzfxt etwiswj pwxyoegf", "gscexftpv icgyusm", "ddgvkkpga ixxyqfiry":
+        assert pages.search(text, correct=False).total == 0

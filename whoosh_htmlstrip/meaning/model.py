@@ -15,6 +15,8 @@ Vectors = NDArray[np.float32]
 _NONSENSE = ["asdf qwerty zxcv", "xqzj wvkp fhgt", "blorf snargle wug", "mnb lkj 8x7q"]
 """They show how near a text comes to one that means nothing, which differs from model to model."""
 _SENSE = ["The heron waits for a fish.", "How do I get my money back?"]
+_GIBBERISH = """kwoeu, hdjsla pqmvne, tyiobx, ulfrga ckeo, vzanrpi, ejgtwy somqd bhluk, dfkgjh,
+    ropxuc neiyf, imwatlz, gobrek, sdlfj akshd, yuncvo trjaemb"""
 _LEAST_ALIKE = 0.95
 """Another processor, or the same model unquantized, gives nearly the same vectors."""
 
@@ -32,6 +34,14 @@ class Model:
         self._probes = self._normalized(_NONSENSE + _SENSE)
         self.nonsense = self._probes[: len(_NONSENSE)]
         self.size = int(self._probes.shape[1])
+        gibberish = np.concatenate([self.nonsense, self.vectors(_GIBBERISH.split(","))])
+        self._no_sense = gibberish.mean(axis=0)
+        sense = self._probes[len(_NONSENSE) :].mean(axis=0)
+        self._halfway = (sense + self._no_sense) @ self._no_sense / 2
+
+    def looks_like_gibberish(self, vector: Vectors) -> bool:
+        """Random letters come near to any page of codes or numbers, so nearness can't tell."""
+        return bool(vector @ self._no_sense > self._halfway)
 
     def record(self) -> ModelRecord:
         return ModelRecord(self.name, self._probes.astype("<f2").tobytes())

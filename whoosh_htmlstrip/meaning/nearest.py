@@ -82,7 +82,9 @@ class _SegmentVectors:
         )
 
     def closeness(self, vector: Vectors) -> Any:
-        return (self._vectors @ vector - self._floor) / (1 - self._floor).clip(0.05)
+        # For `@`, BLAS would start threads, which cost more than they save.
+        likeness = np.einsum("ij,j->i", self._vectors, vector)
+        return (likeness - self._floor) / (1 - self._floor).clip(0.05)
 
 
 def _parts(snapshot: Snapshot, model: Model) -> list[tuple[_SegmentVectors, int]]:

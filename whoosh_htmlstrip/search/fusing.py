@@ -42,7 +42,9 @@ def meant_by(plan: Plan, model: "Model | None", visible: VisiblePages) -> Meant:
 
     snapshot, (vector,) = visible.snapshot, model.vectors([plan.gist])
     sections = nearest_sections(vector, model, snapshot, visible.admitted)
-    least = max(weights.NEAR_ENOUGH, weights.NEAR_THE_BEST * Meant(sections).closeness)
+    is_odd = model.looks_like_gibberish(vector)
+    enough = weights.NEAR_ENOUGH_FOR_GIBBERISH if is_odd else weights.NEAR_ENOUGH
+    least = max(enough, weights.NEAR_THE_BEST * Meant(sections).closeness)
     pages = {snapshot.page_of[n] for n, near in sections.items() if near.closeness >= least}
 
     def sentence_in(section: int) -> Span:
