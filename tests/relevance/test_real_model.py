@@ -58,7 +58,8 @@ def test_a_model_that_cannot_be_loaded_changes_nothing(location, tmp_path):
     assert files_in(location) == before
 
 
-def test_random_letters_do_not_find_a_page_of_codes(pages):
+def test_random_letters_do_not_find_a_page_of_codes(tmp_path):
+    pages = PageIndex(tmp_path, meaning=True)
     with pages.writer() as writer:
         writer.put("codes", "<pre>ipsq_xt, etw_swj, pw_xyoe, gsc_xftp, icg_usm, os_vq, dds_kpga")
     for text in "ipsqzfxt etwiswj pwxyoegf", "gscexftpv icgyusm", "ddgvkkpga ixxyqfiry":
