@@ -38,6 +38,8 @@ class BM25(NamedTuple):
 # What an occurrence of a form counts for.
 
 AS_TYPED = Likeness("as typed", 1.0)
+QUOTED = Likeness("quoted", 1.0)
+"""Such a row must be in the text. Any other may be spelled by an anchor."""
 OTHER_SPELLING = Likeness("another spelling", 0.8)
 """`ёлка` for `елка`, `e-mail` for `email`, `Gebühren` for `Gebuehren`."""
 OTHER_FORM = Likeness("another form", 0.5)

@@ -21,7 +21,8 @@ def main(context: click.Context, port: int) -> None:
     if context.invoked_subcommand is None:
         with tempfile.TemporaryDirectory() as location, PageIndex(location) as pages:
             update(pages, BUNDLED_PAGES)
-            run_server(pages, port, suggestions=SUGGESTIONS)
+            # They are our own pages, and their search box is a script.
+            run_server(pages, port, suggestions=SUGGESTIONS, trust=True)
     elif context.get_parameter_source("port") is not click.core.ParameterSource.DEFAULT:
         raise click.UsageError("with a command, --port goes after `serve`")
 

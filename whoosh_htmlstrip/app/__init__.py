@@ -2,8 +2,8 @@
 
 `commands.py` is the command line. To index, `indexing.py` compares a folder's `files.py` with what
 `site.py` remembers of them, and leaves out the pages that `unlisted.py` names.
-`web.py` is the server, with its `results_page.py`, its `analysis_page.py`,
-and `viewer.py` for the site's own files.
+`web.py` is the server, with its `results_page.py`, its `analysis_page.py`, `box.py` for the search
+box in a site's pages, `assets.py` for our scripts, and `viewer.py` for the site's own files.
 """
 
 import os

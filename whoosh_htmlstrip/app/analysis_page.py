@@ -10,8 +10,9 @@ from werkzeug.exceptions import RequestEntityTooLarge
 from .. import Page, PageIndex
 from ..page.outline import TITLES
 from ..page.spacing import collapsed
-from ..store.documents import words_of
-from .site import Site
+from ..sites.titles import without_affix
+from ..store.documents import title_of, words_of
+from .site import META, Site
 from .unlisted import NOINDEX, OUTSIDE, REDIRECT, why_unlisted
 
 _LARGEST_SAMPLE_MB = 5
@@ -49,13 +50,19 @@ def analysis_page(pages: PageIndex) -> str:
         return render_template("analysis.html", source=source, message=_WHY_UNLISTED[reason])
 
     furniture = site.furniture if site else ()
-    page, words = pages.analyze(source, _exclude=", ".join(furniture))
+    exclude = ", ".join(furniture)
+    title = title_of(pages.analyze(source, _exclude=exclude).page)
+    title = without_affix(title, *sorted(site.site_names if site else (), key=len, reverse=True))
+    page, words = pages.analyze(source, title=title, _exclude=exclude)
     rows = list(islice(words, _MOST_ROWS + 1))
     return render_template(
         "analysis.html",
         source=source,
         omissions=[each for each in _omissions(source, options, furniture) if each.text],
-        text="\n".join(filter(None, map(collapsed, page.text.splitlines()))),
+        title=title,
+        attributes=options.get("attributes"),
+        has_meta=META in pages.fields,
+        text="\n".join(passage.text for passage in page.passages(len(source) + 1)),
         rows=rows[:_MOST_ROWS],
         has_more=len(rows) > _MOST_ROWS,
     )

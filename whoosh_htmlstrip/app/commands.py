@@ -147,6 +147,10 @@ def _indexing_options(command: Any) -> Any:
 class Commands(click.Group):
     """Ends with a message, not a traceback, for each failure that a user can mend."""
 
+    def main(self, *arguments: Any, **options: Any) -> Any:
+        # Or on Windows the query `heron*` would become the names of files.
+        return super().main(*arguments, windows_expand_args=False, **options)
+
     def invoke(self, context: click.Context) -> Any:
         try:
             return super().invoke(context)

@@ -8,7 +8,6 @@ from urllib.parse import urlencode
 
 from flask import Response, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
-from markupsafe import Markup
 
 from .. import PageIndex, Result, Results, Snippet
 from ..store import values
@@ -20,6 +19,7 @@ from .site import TOP_FOLDER, Site
 LANG = "lang"
 _CHOICES_IN_SIGHT = 4
 """With "All" and "more", they fill one line of a desktop."""
+_LONGEST_HEADING = 120
 _NEARLY_ALL = 0.9
 """A choice that keeps more narrows nothing, like `en` where a single page has no `lang`."""
 
@@ -103,16 +103,11 @@ def results_page(pages: PageIndex) -> ResponseReturnValue:
             asked=asked,
             message=messages.for_no_words(asked.text),
             suggestions=current_app.config["SUGGESTIONS"],
+            front_page=not current_app.config["BASE_URL"] and viewer.front_page(pages, ""),
         )
 
-    def url_of(result: Result, snippet: Snippet | None = None, at_heading: bool = False) -> str:
-        if base_url := current_app.config["BASE_URL"]:
-            fragment = snippet.fragment if snippet else None
-            return published_url(base_url, result.path) + (fragment or "")
-        return viewer.url_of(result.path, asked.text, asked.correct, snippet, at_heading)
-
     facets = list(_facets(pages, asked, found))
-    return render_template("results.html", asked=asked, found=found, facets=facets, url_of=url_of)
+    return render_template("results.html", asked=asked, found=found, facets=facets)
 
 
 def results_as_json(pages: PageIndex) -> Response:
@@ -130,16 +125,32 @@ def with_message(message: str) -> str:
     return render_template("results.html", asked=Asked(request.args.get("q", "")), message=message)
 
 
-def heading_apart(snippet: Snippet) -> tuple[str | None, Markup]:
+def url_of(asked: Asked, result: Result, snippet: Snippet | None, at_heading: bool = False) -> str:
+    if base_url := current_app.config["BASE_URL"]:
+        return published_url(base_url, result.path) + ((snippet and snippet.fragment) or "")
+    return viewer.url_of(result.path, asked.text, asked.correct, snippet, at_heading)
+
+
+def shown_snippets(result: Result) -> Iterator[tuple[Snippet, Snippet | None, Snippet]]:
+    """Each with the heading to show above it, if that says anything new, and with its own text."""
+    last = None
+    for snippet in result.snippets:
+        heading, text = _heading_apart(snippet)
+        is_new = heading.text != last and heading.text.lower() not in result.title.lower()
+        yield snippet, heading if is_new else None, text
+        last = heading.text
+
+
+def _heading_apart(snippet: Snippet) -> tuple[Snippet, Snippet]:
     """A snippet may open with its section's heading, which we show above it instead."""
-    opening = f"{snippet.heading} · "
-    if not snippet.heading or not snippet.text.startswith(opening):
-        return snippet.heading, Markup(snippet.html)
-    end, start = len(snippet.heading), len(opening)
-    heading = Snippet(snippet.heading, tuple(m for m in snippet.matches if m[1] <= end), (0, 0))
+    name = snippet.heading or ""
+    if not snippet.text.startswith(opening := f"{name} · "):
+        is_cut = len(name) > _LONGEST_HEADING
+        return Snippet(name[:_LONGEST_HEADING], (), (0, 0), cut_after=is_cut), snippet
+    end, start = len(name), len(opening)
+    heading = Snippet(name, tuple(m for m in snippet.matches if m[1] <= end), (0, 0))
     later = tuple((a - start, b - start) for a, b in snippet.matches if a >= start)
-    passage = Snippet(snippet.text[start:], later, (0, 0), cut_after=snippet.cut_after)
-    return Markup(heading.html), Markup(passage.html)
+    return heading, Snippet(snippet.text[start:], later, (0, 0), cut_after=snippet.cut_after)
 
 
 def _public_fields(pages: PageIndex) -> dict[str, Any]:

@@ -5,11 +5,13 @@ an id and with styles. A page is the file as it is now, or the indexed copy if t
 """
 
 import mimetypes
+import os
 import re
 from pathlib import Path
+from typing import NoReturn
 from urllib.parse import quote, urlencode
 
-from flask import Response, abort, redirect, request, send_file, url_for
+from flask import Response, abort, current_app, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
 from .. import Page, PageIndex, Snippet
@@ -33,11 +35,20 @@ _LANDING_STYLE = (
     f"<style>:target {{ {_BELOW_ANY_HEADER} !important }} "
     f"[{_SECTION_FLAG}] {{ {_SECOND_CHOICE} }}</style>"
 )
-_GONE = (
-    '<p role="status" style="position: fixed; inset: auto 0 0; z-index: 2147483647; margin: 0; '
-    'padding: .6em; background: #ffe066; color: #000; font: 1rem system-ui; text-align: center">'
-    "This file has changed or gone since it was indexed. You are reading the indexed copy.</p>"
+# A theme may leave it to a script to fit its side bar. Any rule of the page's own beats these.
+_SIDE_BAR = ":where(nav, aside, [role=navigation], [role=complementary])"
+_WITHOUT_SCRIPTS_STYLE = (
+    f"<style>@layer {{ {_SIDE_BAR} {{ min-width: 0 }} "
+    f"{_SIDE_BAR} > * {{ max-width: 100% }} }}</style>"
 )
+_NOTICE = (
+    '<div role="status" style="all: initial; position: fixed; inset: auto 0 0 auto; '
+    "z-index: 2147483647; pointer-events: none; padding: .3em .7em; background: #ffe066; "
+    'color: #000; font: 13px system-ui">{}</div>'
+)
+_GONE = "This file has changed or gone since it was indexed. You are reading the indexed copy."
+_SANDBOXED = "Scripts and forms are off in this preview."
+_NEEDS_TRUST = re.compile(r"<(?:script|form)\b", re.IGNORECASE)
 # Paths that a browser or our routes would read as another: "//host", "a/../b", "-/analysis".
 _NO_ADDRESS = re.compile(r"(^|/)\.{0,2}(/|$)|[\0-\x1f]|^-/(?!.*\.x?html?$)")
 
@@ -66,7 +77,7 @@ def site_file(pages: PageIndex, path: str) -> ResponseReturnValue:
     if path.endswith("/"):
         path = front_page(pages, path) or path
     if not _is_served(pages, path):
-        address = url_for("site_file", path=_path_meant(pages, path) or abort(404))
+        address = url_for("site_file", path=_path_meant(pages, path) or _refuse(pages, path))
         query = urlencode(list(request.args.items(multi=True)))
         return redirect(f"{address}?{query}" if query else address)
     if pages.get(path):
@@ -90,6 +101,14 @@ def _path_meant(pages: PageIndex, path: str) -> str | None:
     return next((path for path in paths if _is_served(pages, path)), None)
 
 
+def _refuse(pages: PageIndex, path: str) -> NoReturn:
+    """The reader can't tell this from a missing file. The owner must, if a page looks wrong."""
+    if (folder := _folder_of(pages)) and os.path.isfile(folder / path):
+        reason = "is hidden" if is_hidden(path) else "is a link that leads out of the folder"
+        current_app.logger.warning("Refused %r: it %s", path, reason)
+    abort(404)
+
+
 def _folder_of(pages: PageIndex) -> Path | None:
     site = Site.of(pages)
     return Path(site.folder) if site and site.folder else None
@@ -111,11 +130,11 @@ def _file_now(folder: Path, path: str) -> str | None:
 
 
 def _page(pages: PageIndex, path: str) -> Response:
-    folder, ending = _folder_of(pages), ""
+    folder, ending, notices = _folder_of(pages), "", []
     source = _file_now(folder, path) if folder else None
     if source is None:
         source = (pages.get(path) or abort(404)).source
-        ending = _GONE if folder else ""  # A program's own pages never had a file.
+        notices = [_GONE] if folder else []  # A program's own pages never had a file.
     place = request.args.get("at", type=int)
     if place is not None:
         source, place = _with_section_flagged(pages, source, place)
@@ -132,7 +151,7 @@ def _page(pages: PageIndex, path: str) -> Response:
             # It keeps the spaces beside a mark in a flex parent. Styles for `span` miss it.
             wrap="marked-text",
         )
-    return _as_html(path, _at_end_of_body(source, ending))
+    return _as_html(path, source, ending, *notices)
 
 
 def _with_section_flagged(pages: PageIndex, source: str, place: int) -> tuple[str, int]:
@@ -151,7 +170,12 @@ def _at_end_of_body(source: str, ending: str) -> str:
     return source[: ends[-1]] + ending + source[ends[-1] :]
 
 
-def _as_html(path: str, source: str) -> Response:
+def _as_html(path: str, source: str, ending: str = "", *notices: str) -> Response:
+    if not current_app.config["TRUST"] and _NEEDS_TRUST.search(source):
+        ending, notices = ending + _WITHOUT_SCRIPTS_STYLE, (*notices, _SANDBOXED)
+    source = _at_end_of_body(
+        source, ending + (_NOTICE.format(" ".join(notices)) if notices else "")
+    )
     kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
     # We have decoded the page. This header overrides any charset that it names.
     return Response(source.encode(errors="replace"), content_type=f"{kind}; charset=utf-8")

@@ -8,18 +8,17 @@ import secrets
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
-from pathlib import Path
 from typing import Any
 
-from flask import Flask, Response, g, request, send_from_directory
+from flask import Flask, Response, g, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
 from .. import IndexProblem, PageIndex
-from . import analysis_page, messages, results_page, viewer
+from . import analysis_page, assets, box, messages, results_page, viewer
 from .addresses import checked_base_url, origin_of
 
-_STATIC = Path(__file__).parent / "static"
+_JSON_ENDPOINTS = "results_as_json", "box_results"
 
 _TRUSTED_POLICY = "frame-ancestors 'self'"
 # No scripts, forms or redirects. With no script to use it, a page can safely keep our origin. Its
@@ -53,9 +52,10 @@ def search_app(
         if unknown := [name for name in fields if name not in (*pages.fields, "lang")]:
             raise ValueError(f"fields: the index has no field {unknown[0]!r}")
     app = Flask(__name__, static_folder=None)
-    app.config.update(BASE_URL=base_url, FIELDS=fields, SUGGESTIONS=suggestions)
+    app.config.update(BASE_URL=base_url, FIELDS=fields, SUGGESTIONS=suggestions, TRUST=trust)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
-    app.add_template_filter(results_page.heading_apart)
+    app.add_template_global(results_page.shown_snippets)
+    app.add_template_global(results_page.url_of)
 
     def route(rule: str, view: Callable[..., ResponseReturnValue], **options: Any) -> None:
         app.add_url_rule(rule, view.__name__, partial(view, pages), **options)
@@ -64,7 +64,10 @@ def search_app(
     # even there take only the names that we use.
     route("/", results_page.results_page)
     route("/-/search.json", results_page.results_as_json)
-    app.add_url_rule("/-/static/<any('search.js', 'style.css'):filename>", "static", _static_file)
+    route("/-/box.json", box.box_results)
+    app.add_url_rule("/-/box.js", view_func=assets.box_script)
+    app.add_url_rule("/-/static/search.js", view_func=assets.search_script)
+    app.add_url_rule("/-/static/style.css", view_func=assets.style_sheet)
     if base_url is None:
         app.config["TRUSTED_HOSTS"] = ["127.0.0.1", "localhost"]
         route("/-/analysis", analysis_page.analysis_page, methods=["GET", "POST"])
@@ -81,13 +84,13 @@ def search_app(
         if base_url:  # The public need not learn the server's paths.
             app.logger.error(message)
             message = "The search is not available just now."
-        if request.endpoint == "results_as_json":
+        if request.endpoint in _JSON_ENDPOINTS:
             return {"error": message}, 503
         return results_page.with_message(message), 503
 
     @app.errorhandler(results_page.BadChoice)
     def refuse(error: results_page.BadChoice) -> ResponseReturnValue:
-        is_json = request.endpoint == "results_as_json"
+        is_json = request.endpoint in _JSON_ENDPOINTS
         return {"error": str(error)} if is_json else results_page.with_message(str(error)), 400
 
     @app.errorhandler(NotFound)
@@ -100,15 +103,14 @@ def search_app(
         if request.endpoint in ("site_file", "indexed_page") and not g.get("is_our_page"):
             policy = _TRUSTED_POLICY if trust else _SANDBOX_POLICY
         response.headers["Content-Security-Policy"] = policy
-        response.headers["Cross-Origin-Resource-Policy"] = "same-origin"
+        is_public = request.endpoint == "box_script"  # It holds nothing of the site.
+        response.headers["Cross-Origin-Resource-Policy"] = (
+            "cross-origin" if is_public else "same-origin"
+        )
         response.headers["X-Content-Type-Options"] = "nosniff"
         response.headers["Referrer-Policy"] = "same-origin"
-        if request.endpoint == "results_as_json" and base_url and (origin := origin_of(base_url)):
+        if request.endpoint in _JSON_ENDPOINTS and base_url and (origin := origin_of(base_url)):
             response.headers["Access-Control-Allow-Origin"] = origin  # For the site's own scripts.
         return response
 
     return app
-
-
-def _static_file(filename: str) -> Response:
-    return send_from_directory(_STATIC, filename)

@@ -23,8 +23,9 @@ from urllib.parse import quote
 
 from ..offsets import Span
 from .finding import Finder
+from .matching import select
 from .parsed import ParsedPage
-from .runs import LONGEST_TERM, Runs, as_a_browser_shows
+from .runs import CONTROLS, LONGEST_TERM, Runs, as_a_browser_shows
 from .spacing import VISIBLE, before_blanks
 
 _LONGEST_SPELLED_OUT = 60
@@ -51,8 +52,8 @@ class Linker:
 
     def __init__(self, page: ParsedPage) -> None:
         self._shown = as_a_browser_shows(page)
-        dropped = page.removals.edits(page.removals.excluded)
-        self._runs = Runs(self._shown, withheld=(edit[:2] for edit in dropped))
+        withheld = page.removals.edits(page.removals.excluded | select(page.tree, CONTROLS))
+        self._runs = Runs(self._shown, (edit[:2] for edit in withheld))
         self._finder = Finder(self._shown.text)
 
     def fragment(self, start: int, end: int, anchor: str | None) -> str:

@@ -21,7 +21,10 @@ from .options import Options
 from .parsed import ParsedPage
 from .spacing import VISIBLE, before_blanks
 
-_NOT_SEARCHED = "audio, canvas, datalist, noframes, noscript, select, title, video"
+_NOT_SEARCHED = "audio, canvas, datalist, noframes, noscript, title, video"
+CONTROLS = "input, select, textarea"
+"""Browsers differ on whether they search these, so their words are in a link's way, but in none."""
+_SHOWN_BY_CONTROLS = (("input:not([type=hidden]), textarea", ("placeholder", "value")),)
 LONGEST_TERM = 150
 """In characters. A word that is longer is cut, which a browser may not accept."""
 _MOST_STEPS = 4
@@ -56,6 +59,7 @@ def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
     """The page with what its options drop, but not what they add or a browser doesn't search."""
     options = Options(
         exclude=_NOT_SEARCHED,
+        attributes=_SHOWN_BY_CONTROLS,
         bare_entities=page.rules.options.bare_entities,
         # A browser searches ruby readings where they stand. Keeping them takes a second scan.
         keep_ruby=bool(page.tree.markup.opens("rt")),

@@ -81,7 +81,7 @@ class FormFinder:
             names = self.whole_names(text)
             terms = [names.get(position, term) for position, term in enumerate(terms)]
         if self._is_a_row(text):
-            return [[Form.of(*terms)._replace(slop=slop)]] if terms else []
+            return [[Form.of(*terms, likeness=weights.QUOTED)._replace(slop=slop)]] if terms else []
         return [[Form.of(term)] for term in terms]
 
     def loose(self, text: str, ending: Ending, with_guesses: bool) -> list[list[Form]]:
@@ -93,6 +93,9 @@ class FormFinder:
         if not tokens or isinstance(self.vocabulary.field, NGRAM):
             return [[Form.of(token.term)] for token in tokens]
         if len(tokens) == 1:
+            name = self.whole_names(text).get(0) if text.startswith("_") else None
+            if name and self.vocabulary.terms.count(name):  # `__name__` is no "name".
+                return [[Form.of(self._completed(_Token(name, name), {name: AS_TYPED}, ending))]]
             slot = self._completed(tokens[0], self._slot(tokens[0]), ending)
             if not self.effort.affords(GUESS):
                 return [[Form.of(slot)]]
@@ -287,6 +290,8 @@ class FormFinder:
         if len(humps := humps_of(word)) > 2:
             yield [hump.lower() for hump in humps]
         is_known, stop_words = self.vocabulary.terms.spelled(key), self.stop_words.every
+        if not is_known and self.vocabulary.has_anagram(key):  # "inti" is "init", not "int i".
+            return
         for cut in range(1, len(key)):
             head, tail = key[:cut], key[cut:]
             # A word that is known is not taken for "a part", "her on" or "tag's".

@@ -10,13 +10,14 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from ..page.options import require_text
+from ..weights import LIKELY_MEANT
 from .assembly import MOST_REQUIRED, assembled
 from .corpus import Corpus
 from .effort import Effort
 from .forms import FormFinder
 from .languages import language_of
 from .operators import Chunk, shortened, tree_of
-from .plan import Plan
+from .plan import Plan, SoughtWord, clauses_in
 from .stopwords import stop_words_for
 from .synonyms import Synonyms
 from .term_list import key_of
@@ -78,11 +79,14 @@ class _Parser:
 
     def mended(self, text: str, plan: Plan, in_quotes: bool) -> Plan | None:
         """The plan of the text with its unknown words corrected, if that finds something."""
-        typos = sorted((c for c in plan.unknown if c.is_quoted == in_quotes), key=lambda c: c.start)
         is_question = plan.is_question or len(plan.words) > MOST_REQUIRED
+        typos = [chunk for chunk in plan.unknown if chunk.is_quoted == in_quotes]
         spellings = {t: self._correction(t.text, is_question) for t in typos[:_MOST_CORRECTIONS]}
+        if any(spellings.values()) and not in_quotes:  # Or the correction would have a typo.
+            slips = [word.chunk for word in plan.words if _is_a_documents_slip(word)]
+            spellings |= {t: self._correction(t.text, False) for t in slips[:_MOST_CORRECTIONS]}
         mended, is_last_mended = text, False
-        for typo, spelling in reversed(spellings.items()):
+        for typo, spelling in sorted(spellings.items(), key=lambda item: -item[0].start):
             if spelling:
                 mended = mended[: typo.start] + spelling + mended[typo.end :]
                 is_last_mended |= typo.end == len(text)
@@ -96,7 +100,7 @@ class _Parser:
     def _correction(self, word: str, is_question: bool) -> str | None:
         shortest = _SHORTEST_FOR_EDITS_IN_A_QUESTION if is_question else _SHORTEST_FOR_EDITS
         limit = sum(len(word) >= length for length in shortest)
-        if sum(map(str.isalpha, word)) < 2:
+        if sum(map(str.isalpha, word)) < 2 or len([*pieces_of(Chunk(word, 0))]) > 1:
             return None
         vocabularies = [self._vocabularies[name] for name in self._reading.boosts]
         if not limit and len(word) > 2 and any(v.has_anagram(word) for v in vocabularies):
@@ -133,3 +137,9 @@ class _Parser:
             if documents and wording.isupper() and " NOT " in wording and finder.keeps("not"):
                 return True
         return False
+
+
+def _is_a_documents_slip(word: SoughtWord) -> bool:
+    """Whether it is known only because one document has the same typo."""
+    slots = (slot for clause in clauses_in(word.condition) for slot in clause.forms[0].slots)
+    return any(likeness.kind == LIKELY_MEANT.kind for slot in slots for _, likeness in slot)

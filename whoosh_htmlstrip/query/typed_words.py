@@ -11,6 +11,7 @@ from dataclasses import dataclass, field
 from .. import weights
 from ..analysis.words import UnicodeAnalyzer
 from ..folding import HANGUL, JAMO, MARK, UNSPACED, fold, is_mark
+from ..offsets import union
 from .corpus import Corpus
 from .forms import Ending, FormFinder
 from .operators import OPERATORS, SYMBOL, Chunk
@@ -96,10 +97,15 @@ class WordCutter:
         """The pieces of the word that the index lacks in any form, and so may be typos."""
         if word.is_stop_word or self.is_known(word):
             return
-        for piece in pieces_of(word.chunk):
-            alone = self._plain(piece, Ending.WHOLE, with_guesses=False)
-            if any(alone.forms.values()) and not (alone.is_stop_word or self.is_known(alone)):
-                yield piece
+        chunk = word.chunk
+        pieces = [chunk] if word.is_run else filter(self._is_unknown, pieces_of(chunk))
+        # In an unspaced script they are pairs, which overlap, and which nobody typed.
+        for start, end in union((piece.start, piece.end) for piece in pieces):
+            yield chunk.part(start - chunk.start, end - chunk.start)
+
+    def _is_unknown(self, piece: Chunk) -> bool:
+        alone = self._plain(piece, Ending.WHOLE, with_guesses=False)
+        return any(alone.forms.values()) and not (alone.is_stop_word or self.is_known(alone))
 
     def _quoted(self, chunk: Chunk) -> TypedWord:
         forms = {

@@ -183,8 +183,9 @@ class Vocabulary:
         return any(map(self.terms_spelled, swaps))
 
     def correction(self, word: str, limit: int) -> Correction | None:
-        """The nearest word, and of those the commonest, as the documents write it."""
-        nearest = (self.near(word, distance) for distance in range(1, limit + 1))
+        """The nearest other word, and of those the commonest, as the documents write it."""
+        within = (self.near(word, distance).items() for distance in range(1, limit + 1))
+        nearest = ({term: c for term, c in found if c.distance} for found in within)
         near = next(filter(None, nearest), None) or (self._near_forms(word) if limit == 1 else {})
         if not near:
             return None

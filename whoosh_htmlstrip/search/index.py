@@ -192,9 +192,11 @@ class PageIndex:
         with self._visible(where) as visible:
             return sorted(entry.path for entry in visible.entries.values())
 
-    def analyze(self, source: str, *, _exclude: str | None = None) -> Analysis:
+    def analyze(
+        self, source: str, *, title: str | None = None, _exclude: str | None = None
+    ) -> Analysis:
         """What the index would be given for a page, if it were put with these keywords."""
-        return analysis_of(require_text(source), _exclude, self._settings())
+        return analysis_of(require_text(source), title, _exclude, self._settings())
 
     def writer(
         self,

@@ -99,7 +99,7 @@ def _leading(documents: set[int], totals: Mapping[int, float], visible: VisibleP
 
 def _typed(words: list[Clause]) -> _Typed:
     slots = (slot for word in words for slot in word.forms[0].slots)
-    return [{term: likeness.weight for term, likeness in slot} for slot in slots]
+    return [{term.strip("_"): likeness.weight for term, likeness in slot} for slot in slots]
 
 
 def _words_of_name(heading: str) -> list[str]:

@@ -101,17 +101,18 @@ class VisiblePages(Corpus):
             if fieldname:  # What hardly counts in the text isn't worth a look-up in each field.
                 forms = [form.at_least(weights.INSIDE_A_WORD) for form in forms]
             if fieldname == schema.TERMS:  # There a name is one term.
-                forms = [form if len(form.slots) == 1 else _dotted(form) for form in forms]
+                forms = list(map(_dotted, forms))
             found = self._in_each_language(fieldname or clause.field, forms)
             self._frequencies[clause, fieldname] = found
         return found
 
     def in_anchors(self, clause: Clause) -> set[int]:
         """`<dt id=Queue.put>put(item)` is found by `Queue.put`: a reader sees its last word."""
-        slots = clause.forms[0].slots
+        slots, likeness, _ = clause.forms[0]
         if (
             clause.field != schema.BODY
             or len(slots) == 1
+            or likeness == weights.QUOTED
             or not (anchors := self.frequencies(clause, schema.ANCHOR))
         ):
             return set()
@@ -143,4 +144,7 @@ class VisiblePages(Corpus):
 
 
 def _dotted(form: Form) -> Form:
-    return Form.of(".".join(form.best_terms()), likeness=form.likeness)
+    terms = form.best_terms()
+    if len(terms) == 1 and not terms[0].startswith("_"):
+        return form
+    return Form.of(".".join(term.strip("_") for term in terms), likeness=form.likeness)

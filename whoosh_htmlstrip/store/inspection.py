@@ -1,9 +1,11 @@
 """What the index is given for a page, to show to a person. It calls what indexing calls."""
 
 import html
+import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from ..offsets import Span
 from ..page.outline import TITLES
 from ..page.page import Page
 from . import documents
@@ -27,30 +29,38 @@ class Analysis(NamedTuple):
     words: Iterator[IndexedWord]
 
 
-def analysis_of(source: str, exclude: str | None, settings: Settings) -> Analysis:
+def analysis_of(
+    source: str, title: str | None, exclude: str | None, settings: Settings
+) -> Analysis:
     page = documents.read(source, settings.options.adding(None, exclude))
-    return Analysis(page, _words_in(page, settings))
+    title = documents.title_of(page) if title is None else title
+    return Analysis(page, _words_in(page, title, settings))
 
 
-def _words_in(page: Page, settings: Settings) -> Iterator[IndexedWord]:
+def _words_in(page: Page, title: str, settings: Settings) -> Iterator[IndexedWord]:
     def words_of(source: str, field: str) -> Iterator[IndexedWord]:
         for t in settings.schema[BODY].analyzer(source, positions=True, chars=True, mode="index"):
             yield IndexedWord(t.text, field, t.startchar, t.endchar, t.pos, t.boost)
 
-    # The index has the title as plain text, and may have cut it. We show where it is written.
-    title = [word.term for word in words_of(html.escape(documents.title_of(page)), "title")]
-    for element in page.select(TITLES) + page.select("h1") if title else ():
-        start, end = element.source_span
-        words = list(words_of(page.source[start:end], "title"))
-        runs = (words[n : n + len(title)] for n in range(len(words)))
-        if run := next((run for run in runs if _spells(run, title)), None):
-            yield from (w._replace(start=start + w.start, end=start + w.end, boost=1) for w in run)
-            break
+    # The index has the title as plain text. We show where it is written.
+    plain, written = Page(html.escape(title, quote=False)), _where_written(title, page)
+    for word in words_of(plain.source, "title"):
+        start, end = plain.text_span(word.start, word.end)
+        yield word._replace(start=written[start][0], end=written[end - 1][1])
     for section in page.sections():
         for word in words_of(section.html, "body"):
             start, end = section.page_span(word.start, word.end)
             yield word._replace(start=start, end=end)
 
 
-def _spells(words: list[IndexedWord], terms: list[str]) -> bool:
-    return len(words) == len(terms) and all(map(str.startswith, (w.term for w in words), terms))
+def _where_written(title: str, page: Page) -> list[Span]:
+    """The span in the source of each of its characters. They are empty if it isn't there."""
+    pattern = r"[\s¶]*+".join(f"({re.escape(character.strip())})" for character in title)
+    whole = Page(page.source)  # The selectors may have dropped the `title`.
+    for text, selector in (whole, TITLES), (page, "h1"):
+        for element in page.select(selector):
+            if found := re.compile(pattern).search(
+                text.text, *text.text_span(*element.source_span)
+            ):
+                return [text.source_span(*found.span(n + 1)) for n in range(len(title))]
+    return [(0, 0)] * len(title)

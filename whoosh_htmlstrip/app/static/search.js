@@ -1,100 +1,116 @@
-// Results as you type, and the keys that move through them. The page works without this.
+// The search page: results as you type, and the keys that move through them. It works without this.
 //
 // The server draws every answer. We fetch the page that the form would load, and swap in its parts.
 
-const PAUSE_MS = 120; // Shorter than a pause in typing, longer than the gap between two keys.
 const RESULT_LINKS = "article h2 a";
 
 const form = document.querySelector("form.search");
 const box = form.elements.q;
+const status = document.getElementById("status");
+const answer = document.getElementById("answer");
 
-let timer;
-let request = new AbortController();
 let shown = location.search;
+// After Back or Forward the address says what to show. After typing, the form does.
+let followsAddress = false;
 // One stretch of typing is one step of Back, however many answers it passes through.
 let isStillTyping = false;
 
-function cancel() {
-  clearTimeout(timer);
-  request.abort(); // So a late reply never replaces a newer one.
-}
+const live = new LiveSearch(box, {
+  async load(signal) {
+    const url = followsAddress ? new URL(location) : addressOfForm();
+    const response = await fetch(url, { signal });
+    const page = new DOMParser().parseFromString(await response.text(), "text/html");
+    return page.getElementById("answer") && { url, page, isWhole: response.status < 500 };
+  },
+  show({ url, page, isWhole }) {
+    if (!isWhole) return this.showFailure(page.getElementById("status").textContent);
+    // The elements themselves stay, so that a screen reader announces the new status.
+    for (const part of [status, answer]) {
+      part.replaceChildren(...page.getElementById(part.id).childNodes);
+    }
+    answer.ariaBusy = null;
+    document.title = page.title;
+    shown = url.search;
+    revealChoices();
+    if (url.href === location.href) return;
+    history[isStillTyping ? "replaceState" : "pushState"](null, "", url);
+    isStillTyping = true;
+  },
+  showWaiting() {
+    say("Searching…");
+    answer.ariaBusy = "true";
+  },
+  showFailure(message = "The search didn’t answer. Try again.") {
+    say(message);
+    answer.replaceChildren(...answer.querySelectorAll("input, .choices:has([aria-current])"));
+    answer.ariaBusy = shown = null;
+  },
+});
 
-// Show the answer for an address. False if a newer request has taken over, or this one failed.
-async function show(url) {
-  cancel();
-  const { signal } = (request = new AbortController());
-  const page = await fetch(url, { signal })
-    .then((response) => response.text())
-    .then((html) => new DOMParser().parseFromString(html, "text/html"))
-    .catch(() => null);
-  if (signal.aborted) return false;
-  if (!page?.getElementById("answer")) {
-    document.getElementById("status").textContent = "The search didn’t answer. Try again.";
-    document.getElementById("answer").replaceChildren();
-    return false;
-  }
-  // The elements themselves stay, so that a screen reader announces the new status.
-  for (const id of ["status", "answer"]) {
-    document.getElementById(id).replaceChildren(...page.getElementById(id).childNodes);
-  }
-  document.title = page.title;
-  shown = url.search;
-  return true;
-}
-
-async function searchForBox() {
+function addressOfForm() {
   const url = new URL(form.action);
   url.search = new URLSearchParams(new FormData(form));
-  if (!(await show(url)) || url.href === location.href) return;
-  if (isStillTyping) history.replaceState(null, "", url);
-  else history.pushState(null, "", url);
-  isStillTyping = true;
+  return url;
 }
 
-function searchSoon(event) {
-  cancel();
-  // An input method's half-made word is no query.
-  if (!event.isComposing) timer = setTimeout(searchForBox, PAUSE_MS);
+function say(textContent) {
+  status.replaceChildren(Object.assign(document.createElement("p"), { textContent }));
+}
+
+// On a phone the choices are one line that scrolls.
+function revealChoices() {
+  for (const chosen of answer.querySelectorAll("nav [aria-current]")) {
+    const [line, own] = [chosen.parentElement, chosen].map((each) => each.getBoundingClientRect());
+    chosen.parentElement.scrollLeft += own.left - line.left - (line.width - own.width) / 2;
+  }
 }
 
 function followAddress() {
-  cancel();
-  isStillTyping = false;
+  live.cancel();
+  [followsAddress, isStillTyping] = [true, false];
   box.value = new URLSearchParams(location.search).get("q") ?? "";
-  if (shown !== location.search) show(new URL(location));
+  if (shown !== location.search) live.search();
 }
 
-box.addEventListener("input", searchSoon);
-box.addEventListener("compositionend", searchSoon);
+function move(step) {
+  const links = [...document.querySelectorAll(RESULT_LINKS)];
+  const result = document.activeElement.closest("article");
+  let here = result ? links.indexOf(result.querySelector(RESULT_LINKS)) : -1;
+  if (!result && document.activeElement !== box) {
+    // The reader has scrolled or clicked somewhere, so go on from what is in sight.
+    const passed = links.filter((link) => link.getBoundingClientRect().top < 0).length;
+    here = step > 0 ? passed - 1 : passed;
+  }
+  const next = here + step < 0 ? box : links[here + step];
+  next?.focus();
+  next?.closest("article")?.scrollIntoView({ block: "nearest" });
+}
+
+box.addEventListener("input", () => (followsAddress = false));
 box.addEventListener("blur", () => (isStillTyping = false));
-form.addEventListener("submit", async (event) => {
+form.addEventListener("submit", (event) => {
   event.preventDefault();
-  if (matchMedia("(pointer: coarse)").matches) box.blur(); // A phone's keyboard hides the results.
-  await searchForBox();
-  isStillTyping = false;
+  followsAddress = false;
+  if (!live.isBehind) live.search();
+  live.whenCurrent(() => {
+    isStillTyping = false;
+    // A Down that came before this Enter has only now moved to its result.
+    if (document.activeElement.matches(RESULT_LINKS)) document.activeElement.click();
+    else if (matchMedia("(pointer: coarse)").matches) box.blur(); // Its keyboard hides the results.
+  });
 });
 addEventListener("popstate", followAddress);
-addEventListener("pagehide", cancel);
+addEventListener("pagehide", () => live.cancel());
 addEventListener("pageshow", (event) => event.persisted && followAddress());
-
 addEventListener("keydown", (event) => {
-  // Safari ends a composition before the key that ended it, which then has the code 229.
-  if (event.isComposing || event.keyCode === 229) return;
-  if (event.ctrlKey || event.metaKey || event.altKey) return;
-  if (event.key === "/" && event.target !== box) {
+  if (isForInputMethod(event)) return;
+  if (isSlashShortcut(event)) {
     event.preventDefault();
     box.focus();
     box.select();
-  }
-  const step = { ArrowDown: 1, ArrowUp: -1 }[event.key];
-  if (step && !event.shiftKey) {
-    const stops = [box, ...document.querySelectorAll(RESULT_LINKS)];
-    const result = event.target.closest("article");
-    const here = result ? stops.indexOf(result.querySelector(RESULT_LINKS)) : 0;
-    const next = stops[here + step];
-    if (!next) return;
+  } else if (stepOf(event) && (live.isBehind || document.querySelector(RESULT_LINKS))) {
     event.preventDefault();
-    next.focus();
-    next.closest("article")?.scrollIntoView({ block: "nearest" });
+    live.whenCurrent(() => move(stepOf(event)));
   }
 });
+revealChoices();

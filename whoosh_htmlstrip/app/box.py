@@ -1,0 +1,56 @@
+"""What the search box draws. It is no public format: `search.json` is that."""
+
+from dataclasses import replace
+from itertools import chain, pairwise
+from typing import Any
+
+from flask import request
+
+from .. import PageIndex, Result, Snippet
+from ..analysis.stemming import primary_subtag
+from .results_page import LANG, Asked, shown_snippets, url_of
+
+_RESULTS = 6
+
+
+def box_results(pages: PageIndex) -> dict[str, Any]:
+    """Pages in the reader's language, or in none, come before the others."""
+    asked, lang = Asked(request.args.get("q", "")), primary_subtag(request.args.get(LANG, ""))
+    found = pages.search(asked.text, size=_RESULTS, narrow={LANG: [lang, None]} if lang else None)
+    results, total, counts = found.results, found.total_without(LANG), found.counts(LANG)
+    if len(results) < min(total, _RESULTS):
+        others = pages.search(asked.text, size=_RESULTS).results
+        results = list({result.path: result for result in results + others}.values())[:_RESULTS]
+    elif len(counts) > 1 and counts.get(lang, 0) >= _RESULTS:
+        asked, total = replace(asked, narrow={LANG: lang}), counts[lang]
+    return {
+        "hasWords": found.has_words,
+        "total": total,
+        "url": asked.url,
+        "correction": found.did_you_mean,
+        "isCorrected": found.is_corrected,
+        "results": [_drawn(asked, result) for result in results],
+    }
+
+
+def _drawn(asked: Asked, result: Result) -> dict[str, Any]:
+    sections = [
+        {"url": url_of(asked, result, snippet), "heading": _runs(heading), "text": _runs(text)}
+        for snippet, heading, text in shown_snippets(result)
+    ]
+    return {
+        "title": _runs(Snippet(result.title, tuple(result.title_matches), (0, 0))),
+        "lang": result.lang or "",
+        "sections": sections or [{"url": url_of(asked, result, None), "heading": [], "text": []}],
+    }
+
+
+def _runs(snippet: Snippet | None) -> list[str]:
+    """Its text, cut so that every second piece is a match."""
+    if not snippet:
+        return []
+    edges = [0, *chain.from_iterable(snippet.matches), len(snippet.text)]
+    runs = [snippet.text[start:end] for start, end in pairwise(edges)]
+    runs[0] = "… " * snippet.cut_before + runs[0]
+    runs[-1] += " …" * snippet.cut_after
+    return runs
