@@ -34,24 +34,27 @@ def scanner_in_use(request):
         yield request.param
 
 
-@pytest.fixture(scope="module")
-def browser():
-    chromium = shutil.which("chromium")
-    try:
-        from playwright.sync_api import sync_playwright
-    except ImportError:
-        chromium = None
-    if not chromium:
+@pytest.fixture(scope="module", params=["chromium", "firefox"])
+def browser(request):
+    program = shutil.which(request.param) or shutil.which(f"{request.param}-esr")
+    if not (program and find_spec("playwright")):
         give_up = pytest.fail if os.environ.get("REQUIRE_BROWSER") else pytest.skip
-        give_up("needs chromium on PATH, and the playwright package")
-    with sync_playwright() as playwright:
+        give_up(f"needs {request.param} on PATH, and the playwright package")
+    from playwright.sync_api import sync_playwright
+
+    options = {
         # Playwright turns off the cache that people's Back button uses.
-        yield playwright.chromium.launch(
-            executable_path=chromium, ignore_default_args=["--disable-back-forward-cache"]
-        )
+        "chromium": {"ignore_default_args": ["--disable-back-forward-cache"]},
+        "firefox": {"channel": "moz-firefox"},  # The stock one, and not Playwright's own build.
+    }[request.param]
+    with sync_playwright() as playwright:
+        launched = getattr(playwright, request.param).launch(executable_path=program, **options)
+        yield launched
+        launched.close()
 
 
 @pytest.fixture
 def tab(browser):
     with browser.new_context() as context:
+        context.set_default_timeout(15_000)
         yield context.new_page()

@@ -1,12 +1,12 @@
 import gzip
 import re
-import time
 from threading import Event
 
 import pytest
 from flask import Flask, request, send_from_directory
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
+from tests.browser.driving import GAP, is_in_view, needs_chromium, until
 from tests.support import ROOT
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
@@ -32,10 +32,6 @@ def untrusted_site(site, command):
     (site / "a #?%.html").write_text(UNTRUSTED, "utf-8")
     (site / "style.css").write_text("p { color: rgb(1, 2, 3) }")
     command("index", site)
-
-
-def is_in_view(tab, selector):
-    return 0 <= tab.locator(selector).bounding_box()["y"] < tab.viewport_size["height"]
 
 
 @pytest.mark.usefixtures("untrusted_site")
@@ -73,7 +69,7 @@ def test_the_analysis_page_lights_up_each_span(tab, server):
     tab.click("button")
     tab.wait_for_load_state()
     assert tab.input_value("textarea") == source
-    assert tab.inner_text("#text") == "Café\nherons"
+    assert tab.inner_text("#text") == "Café herons"
     assert tab.locator("td:first-child").all_inner_texts() == ["cafe", "herons"]
     assert tab.locator("td mark").all_inner_texts() == ["Caf&eacute;", "herons"]
 
@@ -128,19 +124,6 @@ def test_back_shows_the_query_that_belongs_to_the_results(tab, server, publish):
 
 BOX_HAS_FOCUS = "document.activeElement.name == 'q'"
 """Autofocus comes with the first paint, which may be after the page has loaded."""
-
-
-def until(tab, condition):
-    """Playwright's own waiting needs scripts, and loses a page that Back restores."""
-    session = tab.context.new_cdp_session(tab)
-    for _ in range(200):
-        if session.send("Runtime.evaluate", {"expression": condition})["result"].get("value"):
-            return
-        time.sleep(0.025)
-    pytest.fail(f"never true: {condition}")
-
-
-GAP = '<div style="height: 3000px"></div>'
 
 
 @pytest.mark.parametrize("hiding", ["hidden", "class=closed"])
@@ -314,13 +297,14 @@ def test_a_late_reply_never_replaces_a_newer_one(tab, start_server, location):
 @pytest.mark.usefixtures("birds")
 def test_a_search_that_gets_no_reply_says_so(tab, server):
     tab.goto(f"{server}/?q=heron")
-    tab.context.set_offline(True)
+    tab.route("**/*", lambda route: route.abort())
     tab.fill("[name=q]", "egret")
     shows(tab)
     assert "didn’t answer" in tab.inner_text("[role=status]")
 
 
 def test_an_input_method_is_not_interrupted(tab, server, publish):
+    needs_chromium(tab, "only Chromium lets a test act as an input method")
     publish(a="<title>灯台</title>", b="<title>Tides</title>")
     tab.goto(f"{server}/?q=tides")
     asked, session = [], tab.context.new_cdp_session(tab)
@@ -468,3 +452,51 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
     tab.click("article h2 a")
     until(tab, "location.pathname == '/a.html' && scrollY > 2000")  # The browser found the word.
     assert is_in_view(tab, "p")
+
+
+@pytest.mark.usefixtures("birds")
+def test_down_and_enter_straight_after_typing_open_a_result_of_that_text(tab, server):
+    tab.goto(f"{server}/?q=heron")
+    tab.fill("[name=q]", "egret")
+    tab.keyboard.press("ArrowDown")
+    tab.keyboard.press("Enter")
+    until(tab, "location.pathname == '/egret.html'")
+
+
+def test_down_goes_on_from_what_is_in_sight(tab, server, publish):
+    publish(**{f"p{n}": f"<title>{n}</title>A heron {'wades ' * n}" for n in range(10)})
+    tab.set_viewport_size({"width": 600, "height": 300})
+    tab.goto(f"{server}/?q=heron")
+    tab.locator("article").nth(5).evaluate("article => article.scrollIntoView()")
+    tab.locator(".snippet").nth(5).click()
+    tab.keyboard.press("ArrowDown")
+    assert tab.evaluate("document.activeElement.innerText") == tab.locator("h2").nth(5).inner_text()
+
+
+def test_a_slow_search_shows_it_and_a_failed_one_keeps_the_folder(tab, server, publish):
+    publish(**{f"a-long-folder-{n}/page": "heron egret" for n in range(5)})
+    tab.set_viewport_size({"width": 320, "height": 640})
+    tab.goto(f"{server}/?q=heron&folder=a-long-folder-4")
+    chosen = tab.locator("[aria-current]").bounding_box()
+    assert 0 <= chosen["x"] <= 320 - chosen["width"]
+    held = []
+    tab.route("**/*egre&*", lambda route: held.append(route))
+    tab.fill("[name=q]", "egre")
+    until(tab, "document.getElementById('status').innerText == 'Searching…'")
+    held[0].abort()
+    until(tab, "document.getElementById('status').innerText.includes('didn’t answer')")
+    tab.fill("[name=q]", "egert")
+    until(tab, "location.search == '?q=egert&folder=a-long-folder-4'")
+    assert tab.inner_text("#status").startswith("Showing results for egret")
+
+
+def test_a_side_bar_that_a_script_would_fit_stays_off_the_text(tab, server, publish):
+    publish(
+        a="<script></script><div style='display: flex'>"
+        "<div style='width: 100%'><p style='margin-left: 200px'>A heron</div>"
+        "<div role=navigation style='width: 200px; margin-left: -100%; overflow-wrap: break-word'>"
+        f"<div id=bar style='float: left'>{'name_' * 30}</div></div></div>"
+    )
+    open_first_result(tab, server, "heron")
+    assert tab.locator("#bar").bounding_box()["width"] <= 200
+    assert tab.inner_text("[role=status]") == "Scripts and forms are off in this preview."

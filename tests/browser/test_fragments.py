@@ -1,10 +1,9 @@
-"""Chromium follows our links to the words that they were made for."""
+"""Browsers follow our links to the words that they were made for."""
 
 import pytest
 
+from tests.browser.driving import GAP
 from whoosh_htmlstrip import Page
-
-GAP = "<div style='height: 3000px'></div>"
 
 # The words between the bars stand after a gap, and all that could mislead a browser before it.
 CASES = {
@@ -19,6 +18,10 @@ CASES = {
     ),
     "a repeated passage": ("<p>Cars<p>Fee<p>Five<p>Cash", "<p>Boats<p>Fee<p>|Five|<p>Cash"),
     "what we exclude": ("<nav>Tides</nav>", "<h2>|Tides|</h2>"),
+    "a placeholder": ("<input placeholder=Search>", "<p>We |search| the marsh"),
+    "an input's value": ("<input value=Tide><input type=submit value=Go>", "<p>The |tide| turns"),
+    "a button's value": ("<input type=submit value=Search>", "<p>We |search| the marsh"),
+    "a list box": ("<select size=2><option>Tide</select>", "<p>The |tide| turns"),
     "entities": ("<p>R&amp;D", "<p>|R&amp;D, caf&eacute; &ndash; e-mail&nbsp;100%|"),
     "a soft hyphen": ("<p>Light", "<p>|Light&shy;house|"),
     "inline tags": ("<p>unusual tide", "<p>An |un<b>usual</b>\n <a href=x>tide</a>|"),

@@ -1,0 +1,207 @@
+"""The search box, in a site on another origin than the search, under a strict policy."""
+
+import gzip
+import re
+
+import pytest
+from flask import Flask, request, send_from_directory
+
+from tests.browser.driving import GAP, is_in_view, needs_chromium, until
+from tests.support import ROOT
+from whoosh_htmlstrip.app import create_app
+
+pytestmark = pytest.mark.usefixtures("one_twin")
+
+(FORM,) = re.findall(r"(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
+PAGES = {
+    "heron": "<html lang=en><title>&lt;i>Herons</title><link rel=stylesheet href=gap.css>"
+    "<h2 id=food>Food</h2><div></div><p>🐟 A bird eats &lt;b>eels</p><div></div>",
+    "egret": "<html lang=en><title>Egrets</title><p>A bird in white",
+    "de": "<html lang=de><title>Vogel</title><p>Ein Vogel ist auf Englisch so etwas wie ein bird",
+}
+BOX = "whoosh-search [role=combobox]"
+
+
+@pytest.fixture
+def visit(tab, start_server, site, location, publish):
+    """Open a page with this body and this style sheet, and with the box's one line."""
+    (site / "gap.css").write_text("div { height: 3000px }")
+    publish(**PAGES)
+    real = Flask("real")
+    real.get("/<path:path>")(lambda path: send_from_directory(site, path))
+
+    @real.after_request
+    def add_policy(response):
+        response.headers["Content-Security-Policy"] = (
+            f"default-src 'none'; style-src 'self'; script-src 'self' {search}; "
+            f"connect-src {search}; require-trusted-types-for 'script'"
+        )
+        return response
+
+    address = start_server(real)
+    app = create_app(location, base_url=address)
+    app.before_request(lambda: ("", 502) if request.args.get("q") == "down" else None)
+    search = start_server(app)
+
+    def open_page(body=FORM, css="", lang="en", attributes=""):
+        (site / "own.css").write_text(css)
+        (site / "own.html").write_text(
+            f"<!doctype html><html lang={lang}><link rel=stylesheet href=own.css>"
+            f"<script src={search}/-/box.js defer {attributes}></script><body>{body}",
+            "utf-8",
+        )
+        tab.goto(f"{address}/own.html")
+
+    return open_page
+
+
+def says(tab, text):
+    status = "document.querySelector('whoosh-search').shadowRoot.querySelector('[role=status]')"
+    until(tab, f"{status}.textContent == {text!r}")
+
+
+def titles(tab):
+    return tab.locator(".title").all_inner_texts()
+
+
+def test_the_sites_form_gives_results_that_lead_to_the_words(tab, visit):
+    visit()
+    assert not tab.is_visible(".opener")
+    tab.focus("[name=q]")
+    tab.keyboard.type("eels")
+    says(tab, "Pages found: 1")
+    assert (titles(tab), tab.inner_text(".heading")) == (["<i>Herons"], "Food")
+    assert tab.inner_html(".text") == "🐟 A bird eats &lt;b&gt;<mark>eels</mark>"
+    tab.click(".title")
+    until(tab, "location.pathname == '/heron.html' && scrollY > 2000")
+    assert is_in_view(tab, "p")
+
+
+@pytest.mark.parametrize("key", ["/", "Control+k", "Meta+k"])
+def test_a_key_opens_it_and_escape_gives_the_focus_back(tab, visit, key):
+    visit("<a id=here href=#>Here</a>")
+    tab.focus("#here")
+    tab.keyboard.press(key)
+    tab.keyboard.type("a/b")
+    assert tab.input_value(BOX) == "a/b"
+    tab.keyboard.press("Escape")
+    assert (tab.is_visible(BOX), tab.evaluate("document.activeElement.id")) == (False, "here")
+
+
+def test_the_arrows_choose_while_the_focus_stays_in_the_box(tab, visit):
+    def chosen_after(key):
+        tab.keyboard.press(key)
+        option = tab.locator(f"#{tab.get_attribute(BOX, 'aria-activedescendant')}")
+        assert option.get_attribute("aria-selected") == "true"
+        return option.inner_text().splitlines()[0]
+
+    visit()
+    tab.click("[name=q]")
+    assert tab.get_attribute(BOX, "aria-expanded") == "false"
+    tab.keyboard.type("white")
+    says(tab, "Pages found: 1")
+    assert tab.get_attribute(BOX, "aria-expanded") == "true"
+    keys = ["ArrowUp", "ArrowDown", "ArrowDown", "ArrowUp"]
+    assert list(map(chosen_after, keys)) == ["All results", "Egrets"] * 2
+    tab.keyboard.type(" ")
+    assert tab.get_attribute(BOX, "aria-activedescendant") is None
+    tab.keyboard.press("Enter")
+    until(tab, "location.search == '?q=white+'")
+
+
+def test_keys_straight_after_typing_are_for_that_text(tab, visit):
+    visit()
+    tab.click("[name=q]")
+    tab.fill(BOX, "eels")
+    says(tab, "Pages found: 1")
+    tab.fill(BOX, "white")
+    tab.keyboard.press("ArrowDown")
+    tab.keyboard.press("Enter")
+    until(tab, "location.pathname == '/egret.html'")
+
+
+def test_corrections_and_the_pages_own_language_and_words(tab, visit):
+    visit("", lang="de-AT", attributes="data-search=Suche data-found='{} Seiten'")
+    tab.click("text=Suche")
+    tab.fill(BOX, "brid")
+    says(tab, "Showing results for “bird”. 3 Seiten")
+    assert titles(tab)[0] == "Vogel"
+    tab.fill(BOX, '"whiet"')
+    tab.click("text=Did you mean")
+    says(tab, "1 Seiten")
+
+
+def test_a_server_that_is_down_harms_nothing(tab, visit):
+    visit()
+    tab.click("[name=q]")
+    tab.fill(BOX, "down")
+    says(tab, "The search didn’t answer. Try again.")
+    tab.click("text=Close")
+    assert (tab.is_visible(BOX), tab.is_visible("[name=q]")) == (False, True)
+
+
+def test_the_sites_styles_give_only_their_font_and_scheme(tab, visit):
+    visit(
+        css="body { color: oklch(95% 0 0); font-family: monospace } html { font-size: 5px }"
+        "a, dialog, body > :not(form) { display: none !important } * { letter-spacing: 1em }"
+    )
+    tab.set_viewport_size({"width": 320, "height": 500})
+    tab.keyboard.press("/")
+    tab.fill(BOX, "bird")
+    says(tab, "Pages found: 3")
+    style = "e => (s => [s.fontFamily, s.colorScheme, s.letterSpacing])(getComputedStyle(e))"
+    assert tab.locator(".all").evaluate(style) == ["monospace", "dark", "normal"]
+    box = tab.locator(".all").bounding_box()
+    assert (box["x"], box["width"] <= 320, box["height"] > 35) == (0, True, True)
+
+
+@pytest.mark.parametrize(
+    "other", ["<form><input name=email></form>", "<input type=search>", "<textarea></textarea>"]
+)
+def test_the_sites_other_fields_are_left_alone(tab, visit, other):
+    visit(other)
+    tab.locator("input, textarea").first.click()
+    tab.keyboard.type("a/b")
+    assert tab.locator("input, textarea").first.input_value() == "a/b"
+    assert tab.is_visible(".opener")
+
+
+def test_the_sites_shortcuts_do_not_hear_what_is_typed(tab, visit, site):
+    (site / "keys.js").write_text("onkeydown = event => { document.title += event.key }")
+    visit(f"<script src=keys.js></script>{GAP}")
+    tab.keyboard.type("s/heron")
+    assert (tab.title(), tab.input_value(BOX)) == ("s", "heron")
+
+
+def test_an_input_method_is_not_interrupted(tab, visit):
+    needs_chromium(tab, "only Chromium lets a test act as an input method")
+    visit()
+    tab.focus("[name=q]")
+    session = tab.context.new_cdp_session(tab)
+    session.send(
+        "Input.imeSetComposition", {"text": "とう", "selectionStart": 2, "selectionEnd": 2}
+    )
+    assert not tab.is_visible(BOX)
+    session.send("Input.insertText", {"text": "灯台"})
+    says(tab, "No pages match.")
+    assert tab.input_value(BOX) == "灯台"
+
+
+def test_it_is_small_and_has_its_type_on_any_system(location, publish, monkeypatch):
+    publish(a="heron")
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_: ("text/plain", None))
+    client = create_app(location, base_url="https://bücher.example/").test_client()
+    for path in "/-/box.js", "/-/static/search.js":
+        assert client.get(path).mimetype == "text/javascript"
+    assert len(gzip.compress(client.get("/-/box.js").data)) < 10_000
+    allowed = client.get("/-/box.json?q=heron").headers["Access-Control-Allow-Origin"]
+    assert allowed == "https://xn--bcher-kva.example"
+
+
+def test_all_results_keeps_to_a_language_that_fills_the_box(location, publish):
+    publish(**{f"p{n}": f"<html lang={'de' if n else 'en'}>heron {n}" for n in range(8)})
+    client = create_app(location).test_client()
+    german, english = (client.get(f"/-/box.json?q=heron&lang={x}").json for x in ("de", "en"))
+    assert (german["total"], german["url"]) == (7, "/?q=heron&lang=de")
+    assert (english["total"], english["url"]) == (8, "/?q=heron")
+    assert [result["lang"] for result in english["results"]] == ["en", *["de"] * 5]
