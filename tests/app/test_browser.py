@@ -41,7 +41,7 @@ def test_a_result_opens_the_page_styled_marked_scrolled_and_inert(tab, server, l
     tab.fill("[name=q]", "herons")
     tab.press("[name=q]", "Enter")
     tab.click(link)
-    tab.wait_for_load_state()
+    until(tab, "scrollY > 0")
     assert tab.inner_text("p mark") == "heron"
     assert is_in_view(tab, "p mark")
     assert tab.locator("p").evaluate("p => getComputedStyle(p).color") == "rgb(1, 2, 3)"
@@ -80,7 +80,7 @@ def test_nothing_overflows_a_phone(tab, server, command, path):
     tab.set_viewport_size({"width": 320, "height": 640})
     tab.goto(server + path)
     assert tab.locator("mark").count()
-    assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 320
 
 
 def open_first_result(tab, server, query):
@@ -128,6 +128,8 @@ BOX_HAS_FOCUS = "document.activeElement.name == 'q'"
 
 @pytest.mark.parametrize("hiding", ["hidden", "class=closed"])
 def test_a_page_opens_at_a_visible_mark_when_the_best_is_hidden(tab, server, publish, hiding):
+    if hiding != "hidden":
+        needs_chromium(tab, "Firefox lacks scroll-initial-target")
     hidden = f"<div {hiding}><h2>Heron</h2>A heron, a heron</div>"
     publish(a=f"<style>.closed {{display: none}}</style>{hidden}{GAP}<h2>B</h2><p>One heron{GAP}")
     open_first_result(tab, server, "heron")
@@ -177,6 +179,7 @@ def test_the_sandbox_lets_a_page_have_its_files(tab, server, site, publish):
         "<a id=save href=data.zip download>Save</a> <a id=new href=b.html target=_blank>New</a>",
         b="<title>still</title><script>document.title = 'ran'</script>",
     )
+    needs_chromium(tab, "in Firefox, Playwright waits for ever on an `object`")
     with tab.expect_event("requestfinished", lambda request: request.url.endswith(".woff2")):
         tab.goto(f"{server}/a.html")
     assert tab.locator("p").evaluate("p => getComputedStyle(p, '::after').content") == '"é"'
@@ -371,7 +374,7 @@ def test_on_a_phone_next_can_be_tapped_and_the_hint_is_whole(tab, server, publis
     assert "Page 2 of 3" in tab.inner_text("[role=status]")
     box = tab.locator("[rel=next]").bounding_box()
     assert min(box["width"], box["height"]) >= 44
-    assert tab.evaluate("document.documentElement.scrollWidth") == 320
+    assert tab.evaluate("document.documentElement.scrollWidth") <= 320
     hint_fits = "box => { box.value = box.placeholder; return box.scrollWidth <= box.clientWidth }"
     assert tab.locator("[name=q]").evaluate(hint_fits)
 

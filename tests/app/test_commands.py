@@ -413,3 +413,10 @@ def test_an_edited_page_is_indexed_once(publish):
     publish(a="heron", b="egret")
     assert publish(a="snipe").stdout.startswith("1 indexed, 1 unchanged")
     assert publish().stdout.startswith("0 indexed, 2 unchanged")
+
+
+def test_windows_does_not_turn_a_prefix_into_file_names(monkeypatch):
+    given = {}
+    monkeypatch.setattr("click.Command.main", lambda group, **options: given.update(options))
+    demo.main()
+    assert given == {"windows_expand_args": False}

@@ -6,7 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from whoosh.fields import NUMERIC
 
-from whoosh_htmlstrip import Page, PageIndex
+from whoosh_htmlstrip import HTML, Page, PageIndex
 from whoosh_htmlstrip.app import create_app
 
 
@@ -366,3 +366,41 @@ def test_an_open_page_index_is_served(location):
 def test_the_search_box_keeps_its_text_beside_a_message(client):
     (box,) = Page(client.get("/nowhere?q=heron").text).select("input[name=q]")
     assert box.attrs["value"] == "heron"
+
+
+@pytest.mark.parametrize(
+    ("path", "reason"),
+    [(".git/config", "is hidden"), (".env", "is hidden"), ("jquery.js", "leads out of the folder")],
+)
+def test_a_refused_file_is_missing_to_the_reader_and_named_to_the_owner(
+    site, location, publish, caplog, path, reason
+):
+    (site / ".git").mkdir()
+    for file in site / ".git/config", site / ".env", site.parent / "outside.js":
+        file.write_text("secret")
+    (site / "jquery.js").symlink_to(site.parent / "outside.js")
+    publish(a="heron")
+    response = create_app(location).test_client().get(f"/{path}")
+    assert (response.status_code, "secret" in response.text) == (404, False)
+    assert re.search(f"Refused '{path}': .*{reason}", caplog.text)
+
+
+@pytest.mark.parametrize(
+    "title", ["東京の天気", "Python 入門ガイド for beginners", "R&amp;D  news"]
+)
+def test_analysis_lists_each_word_that_the_index_has_for_a_title(location, publish, title):
+    publish(a="heron")
+    source = f"<title>{title}</title>"
+    with PageIndex(location) as pages:
+        words = list(pages.analyze(source).words)
+    assert [word.term for word in words] == [t.text for t in HTML().analyzer(title, mode="index")]
+    assert all(
+        word.term == source[word.start : word.end].lower() for word in words if word.term.isascii()
+    )
+
+
+def test_analysis_takes_the_sites_name_off_the_title(location, publish):
+    publish(**{name: f"<title>{name} | Marsh</title>{name} text" for name in ("aa", "bb", "cc")})
+    client = create_app(location).test_client()
+    page = client.post("/-/analysis", data={"html": "<title>Tides | Marsh</title>Low"}).text
+    assert re.findall(r"<td>([a-z]+)\s+<td><code>", page) == ["tides", "low"]

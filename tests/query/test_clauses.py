@@ -96,7 +96,7 @@ def test_operators_boosts_and_hints(site, text, query):
         ("into ", "into / in to", "into"),
         ("1000 ", "1000 / 1,000", '{1000, "1 000":0.3}'),
         ("getUserName ", "get user name", '{getusername, "get user name":0.8}'),
-        ("__init__ ", "__init__ / init", "init + __init__^0.5?"),
+        ("__init__ ", "__init__ / init", "__init__ + __init__^0.5?"),
         ("max_depth^2", "max_depth / max depths", '"max depth"^2 + max_depth?'),
         ('"max_depth"', "max_depth", '"max_depth depth"'),
         ("os.paths ", "os.path", '"os path:0.5|paths"'),

@@ -122,7 +122,7 @@ def test_a_compound_that_the_index_lacks_is_found_by_its_parts(site):
         ("отчёт ", "отчёт", "отчета"),
         ("backoff ", "backoff", "BackoffPolicy"),
         ("hero", "hero", "heron"),
-        ("__init__", "__init__ mud", "init init"),
+        ("add_flag", "add_flag mud", "add flag"),
         ("low tide", "mud low tide", "tide mud low"),
         ("reset my password?", "mud reset your own password", "password mud mud mud reset"),
         ("mud egret tide", "egret", "mud mud mud"),

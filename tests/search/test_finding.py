@@ -202,3 +202,27 @@ def test_each_page_is_marked_in_its_language(pages, put):
     assert {
         r.path: marked_words(r.snippets[0].html) for r in pages.search("Haus ").results
     } == expected
+
+
+def test_a_name_with_underscores_is_not_its_plain_word(pages, put, found):
+    put(a="<p>Its __init__ takes a name: __name__", b="<p>A name, f(int i), init")
+    assert found("__name__") == "a"
+    assert pages.search("__name__").results[0].snippets[0].html.count("<mark>") == 1
+    assert pages.search("__inti__").did_you_mean == "__init__"
+
+
+def test_a_correction_also_mends_a_typo_that_one_page_has(pages, put):
+    put(slip="an expresion", **{f"p{n}": "a regular expression" for n in range(30)})
+    assert pages.search("regualr expresion").did_you_mean == "regular expression"
+    assert pages.search("regular expresion").did_you_mean is None
+
+
+def test_a_quotation_is_not_found_by_an_anchor(put, found):
+    put(a="<h1 id=module-sys>sys</h1>")
+    assert (found("module-sys"), found('"module sys"')) == ("a", "")
+
+
+@pytest.mark.parametrize("text", ["東京の天気予報", '"東京の天気予報"'])
+def test_an_unknown_run_is_named_as_it_was_typed(pages, put, text):
+    put(a="灯台")
+    assert pages.search(text).unknown == ["東京の天気予報"]

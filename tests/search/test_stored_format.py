@@ -91,8 +91,9 @@ def test_it_takes_more_pages_and_reads_them_as_it_did(stored):
             writer.put("tides again", TIDES, category="sea")
             writer.delete("logbook")
         assert paths(pages, "menu") == paths(pages, "calm") == []
-        old, new = sorted(pages.passages('"low tide"'), key=lambda passage: passage.page)
-        assert (old.page, new.page) == ("tides", "tides again")
+        (old,), (new,) = (
+            pages.passages('"low tide"', where={"path": path}) for path in ("tides", "tides again")
+        )
         assert (old.score, old.source_span) == (new.score, new.source_span)
 
 

@@ -21,19 +21,17 @@ from .files import SUFFIXES, Unreadable, is_hidden, is_page_name, read_page, rea
 from .site import Site
 
 MARK_ID = "search-match"
-_BELOW_ANY_HEADER = "scroll-margin-top: 30vh"
-# If the element that a link names is hidden or missing, Chromium goes to the first of these that
-# is not: the match's section, or a mark.
-_SECOND_CHOICE = "scroll-initial-target: nearest; scroll-snap-align: center"
 _MARK_STYLE = (
     # A heading in a gradient has transparent letters, and a mark would inherit them.
-    "background: #ffe066; color: #000; -webkit-text-fill-color: #000; "
-    f"{_BELOW_ANY_HEADER}; {_SECOND_CHOICE}"
+    "background: #ffe066; color: #000; -webkit-text-fill-color: #000"
 )
-_SECTION_FLAG = "data-search-section"
+_LANDING = "data-search-landing"
+"""On the marks, and on the match's heading. If the match is hidden, the first that isn't serves."""
 _LANDING_STYLE = (
-    f"<style>:target {{ {_BELOW_ANY_HEADER} !important }} "
-    f"[{_SECTION_FLAG}] {{ {_SECOND_CHOICE} }}</style>"
+    f"<style>:target, [{_LANDING}] {{ scroll-margin-top: 30vh !important }} "  # Below any header.
+    # Only a browser can tell what a style hides, and only some have this.
+    f"@supports (scroll-initial-target: nearest) {{ [{_LANDING}] {{ "
+    "scroll-initial-target: nearest; scroll-snap-align: center } }</style>"
 )
 # A theme may leave it to a script to fit its side bar. Any rule of the page's own beats these.
 _SIDE_BAR = ":where(nav, aside, [role=navigation], [role=complementary])"
@@ -145,12 +143,13 @@ def _page(pages: PageIndex, path: str) -> Response:
             text,
             correct=request.args.get("correct") != "no",
             source=source,
-            attrs={"style": _MARK_STYLE},
+            attrs={"style": _MARK_STYLE, _LANDING: ""},
             first_id=MARK_ID,
             id_from=place or 0,
             # It keeps the spaces beside a mark in a flex parent. Styles for `span` miss it.
             wrap="marked-text",
         )
+        source = _with_a_target_that_shows(source)
     return _as_html(path, source, ending, *notices)
 
 
@@ -160,9 +159,19 @@ def _with_section_flagged(pages: PageIndex, source: str, place: int) -> tuple[st
     for heading in reversed(page.select(HEADINGS)):
         if heading.source_span[0] <= place and heading.text:
             after_name = heading.source_span[0] + len(f"<{heading.name}")
-            flag = f' {_SECTION_FLAG}=""'
+            flag = f' {_LANDING}=""'
             return source[:after_name] + flag + source[after_name:], place + len(flag)
     return source, place
+
+
+def _with_a_target_that_shows(source: str) -> str:
+    """The match may be in a `hidden` element, or in a `textarea`, where there is no mark."""
+    shown = Page(source, exclude="[hidden]").select(f"[{_LANDING}]")
+    if not shown or any(element.attrs.get("id") == MARK_ID for element in shown):
+        return source
+    start, hidden_id = shown[0].source_span[0], f' id="{MARK_ID}"'
+    before, after = (part.replace(hidden_id, "") for part in (source[:start], source[start:]))
+    return f'{before}<a{hidden_id} style="position: absolute"></a>{after}'
 
 
 def _at_end_of_body(source: str, ending: str) -> str:
