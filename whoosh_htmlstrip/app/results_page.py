@@ -137,6 +137,8 @@ def shown_snippets(result: Result) -> Iterator[tuple[Snippet, Snippet | None, Sn
     for snippet in result.snippets:
         heading, text = _heading_apart(snippet)
         is_new = heading.text != last and heading.text.lower() not in result.title.lower()
+        if is_new and text.text == heading.text:  # The section is its heading alone.
+            heading, text = text, Snippet("", (), (0, 0))
         yield snippet, heading if is_new else None, text
         last = heading.text
 

@@ -143,7 +143,7 @@ def _page(pages: PageIndex, path: str) -> Response:
             text,
             correct=request.args.get("correct") != "no",
             source=source,
-            attrs={"style": _MARK_STYLE, _LANDING: ""},
+            attrs={_LANDING: "", "style": _MARK_STYLE},
             first_id=MARK_ID,
             id_from=place or 0,
             # It keeps the spaces beside a mark in a flex parent. Styles for `span` miss it.
@@ -166,7 +166,11 @@ def _with_section_flagged(pages: PageIndex, source: str, place: int) -> tuple[st
 
 def _with_a_target_that_shows(source: str) -> str:
     """The match may be in a `hidden` element, or in a `textarea`, where there is no mark."""
-    shown = Page(source, exclude="[hidden]").select(f"[{_LANDING}]")
+    page = Page(source)
+    hidden = {
+        each.source_span for each in page.select(f"[hidden] [{_LANDING}], [hidden][{_LANDING}]")
+    }
+    shown = [each for each in page.select(f"[{_LANDING}]") if each.source_span not in hidden]
     if not shown or any(element.attrs.get("id") == MARK_ID for element in shown):
         return source
     start, hidden_id = shown[0].source_span[0], f' id="{MARK_ID}"'

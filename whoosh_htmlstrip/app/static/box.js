@@ -177,7 +177,7 @@ function sitesInputs() {
   );
   const bare = (url) => url?.split?.("?")[0].replace(/\/$/, "");
   const ours = inputs.filter(({ form }) => bare(form.action) === bare(SEARCH_PAGE.href));
-  const likely = "[type=search], [name=q], [name=query], :is(search, [role=search]) *";
+  const likely = "[type=search], [name=q], [name=query], :is(search, [role=search], [action*=search]) *";
   const isAlone = (one) => inputs.every((other) => other === one || other.form !== one.form);
   return ours.length ? ours : inputs.filter((one) => one.matches(likely) && isAlone(one));
 }
