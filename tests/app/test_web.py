@@ -345,7 +345,7 @@ def test_a_result_opens_at_its_own_match(publish, location):
     address, _, target = links(client.get("/?q=heron"), "article a")[0].partition("#")
     assert (address, target) == (f"/a.html?q=heron&at={source.index('Grey')}", "search-match")
     page = Page(client.get(address).text)
-    assert [e.attrs["id"] for e in page.select("[data-search-section]")] == ["b"]
+    assert [e.attrs["id"] for e in page.select("h2[data-search-landing]")] == ["b"]
     assert [e.text for e in page.select("#b > marked-text > #search-match")] == ["heron"]
     assert page.source.endswith("</style></BODY >")
 
