@@ -38,6 +38,8 @@ SHAPES = {
     "paragraphs": ("", "<p>"),
     "tiny paragraphs": ("", "<p>aa"),
     "tables": ("", "<table><td>"),
+    "cells": ("<table>", "<tr><td>#<td>a<td>b#"),
+    "links": ("", "<a href=p#>a</a> "),
     "boxes": ("", "<dl><dt id=a>b</dl>aa"),
     "nested boxes": ("", "<aside><h2>b</h2>", "</aside>aa"),
     "headings that differ": ("", "<h2>a b #</h2>"),

@@ -251,3 +251,18 @@ def test_a_commit_meanwhile_is_not_lost_in_silence(old, folder, monkeypatch):
     with pytest.raises(RuntimeError, match="stop its writers"):
         migrate_index(old, folder, body=TEXT(Interrupt() | StemmingAnalyzer()))
     assert not folder.exists()
+
+
+@pytest.mark.parametrize("old_field", [TEXT(stored=True, field_boost=2), HTML()])
+def test_boosts_are_kept(tmp_path, old_field):
+    def weights(name, field, migrated):
+        (tmp_path / name).mkdir()
+        made = create_in(str(tmp_path / name), Schema(body=field))
+        with made.writer() as writer:
+            for boost in {}, {"_boost": 10}, {"_boost": 3, "_body_boost": 0.1}:
+                writer.add_document(body="<h1>heron</h1><p>heron", **boost)
+        made = migrate_index(made, tmp_path / "copy", body=HTML()) if migrated else made
+        with made.reader() as reader:
+            return [posting[3] for posting in reader.iter_postings()]
+
+    assert weights("old", old_field, True) == pytest.approx(weights("fresh", HTML(), False))

@@ -87,8 +87,27 @@ def _indexed_again(segment: Any, names: set[str], schema: Any, work: str) -> Any
     """A scratch index of these fields. Deleted documents are added empty, to keep the numbers."""
     # A closed reader may leave its file mapped, and Windows can't remove such a file.
     scratch = FileStorage(tempfile.mkdtemp(dir=work), supports_mmap=False).create_index(schema)
+    boosts = {name: _boosts_in(segment, name) for name in names}
     with scratch.writer() as writer:
         for docnum in range(segment.doc_count_all()):
             stored = {} if segment.is_deleted(docnum) else segment.stored_fields(docnum)
-            writer.add_document(**{name: stored[name] for name in names & stored.keys()})
+            values = {name: stored[name] for name in names & stored.keys()}
+            given = {f"_{name}_boost": boosts[name].get(docnum, 1.0) for name in values}
+            writer.add_document(**values, **given)
     return scratch
+
+
+def _boosts_in(segment: Any, name: str) -> dict[int, float]:
+    """By document, the boost that the field was added with. Whoosh keeps it only in the weights."""
+    field, boosts = segment.schema[name], dict[int, float]()
+    for docnum, stored in segment.iter_docs() if field.indexed else ():
+        postings = field.index(stored[name]) if stored.get(name) else ()
+        # Without the boost, the old field gives the same term this weight.
+        for term, _, weight, _ in postings:
+            if weight and (name, term) in segment:
+                matcher = segment.postings(name, term)
+                matcher.skip_to(docnum)
+                if matcher.is_active() and matcher.id() == docnum:
+                    boosts[docnum] = float(f"{matcher.weight() / weight:.6g}")  # It has 32 bits.
+                    break
+    return boosts

@@ -8,6 +8,7 @@ import snowballstemmer
 from hypothesis import given
 from hypothesis import strategies as st
 
+from tests.support import run_python
 from whoosh_htmlstrip.analysis.stemming import (
     _LANGUAGES,
     language_code,
@@ -66,3 +67,11 @@ def test_threads_can_stem_at_once():
     finally:
         sys.setswitchinterval(interval)
     assert stems == [snowball_stem("ukrainian", word) for word in words]
+
+
+def test_an_installed_pystemmer_is_not_used(tmp_path):
+    (tmp_path / "Stemmer.py").write_text("algorithms = lambda: ['turkish']\nStemmer = None")
+    program = f"""import sys; sys.path.insert(0, {str(tmp_path)!r})
+from whoosh_htmlstrip import HTML
+print(*HTML(lang="tr").process_text("kitaplar"))"""
+    assert run_python("-c", program) == "kitap\n"

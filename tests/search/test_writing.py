@@ -1,11 +1,13 @@
 """Whatever goes wrong, the last commit stays whole, and it is an ordinary Whoosh index."""
 
+import os
 import random
 import shutil
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
 
 import pytest
 from whoosh import index
@@ -371,3 +373,38 @@ def test_a_rewriter_replaces_everything_at_once(pages, put, found):
         assert found("heron") == "a"
     assert (found("heron"), found("egret")) == ("b", "")
     assert (list(pages.fields), pages.options) == (["kind"], {"exclude": "nav"})
+
+
+@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="it lists open files as Linux does")
+def test_no_segment_is_open_when_it_is_removed(put, found, monkeypatch):
+    """Windows would refuse."""
+
+    def unlink(path):
+        was_open.append(str(path) in map(os.path.realpath, Path("/proc/self/fd").iterdir()))
+        os.unlink(path)
+
+    put(a="heron")
+    assert found("heron") == "a"
+    was_open = []
+    monkeypatch.setattr(Path, "unlink", unlink)
+    put(a="egret")
+    assert was_open == [False, False]  # The table of contents and the segment.
+
+
+def test_a_page_of_very_many_headings_is_found_whole_in_fewer_sections(pages, put, folder):
+    source = "".join(f"<h2 id=h{n}>word{n}</h2>" for n in range(3000))
+    put(a=source)
+    assert 1000 < index.open_dir(str(folder)).doc_count() < 1400
+    assert pages.search("word900").results[0].snippets[0].anchor == "h900"
+    snippet = pages.search("word2999").results[0].snippets[0]
+    assert "word2999" in source[slice(*snippet.source_span)]
+
+
+def test_a_very_long_section_is_cut_between_its_blocks(pages, put, folder):
+    rows = "".join(f"<tr><td>boat{n} costs {n} pounds{' a day' * 9}" for n in range(3000))
+    source = f"<h2 id=fees>Fees</h2><table>{rows}"
+    put(a=source)
+    assert index.open_dir(str(folder)).doc_count() == 4
+    (snippet,) = pages.search('"boat2999 costs 2999"').results[0].snippets
+    assert (snippet.anchor, snippet.source_span[0]) == ("fees", source.index("boat2999"))
+    assert "boat2999 costs" in pages.passages("boat2999")[0].text

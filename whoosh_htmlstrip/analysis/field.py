@@ -95,17 +95,23 @@ class HTML(TEXT):  # type: ignore[misc]
 
     def _postings(self, source: str) -> Iterator[tuple[bytes, int, float, bytes]]:
         """What the format makes of the analyzer's tokens, without the cost of making those."""
-        places, extra_weights = defaultdict(list), defaultdict[str, float](float)
+        # Flat lists, since a tuple for each word would keep Python's collector busy.
+        places, extra_weights = defaultdict[str, list[int]](list), defaultdict[str, float](float)
         has_offsets = isinstance(self.format, Characters)
         filtered = FilteredText(source).through(self.analyzer.char_filters)
         for term, position, start, end, boost, token in self.analyzer.indexed_words(filtered):
-            places[term].append((position, start, end) if has_offsets else position)
+            if has_offsets:
+                places[term] += position, start, end
+            else:
+                places[term].append(position)
             if boost != 1.0 or token:
                 extra_weights[term] += boost * (token.boost if token else 1) - 1
         encode, field_boost = self.format.encode, self.format.field_boost
         for term, found in places.items():
-            weight = (len(found) + extra_weights.get(term, 0)) * field_boost
-            yield term.encode(), len(found), weight, encode(found)
+            count, each = len(found) // 3 if has_offsets else len(found), iter(found)
+            weight = (count + extra_weights.get(term, 0)) * field_boost
+            value = encode(zip(each, each, each) if has_offsets else found)  # noqa: B905
+            yield term.encode(), count, weight, value
 
     def spellable_words(self, value: Any) -> Any:
         return super().spellable_words(as_one_page(value))

@@ -8,11 +8,10 @@ works, and takes Snowball's for every other language.
 import re
 import unicodedata
 from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache, partial
+from functools import cache, lru_cache
 from importlib import import_module
 from typing import Any
 
-import snowballstemmer
 from whoosh.analysis import Filter, Token
 from whoosh.lang import has_stemmer, stemmer_for_language, two_letter_code
 
@@ -61,7 +60,6 @@ _LANGUAGES = {
 _CODES = {alias: code for code, aliases in _LANGUAGES.items() for alias in aliases.split()}
 
 _LONGEST_WORD = 100  # Some stemmers take quadratic time, and no language has a longer word.
-_SURROGATE = re.compile("[\ud800-\udfff]")  # PyStemmer can't encode one.
 _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 
 
@@ -92,7 +90,7 @@ def snowball_stem(name: str, word: str) -> str:
     >>> snowball_stem("french", "modifié")
     'modifi'
     """
-    if len(word) > _LONGEST_WORD or _SURROGATE.search(word):
+    if len(word) > _LONGEST_WORD:
         return word
     # A stemmer holds the word that it works on, so threads can't share one. A new one is cheap.
     return str(_snowball_stemmer(name)().stemWord(word)) or word
@@ -100,12 +98,11 @@ def snowball_stem(name: str, word: str) -> str:
 
 @cache
 def _snowball_stemmer(name: str) -> Callable[[], Any]:
-    """What makes a stemmer: PyStemmer's if it can, since that is 30 times as quick as Python's."""
-    if name in snowballstemmer.algorithms():
-        return partial(snowballstemmer.stemmer, name)
-    # Where PyStemmer is installed, `algorithms()` is its list, which may lack a new language.
-    in_python = import_module(f"snowballstemmer.{name}_stemmer")
-    return partial(getattr(in_python, f"{name.title()}Stemmer"))
+    """By its module: `snowballstemmer.stemmer` would take any PyStemmer that is installed."""
+    stemmer: type = getattr(
+        import_module(f"snowballstemmer.{name}_stemmer"), f"{name.title()}Stemmer"
+    )
+    return stemmer
 
 
 class SafeStemFilter(Filter):  # type: ignore[misc]

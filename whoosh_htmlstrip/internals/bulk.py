@@ -6,12 +6,14 @@ and written a block at a time. `docs/performance.md` says what that saves. The s
 class of ours, and stock Whoosh reads, merges and optimizes it.
 """
 
+import io
 import pickle
 import secrets
 import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from operator import sub
+from pathlib import Path
 from typing import Any
 
 from whoosh.codec.whoosh3 import (
@@ -21,6 +23,7 @@ from whoosh.codec.whoosh3 import (
     W3Segment,
     W3TermInfo,
 )
+from whoosh.filedb.structfile import StructFile
 from whoosh.system import pack_int, pack_ushort
 from whoosh.util.numeric import byte_to_length
 
@@ -70,7 +73,24 @@ class _Codec(W3Codec):  # type: ignore[misc]
         return W3Segment(W3Codec(), indexname, segid=secrets.token_hex(8))
 
 
+class _AppendedFile(io.FileIO):
+    """Knows where it is. Asking the system, three times for each term, can take a fifth of the time."""
+
+    _length = 0
+
+    def write(self, data: Any) -> int:
+        self._length += (count := super().write(data))
+        return count
+
+    def tell(self) -> int:
+        return self._length
+
+
 class _FieldWriter(W3FieldWriter):  # type: ignore[misc]
+    def _create_file(self, extension: str) -> Any:
+        path = Path(self._storage.folder, self._segment.make_filename(extension))
+        return StructFile(io.BufferedWriter(_AppendedFile(path, "w")))
+
     def add_postings(
         self, schema: Any, lengths: Any, fields: Iterable[tuple[str, dict[bytes, _Postings]]]
     ) -> None:
@@ -78,7 +98,7 @@ class _FieldWriter(W3FieldWriter):  # type: ignore[misc]
             self.start_field(name, schema[name])
             are_joined = schema[name].format.fixed_value_size() is not None
             for term in sorted(terms):
-                self._add_term(term, terms[term], are_joined)
+                self._add_term(term, terms.pop(term), are_joined)
             self.finish_field()
 
     def _add_term(self, term: bytes, postings: _Postings, are_joined: bool) -> None:

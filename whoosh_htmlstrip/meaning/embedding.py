@@ -14,6 +14,7 @@ from ..analysis.stemming import primary_subtag
 from ..page.options import Options
 from ..page.page import Page
 from ..page.passages import is_mostly_links, passages_of
+from ..page.sections import sections_to_index
 from ..store import schema
 from ..store.documents import Document, NewPage, read, title_of, unpacked
 from ..store.snapshot import Snapshot
@@ -67,7 +68,7 @@ def vector_documents(
 def _new_text(new: NewPage, settings: schema.Settings) -> _PageText:
     page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
     title = (title_of(page) if new.title is None else new.title) or new.path
-    sections = [(section.heading, section.html) for section in page.sections()]
+    sections = [(section.heading, section.html) for section in sections_to_index(page)]
     return _PageText(new.path, title, new.lang or page.lang, sections)
 
 

@@ -17,7 +17,7 @@ is worked out is kept in arrays, since a hostile page has a heading in every twe
 import re
 from array import array
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from itertools import accumulate, chain
 from typing import NamedTuple
 
@@ -68,12 +68,20 @@ def title_spans(page: ParsedPage) -> Iterator[Span]:
 
 
 class Outline:
-    """Headings are known by their number in the page's order. Places are in the source."""
+    """Headings are known by their number in the page's order. Places are in the source.
 
-    def __init__(self, page: ParsedPage, at: str = HEADINGS) -> None:
+    :param choose: given the elements that match `at`, it gives those that are to be headings.
+    """
+
+    def __init__(
+        self,
+        page: ParsedPage,
+        at: str = HEADINGS,
+        choose: Callable[[Iterator[int]], Iterator[int]] = iter,
+    ) -> None:
         self._page, self._tree, self._columns = page, page.tree, page.tree.columns
         code = self._columns.starts.typecode
-        self._elements = array(code, page.tree.outermost(select(page.tree, at)))
+        self._elements = array(code, choose(page.tree.outermost(select(page.tree, at))))
         self._starts = array(code, map(self._columns.starts.__getitem__, self._elements))
 
         unknown = array(code, [_UNKNOWN])

@@ -7,7 +7,7 @@ so a passage is found in the page again by counting the characters that aren't.
 
 import html
 import re
-from collections.abc import Callable, Container, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import pairwise
@@ -19,7 +19,7 @@ from ..offsets import Span
 from .lines import BLOCK_BREAK, Lines
 from .outline import Outline
 from .parsed import ParsedPage
-from .sections import parts_of
+from .sections import parts_of, within
 from .sentences import sentence_starts
 from .spacing import VISIBLE, before_blanks
 
@@ -58,18 +58,17 @@ def passages_of(
     page: ParsedPage,
     maxchars: int,
     link: Callable[[int, int, str | None], str] | None = None,
-    sections: Container[Span] | None = None,
+    sections: Iterable[Span] | None = None,
 ) -> Iterator[Passage]:
-    """The page's passages, or only those of the sections with these source spans.
+    """The page's passages, or only those within these spans of the source.
 
     :param link: as `Linker.fragment`. Without it, links are left empty.
     """
     outline, lines = Outline(page), Lines(page)
+    wanted = [page.text_span(*span) for span in sections or [(0, len(page.source))]]
     for part in parts_of(page, outline):
-        if sections is not None and part.source_span not in sections:
-            continue
-        heading, path, anchor = outline.label(part.heading)
-        for place, end in part.text_spans:
+        for place, end in (span for bounds in wanted for span in within(part.text_spans, bounds)):
+            heading, path, anchor = outline.label(part.heading)
             for text in _pieces(lines.laid_out(place, end), maxchars):
                 start, place = _span_of(text, page.text, place)
                 span = page.source_span(start, place)

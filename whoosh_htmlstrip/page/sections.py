@@ -11,11 +11,13 @@ all that passages need; `sections_of` adds the text and the HTML.
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import partial
 from itertools import chain, pairwise
 from operator import itemgetter
 from typing import NamedTuple
 
 from ..offsets import Span, difference
+from .layout import Layout
 from .matching import select
 from .nesting import NONE
 from .options import check_range
@@ -23,6 +25,11 @@ from .outline import TITLES, Outline, title_spans
 from .parsed import ParsedPage
 from .slicing import Origins, Slicer
 from .spacing import VISIBLE, collapsed
+
+_FREE_HEADINGS, _SOURCE_PER_HEADING = 1000, 300
+"""Beyond so many headings, an index takes one for so many characters. Each costs a document."""
+_LONGEST_SOURCE = 100_000
+"""Of a section in an index. A snippet reads all of its section."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,12 +105,51 @@ def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
 def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
     """The sections that start at the elements which match `at`."""
     outline = Outline(page, at)
+    return _made(page, outline, parts_of(page, outline))
+
+
+def sections_to_index(page: ParsedPage) -> Iterator[Section]:
+    """The sections, but neither so many nor so long that a page's shape could set their cost."""
+    outline = Outline(page, choose=partial(_not_too_many, page))
+    layout = Layout(page, page, page)
+    pieces = (piece for part in parts_of(page, outline) for piece in _not_too_long(layout, part))
+    return _made(page, outline, pieces)
+
+
+def within(spans: list[Span], bounds: Span) -> list[Span]:
+    low, high = bounds
+    return [(max(start, low), min(end, high)) for start, end in spans if start < high and low < end]
+
+
+def _made(page: ParsedPage, outline: Outline, parts: Iterator[Part]) -> Iterator[Section]:
     slicer = Slicer(page, select(page.tree, TITLES))
-    for part in parts_of(page, outline):
+    for part in parts:
         heading, path, anchor = outline.label(part.heading)
         text = collapsed(" ".join([page.text[start:end] for start, end in part.text_spans]))
         html, origins = slicer.html(*part.source_span)
         yield Section(heading, path, anchor, text, html, part.source_span, origins)
+
+
+def _not_too_many(page: ParsedPage, headings: Iterator[int]) -> Iterator[int]:
+    starts, count = page.tree.columns.starts, 0
+    for heading in headings:
+        if count < _FREE_HEADINGS + starts[heading] // _SOURCE_PER_HEADING:
+            count += 1
+            yield heading
+
+
+def _not_too_long(layout: Layout, part: Part) -> Iterator[Part]:
+    """It is cut between blocks, which no phrase crosses."""
+    page, (start, end) = layout.page, part.source_span
+    if end - start <= _LONGEST_SOURCE:
+        yield part
+        return
+    while start < end:
+        cut = min(layout.next_break(start + _LONGEST_SOURCE), end)
+        spans = within(part.text_spans, page.text_span(start, cut))
+        if any(VISIBLE.search(page.text, *span) for span in spans):
+            yield Part((start, cut), part.heading, spans)
+        start = cut
 
 
 def _cuts(outline: Outline, length: int) -> Iterator[tuple[int, int]]:

@@ -1,10 +1,10 @@
 """Cuts a page into the documents that stand for it in the index."""
 
 import html
+import marshal
 import posixpath
 import re
 import zlib
-from collections import deque
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
@@ -17,7 +17,7 @@ from ..page.matching import descendants, select
 from ..page.options import Options
 from ..page.outline import TITLES
 from ..page.page import Page
-from ..page.sections import Section
+from ..page.sections import Section, sections_to_index
 from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
 from . import schema, values
@@ -110,7 +110,7 @@ def title_of(page: Page) -> str:
 
 
 def words_of(text: str) -> list[str]:
-    return [token.text for token in _WORDS(text, mode="query")]
+    return [word[0] for word in _WORDS.find_words(text, for_query=True)]
 
 
 def name_in(heading: str) -> str:
@@ -140,27 +140,36 @@ def is_countable(field: Any) -> bool:
 
 def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
     page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
-    sections = page.sections()
-    yield _page_document(new, page, sections, settings)
-    terms = deque(_defined_terms(page))
-    for section in sections:
+    # The page's own document comes first, and counts the sections. Packed, they can wait for it.
+    terms, waiting, length, opening = _defined_terms(page), [], 0, []
+    term = next(terms, None)
+    for section in sections_to_index(page):
         names = []
-        while terms and terms[0][0] < section.source_span[1]:
-            names.append(terms.popleft()[1])
-        yield {
-            schema.BODY: section.html,
-            schema.HEADING: section.heading and name_in(section.heading),
-            f"_stored_{schema.HEADING}": section.heading,
-            schema.ANCHOR: section.anchor,
-            schema.TERMS: " ".join(names) or None,
-            schema.SYMBOLS: " ".join(SYMBOL.findall(section.text)) or None,
-            schema.SPAN: section.source_span,
-            schema.ORIGINS: section.origins,
-        }
+        while term and term[0] < section.source_span[1]:
+            names.append(term[1])
+            term = next(terms, None)
+        waiting.append(marshal.dumps(_section_document(section, names)))
+        opening += [section.text[:_OPENING_LENGTH]] if length < _OPENING_LENGTH else []
+        length += len(section.text)
+    yield _page_document(new, page, len(waiting), length, " ".join(opening), settings)
+    yield from map(marshal.loads, waiting)
+
+
+def _section_document(section: Section, terms: list[str]) -> Document:
+    return {
+        schema.BODY: section.html,
+        schema.HEADING: section.heading and name_in(section.heading),
+        f"_stored_{schema.HEADING}": section.heading,
+        schema.ANCHOR: section.anchor,
+        schema.TERMS: " ".join(terms) or None,
+        schema.SYMBOLS: " ".join(SYMBOL.findall(section.text)) or None,
+        schema.SPAN: section.source_span,
+        schema.ORIGINS: section.origins,
+    }
 
 
 def _page_document(
-    new: NewPage, page: Page, sections: list[Section], settings: Settings
+    new: NewPage, page: Page, section_count: int, length: int, opening: str, settings: Settings
 ) -> Document:
     title = title_of(page) if new.title is None else new.title
     lang, fields = new.lang or page.lang, settings.fields
@@ -171,14 +180,13 @@ def _page_document(
         lang=lang,
         values={name: value for name, value in new.values.items() if fields[name].stored},
         facets=facets | {schema.LANG: [primary_subtag(lang)] if lang else []},
-        section_count=len(sections),
-        length=sum(len(section.text) for section in sections),
+        section_count=section_count,
+        length=length,
         boost=new.boost,
         repeats=new.repeats,
         selectors=new.selectors,
         lists=tuple(name for name in new.values if isinstance(new.values[name], values.SEVERAL)),
     )
-    opening = " ".join(section.text[:_OPENING_LENGTH] for section in sections[:_OPENING_LENGTH])
     tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()
     return {name: values.for_whoosh(fields[name], new.values[name]) for name in new.values} | {
         schema.PATH: new.path,
@@ -203,8 +211,8 @@ def _defined_terms(page: Page) -> Iterator[tuple[int, str]]:
 
     In `<tr><td>work_mem<td>Sets the memory…` it is `work.mem`: one term, however it is typed.
     """
-    for element in page.select("tr, dt, dfn"):
-        start, end = page.text_span(*element.source_span)
+    for element in page.tree.members(select(page.tree, "tr, dt, dfn")):
+        start, end = page.text_span(*page.tree.span(element))
         if first := _FIRST_NAME.search(page.text, start, min(start + _LONGEST_TERM, end)):
             yield page.source_span(start, end)[0], ".".join(words_of(first[0]))
 

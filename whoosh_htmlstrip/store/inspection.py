@@ -8,6 +8,7 @@ from typing import NamedTuple
 from ..offsets import Span
 from ..page.outline import TITLES
 from ..page.page import Page
+from ..page.sections import sections_to_index
 from . import documents
 from .schema import BODY, Settings
 
@@ -47,7 +48,7 @@ def _words_in(page: Page, title: str, settings: Settings) -> Iterator[IndexedWor
     for word in words_of(plain.source, "title"):
         start, end = plain.text_span(word.start, word.end)
         yield word._replace(start=written[start][0], end=written[end - 1][1])
-    for section in page.sections():
+    for section in sections_to_index(page):
         for word in words_of(section.html, "body"):
             start, end = section.page_span(word.start, word.end)
             yield word._replace(start=start, end=end)

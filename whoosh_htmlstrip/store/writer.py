@@ -63,10 +63,10 @@ class PageWriter:
         with ExitStack() as held:
             held.enter_context(folder.locked(timeout))
             self._last: Snapshot | None = None
+            # A snapshot of our own, since we delete from its segments while searches go on.
+            self._own_folder = held.enter_context(closing(IndexFolder(folder.place)))
             if settings is None:
-                # A snapshot of our own, since we delete from its segments while searches go on.
-                own_folder = held.enter_context(closing(IndexFolder(folder.place)))
-                with own_folder.snapshot() as self._last:
+                with self._own_folder.snapshot() as self._last:
                     settings = self._last.settings
             self._settings = settings.with_fields(fields)
             self._has_new_settings = not self._last or bool(fields.keys() - settings.fields.keys())
@@ -160,7 +160,9 @@ class PageWriter:
             if changes or self.notes is not None or self._has_new_settings:
                 with self._folder.scratch() as scratch:
                     self._write(scratch, changes)
-                    self._folder.close()  # Or Windows could not remove the segments that it drops.
+                    # Or Windows could not remove the segments that the commit drops.
+                    self._folder.close()
+                    self._own_folder.close()
         finally:
             self.cancel()
 
