@@ -1,4 +1,5 @@
 import os
+import re
 import shutil
 from importlib.util import find_spec
 
@@ -19,14 +20,21 @@ settings.load_profile("seeded")
 pytest.register_assert_rewrite("tests.invariants")
 
 
-@pytest.fixture(scope="session", autouse=True, params=["c", "python"])
+READS_HTML = re.compile(
+    r"tests\.(scan|page|test_cases|test_hostile|analysis\.test_structure|highlight\.test_marks)"
+)
+"""These run on both twins, and the rest on the one that is in use. CI checks that it is C."""
+
+
+def pytest_generate_tests(metafunc):
+    both = ["python"] if READS_HTML.match(metafunc.module.__name__) else []
+    names = list(dict.fromkeys([twins.SCANNER, *both]))
+    metafunc.parametrize("scanner_in_use", names, indirect=True, scope="session")
+
+
+@pytest.fixture(scope="session", autouse=True)
 def scanner_in_use(request):
-    """Run every test on both scanners, in subprocesses too."""
-    if request.param == "c" and twins.SCANNER != "c":
-        assert os.environ.get("WHOOSH_HTMLSTRIP_PURE") or not find_spec(
-            "whoosh_htmlstrip.page._cnesting"
-        )
-        pytest.skip("the C scanner is not in use")  # CI fails on this before it runs the tests.
+    """It holds in subprocesses too."""
     with pytest.MonkeyPatch.context() as patch:
         if request.param == "python":
             patch.setattr(twins, "_compiled", {})

@@ -103,11 +103,19 @@ def _boosts_in(segment: Any, name: str) -> dict[int, float]:
     for docnum, stored in segment.iter_docs() if field.indexed else ():
         postings = field.index(stored[name]) if stored.get(name) else ()
         # Without the boost, the old field gives the same term this weight.
-        for term, _, weight, _ in postings:
-            if weight and (name, term) in segment:
-                matcher = segment.postings(name, term)
-                matcher.skip_to(docnum)
-                if matcher.is_active() and matcher.id() == docnum:
-                    boosts[docnum] = float(f"{matcher.weight() / weight:.6g}")  # It has 32 bits.
-                    break
+        for term, count, weight, _ in postings:
+            if weight and (found := _weight_of(segment, name, term, docnum, count)) is not None:
+                boosts[docnum] = float(f"{found / weight:.6g}")  # It was stored in 32 bits.
+                break
     return boosts
+
+
+def _weight_of(segment: Any, name: str, term: bytes, docnum: int, count: int) -> float | None:
+    """None unless the document has the term so many times. `_stored_body` may be another text."""
+    if (name, term) not in segment or not (matcher := segment.postings(name, term)).is_active():
+        return None
+    matcher.skip_to(docnum)
+    if not matcher.is_active() or matcher.id() != docnum:
+        return None
+    is_same = not matcher.supports("frequency") or matcher.value_as("frequency") == count
+    return float(matcher.weight()) if is_same else None

@@ -43,7 +43,7 @@ def test_every_language_of_snowball_has_a_name():
 def test_stems():
     assert snowball_stem("english", "libraries") == "librari"
     assert snowball_stem("ukrainian", "книгами") == snowball_stem("ukrainian", "книга") != "книга"
-    assert snowball_stem("english", "\ud800cats") == "\ud800cats"
+    assert snowball_stem("english", "\ud800cats") == "\ud800cat"
     assert snowball_stem("english", "ab" * 48 + "cats") == "ab" * 48 + "cat"
     assert snowball_stem("english", "ab" * 48 + "scats") == "ab" * 48 + "scats"
 

@@ -6,16 +6,8 @@ import pytest
 from click.testing import CliRunner
 from werkzeug.serving import make_server
 
-from whoosh_htmlstrip import SCANNER
 from whoosh_htmlstrip.app import create_app
 from whoosh_htmlstrip.app.commands import commands
-
-
-@pytest.fixture
-def one_twin(scanner_in_use):
-    """For slow tests of what the scanner has no part in. It is the C one wherever that is built."""
-    if scanner_in_use != SCANNER:
-        pytest.skip("it runs on the other twin")
 
 
 @pytest.fixture

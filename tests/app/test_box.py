@@ -10,8 +10,6 @@ from tests.browser.driving import GAP, is_in_view, needs_chromium, until
 from tests.support import ROOT
 from whoosh_htmlstrip.app import create_app
 
-pytestmark = pytest.mark.usefixtures("one_twin")
-
 (FORM,) = re.findall(r"(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
 PAGES = {
     "heron": "<html lang=en><title>&lt;i>Herons</title><link rel=stylesheet href=gap.css>"

@@ -12,8 +12,6 @@ from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
 from whoosh_htmlstrip.app.web import search_app
 
-pytestmark = pytest.mark.usefixtures("one_twin")
-
 UNTRUSTED = """<title>&lt;img src=x onerror=alert(1)&gt; notes</title>
 <link rel=stylesheet href=/style.css>
 <meta http-equiv=refresh content="0; url=/elsewhere">

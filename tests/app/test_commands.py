@@ -84,7 +84,7 @@ def test_bad_files_are_named_and_the_rest_indexed(site, command, found, monkeypa
     assert result.stdout == "1 indexed, 0 unchanged, 0 removed, 6 skipped\n"
     for line in (
         "locked.html: Permission denied",
-        "huge.html: it is over 64 MB",
+        "huge.html: it is over 16 MB",
         "binary.html: it is binary",
         *(f"{name}.html: it is not a regular file" for name in ("outside", "broken", "pipe")),
     ):
@@ -347,7 +347,6 @@ def test_flags_that_serve_cant_use(command, flags, message):
     assert (result.exit_code, message in result.stderr) == (2, True)
 
 
-@pytest.mark.usefixtures("one_twin")
 @pytest.mark.parametrize("module", ["whoosh_htmlstrip", "examples.site_search"])
 def test_search_imports_no_flask(publish, location, module):
     publish(a="heron")
@@ -364,7 +363,6 @@ def test_without_its_extra_the_command_says_what_to_install(monkeypatch):
         main()
 
 
-@pytest.mark.usefixtures("one_twin")
 def test_the_library_imports_nothing_of_the_extra():
     program = (
         "import sys, whoosh_htmlstrip.app; print({'click', 'flask', 'w3lib'} & {*sys.modules})"

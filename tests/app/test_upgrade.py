@@ -89,3 +89,9 @@ def test_an_upgrade_is_done_once(location, found, caplog):
     found("eels")
     assert caplog.messages == [f"Upgrading the index in {location}"]
     assert files_in(location) == upgraded
+
+
+def test_an_upgrade_keeps_pages_that_are_too_large_to_put_today(location, found, monkeypatch):
+    monkeypatch.setattr("whoosh_htmlstrip.store.documents.LARGEST_PAGE_MB", 0)
+    unpack("1.1", location)
+    assert found("eels") == ["birds/heron.html"]

@@ -149,7 +149,7 @@ def test_a_folder_that_cannot_be_read_is_not_called_empty(pages, monkeypatch):
 def test_a_bad_page_is_named_and_loses_no_other(
     folder, monkeypatch, arguments, values, error, message
 ):
-    monkeypatch.setattr(writer, "LARGEST_PAGE", 20)
+    monkeypatch.setattr("whoosh_htmlstrip.store.documents.LARGEST_PAGE_MB", 20 / 2**20)
     fields = {"kind": ID, "price": NUMERIC, "more": STORED, "day": DATETIME}
     with PageIndex(folder, fields=fields) as pages:
         with pages.writer() as changes:

@@ -107,7 +107,8 @@ class HTML(TEXT):  # type: ignore[misc]
             if boost != 1.0 or token:
                 extra_weights[term] += boost * (token.boost if token else 1) - 1
         encode, field_boost = self.format.encode, self.format.field_boost
-        for term, found in places.items():
+        while places:
+            term, found = places.popitem()  # The writer can reuse its memory.
             count, each = len(found) // 3 if has_offsets else len(found), iter(found)
             weight = (count + extra_weights.get(term, 0)) * field_boost
             value = encode(zip(each, each, each) if has_offsets else found)  # noqa: B905

@@ -6,8 +6,9 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
+from ..store.documents import LARGEST_PAGE_MB, is_too_large
+
 SUFFIXES = (".html", ".htm", ".xhtml")
-LARGEST_PAGE_MB = 64
 
 
 class Unreadable(Exception):
@@ -45,11 +46,14 @@ def read_bytes(folder: Path, path: str) -> bytes:
     if not real_path(folder, path):
         raise Unreadable("it is not a regular file inside the folder")
     try:
-        if (folder / path).stat().st_size > LARGEST_PAGE_MB * 2**20:
-            raise Unreadable(f"it is over {LARGEST_PAGE_MB} MB")
-        return (folder / path).read_bytes()
+        most = LARGEST_PAGE_MB * 2**20
+        content = (folder / path).read_bytes() if (folder / path).stat().st_size <= most else None
     except OSError as error:
         raise Unreadable(error.strerror) from None
+    # In UTF-8, a byte of another encoding may take three.
+    if content is None or (3 * len(content) > most and is_too_large(decoded(content))):
+        raise Unreadable(f"it is over {LARGEST_PAGE_MB} MB")
+    return content
 
 
 def decoded(content: bytes) -> str:

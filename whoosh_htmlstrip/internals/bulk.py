@@ -74,7 +74,7 @@ class _Codec(W3Codec):  # type: ignore[misc]
 
 
 class _AppendedFile(io.FileIO):
-    """Knows where it is. Asking the system, three times for each term, can take a fifth of the time."""
+    """Knows where it is. Asking the system at each term can take a fifth of the time."""
 
     _length = 0
 

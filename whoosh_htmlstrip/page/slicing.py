@@ -143,7 +143,8 @@ class Slicer:
 
     def _copy_stretch(self, start: int, end: int, out: TextBuilder, origins: "array[int]") -> None:
         page, source = self._page, self._page.source
-        if VISIBLE.search(page.text, *page.text_span(start, end)):
+        # A stretch that ends in a letter nearly always has text, and a spare origin does no harm.
+        if source[end - 1].isalnum() or VISIBLE.search(page.text, *page.text_span(start, end)):
             origins.extend((out.length, start))
         out.write(source[start:end])
         # What comes next must not change how a last "<" or reference is read: `&am<nav></nav>p;`.

@@ -28,6 +28,8 @@ Document = dict[str, Any]
 Selectors = tuple[str | None, str | None]
 """What one page includes and excludes, beyond the index's options."""
 
+LARGEST_PAGE_MB = 16
+"""In UTF-8. The costliest page of that size, of random Chinese characters, needs under 2 GB."""
 _LONGEST_TITLE = 200
 _OPENING_LENGTH = 300
 """Characters. A page says in its first sentence or two what it is for."""
@@ -85,6 +87,11 @@ def entry_from(stored: dict[str, Any], fields: Any) -> PageEntry:
                 is_list = isinstance(entry.values[name], values.SEVERAL)
                 entry.values[name] = items if is_list else items[0]
     return entry
+
+
+def is_too_large(source: str) -> bool:
+    most = LARGEST_PAGE_MB * 2**20
+    return len(source) > most or len(source.encode(errors="replace")) > most
 
 
 def packed(source: str) -> bytes:

@@ -84,7 +84,7 @@ def _read(searcher: Any) -> _OldSite:
 
 
 def _write(old: _OldSite, folder: IndexFolder, in_place_of: Path | None) -> None:
-    with PageWriter(folder, old.settings, timeout=math.inf) as writer:
+    with PageWriter(folder, old.settings, timeout=math.inf, limits_size=False) as writer:
         if last_table(folder.place) != in_place_of:  # We waited for one who did it, or re-indexed.
             writer.cancel()
             return

@@ -14,7 +14,7 @@ from typing import TYPE_CHECKING, Any, Self
 from ..page.options import check_selector
 from ..query.synonyms import synonyms_in
 from . import building, schema
-from .documents import Document, NewPage, packed
+from .documents import LARGEST_PAGE_MB, Document, NewPage, is_too_large, packed
 from .folder import IndexFolder
 from .models import Meaning, check_fit, model_for
 from .schema import Settings
@@ -24,8 +24,6 @@ from .values import checked, naming_refusals
 if TYPE_CHECKING:
     from ..meaning.model import Model
 
-LARGEST_PAGE = 64 * 2**20
-"""Characters. Reading a page takes up to fifty times its size in memory."""
 PATIENCE = 30
 """The seconds that a writer waits for its turn."""
 _MERGE_BUDGET = 1500
@@ -41,6 +39,7 @@ class PageWriter:
     :param fields: add these to the index's.
     :param model: gives the pages their vectors.
     :param timeout: the seconds to wait for other writers.
+    :param limits_size: False takes a page of any size, as an earlier release may have done.
     """
 
     def __init__(
@@ -53,10 +52,11 @@ class PageWriter:
         fields: Mapping[str, Any] = {},
         model: "Model | None" = None,
         timeout: float = PATIENCE,
+        limits_size: bool = True,
     ) -> None:
         if not isinstance(timeout, int | float) or not timeout >= 0:
             raise ValueError(f"timeout takes a number of seconds, not {timeout!r}")
-        self._folder, self._processes = folder, processes
+        self._folder, self._processes, self._limits_size = folder, processes, limits_size
         self._progress = progress or (lambda path: None)
         self._changes: dict[str, NewPage | None] | None = {}
         """By path, the page to put or None to delete. It is None once the writer has ended."""
@@ -113,8 +113,8 @@ class PageWriter:
                 _check_text(path, f"its {name}", text)
         if not path or any("\ud800" <= character <= "\udfff" for character in path):
             raise ValueError(f"can't put {path!r}: a path must be text that UTF-8 can encode")
-        if len(source) > LARGEST_PAGE:
-            raise ValueError(f"can't put {path!r}: it has over {LARGEST_PAGE:,} characters")
+        if self._limits_size and is_too_large(source):
+            raise ValueError(f"can't put {path!r}: it is over {LARGEST_PAGE_MB} MB; divide it")
         values = {name: _checked(path, self._settings, name, values[name]) for name in values}
         values = {name: value for name, value in values.items() if value is not None}
         title, lang = (None if text is None else str.__str__(text) for text in (title, lang))
