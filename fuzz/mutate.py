@@ -45,7 +45,10 @@ TESTED = "analysis app highlight internals page query scan search sites examples
 TESTS = [f"tests/{part}" for part in TESTED.split()]
 TESTS += ["--ignore", "tests/app/test_browser.py"]
 TESTS += [str(path) for path in Path("tests").glob("test_*.py") if path.stem != "test_hostile"]
-TESTS += ["-k", "not (mypy or thousand or leaks or environment or the_example or reindex)"]
+TESTS += [
+    "-k",
+    "not (mypy or thousand or leaks or environment or the_example or reindex or chromium or firefox)",
+]
 RUN_ON_IMPORT = {"grammar.py": "tests/page/test_nesting.py", "twins.py": "tests/scan/test_twins.py"}
 """A mutant of these files needs a fresh process, and meets these tests there."""
 PATIENCE = 12

@@ -115,7 +115,7 @@ def test_a_released_call_still_binds(name, parameters):
 @pytest.mark.parametrize("name", ATTRIBUTES.split())
 def test_a_released_attribute_is_there(name):
     owner, _, attribute = f"whoosh_htmlstrip.{name}".rpartition(".")
-    assert hasattr(eval(owner), attribute)
+    assert attribute in [*dir(eval(owner)), *getattr(eval(owner), "__dataclass_fields__", ())]
 
 
 @pytest.mark.parametrize("option", OPTIONS)

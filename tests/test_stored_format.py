@@ -1,7 +1,7 @@
 """An index written by any release opens in every later one.
 
 Never write a file in fixtures/ again. When the stored state gains an option, add it to
-`current_schema` and write one more: `python -m tests.test_stored_format 1.3`.
+`current_schema` and write one more: `python -m tests.test_stored_format RELEASE`.
 """
 
 import pickle
@@ -91,7 +91,7 @@ def assert_old_and_new_are_alike(opened, document, field, query, marked):
         assert marked_words(mark_hit(old, field)) == marked_words(new.highlights(field)) == marked
 
 
-@pytest.mark.parametrize("release", ["1.1", "1.2", "this"])
+@pytest.mark.parametrize("release", ["1.1", "1.2", "1.3", "this"])
 @pytest.mark.parametrize(
     ("field", "query", "marked"),
     [
@@ -106,7 +106,7 @@ def test_html_fields_find_old_and_new_documents_alike(release, field, query, mar
     assert_old_and_new_are_alike(open_index(release, tmp_path), WORDS_IN_EACH, field, query, marked)
 
 
-@pytest.mark.parametrize("release", ["1.2", "this"])
+@pytest.mark.parametrize("release", ["1.2", "1.3", "this"])
 @pytest.mark.parametrize(
     ("field", "query", "marked"),
     [("respelled", "елка 123", ["ёлка", "١٢٣"]), ("snowball", "kitap", ["kitapları"])],
@@ -115,7 +115,7 @@ def test_second_spellings_and_snowballs_stems_stay(release, field, query, marked
     assert_old_and_new_are_alike(open_index(release, tmp_path), SINCE_1_2, field, query, marked)
 
 
-@pytest.mark.parametrize("release", ["1.0", "1.1", "1.2", "this"])
+@pytest.mark.parametrize("release", ["1.0", "1.1", "1.2", "1.3", "this"])
 def test_an_index_opens_whole_and_takes_more_documents(release, tmp_path):
     opened = open_index(release, tmp_path)
     analyzer = opened.schema["body"].analyzer

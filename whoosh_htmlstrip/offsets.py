@@ -151,6 +151,11 @@ def steps_of(mapped: MappedText) -> tuple[MappedText, ...]:
     return mapped._steps or (mapped,)
 
 
+def keeps_offsets(mapped: MappedText) -> bool:
+    """Whether each edit is as long as what it replaced, so that a span needs no translating."""
+    return all(source == text for source, text in mapped._passes)
+
+
 def map_alone(mapped: MappedText) -> MappedText:
     """The same text and map, without the memory that a subclass or the steps hold."""
     return MappedText(mapped.source, mapped.text, mapped._passes)

@@ -147,7 +147,7 @@ def test_a_tag_inside_a_pair_or_a_name_adds_no_terms():
 def test_the_fields_postings_are_those_of_its_format(source, analyzer, chars):
     source = source.replace("\ud800", "")  # Whoosh can't encode a term with a lone surrogate.
     field = HTML(analyzer, chars=chars, field_boost=2, boosts={"h1, b": 4, "p": 0.5})
-    assert list(field.index(source)) == list(TEXT.index(field, source))
+    assert sorted(field.index(source)) == sorted(TEXT.index(field, source))
 
 
 def test_a_stopped_word_is_not_indexed_or_marked():

@@ -96,7 +96,7 @@ def test_a_base_url_that_is_none(location, base_url):
 
 
 @pytest.fixture(params=["--threads=4", "--preload"])
-def gunicorn_port(one_twin, location, request):
+def gunicorn_port(location, request):
     if not find_spec("gunicorn"):
         give_up = pytest.fail if os.environ.get("REQUIRE_SERVER") else pytest.skip
         give_up("needs the gunicorn package")

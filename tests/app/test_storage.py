@@ -37,7 +37,7 @@ def only_message(result):
 
 
 @pytest.fixture
-def before_a_long_run(one_twin, site, location, publish):
+def before_a_long_run(site, location, publish):
     publish(old="heron")
     (site / "old.html").unlink()
     for number in range(40):
@@ -157,7 +157,7 @@ def test_the_index_names_no_module_of_the_app(location, publish):
 def test_a_second_writer_is_turned_away(location, publish):
     store = IndexFolder(location)
     with store.locked(0), store.scratch() as scratch:
-        assert "another process is writing" in only_message(publish(a="heron"))
+        assert "is writing to" in only_message(publish(a="heron"))
         assert scratch.exists()
 
 

@@ -10,7 +10,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.support import ROOT, files_in
 from whoosh_htmlstrip.app import create_app
 
-RELEASES = ["1.0", "1.1", "1.2"]
+RELEASES = ["1.0", "1.1", "1.2", "1.3"]
 
 
 def unpack(release, location):
@@ -19,7 +19,7 @@ def unpack(release, location):
         archive.extractall(location)
 
 
-@pytest.mark.parametrize(("release", "pages"), [("1.0", 9), ("1.1", 8), ("1.2", 8)])  # A noindex.
+@pytest.mark.parametrize(("release", "pages"), [(r, 9 if r == "1.0" else 8) for r in RELEASES])
 @pytest.mark.parametrize("optimized", [False, True])
 def test_the_index_of_each_release_opens_whole(location, found, answer, release, pages, optimized):
     unpack(release, location)

@@ -206,11 +206,9 @@ def test_a_loaded_hit_outlives_its_searcher(query):
     assert marked_words(mark_hit(hit, "body"))[-1] == "heron"
 
 
-def test_always_retokenize_catches_an_edit_that_stored_offsets_miss():
+def test_a_text_that_has_changed_since_it_was_indexed_is_marked_as_it_is():
     field, edited = html_field(chars=True, stored=False), "heron heron"
-    assert marked_words(snippet_of("heron", "heron", field, text=edited)) == ["heron"]
-    careful = HTMLHighlighter(always_retokenize=True)
-    hit = hit_for("heron", "heron", field, careful)
+    hit = hit_for("heron", "heron", field)
     assert marked_words(hit.highlights("body", text=edited)) == ["heron"] * 2
     assert len(snippets(hit, "body", edited)[0].matches) == 2
 

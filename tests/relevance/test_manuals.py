@@ -31,9 +31,7 @@ QUESTIONS = {  # Model-written and model-labelled.
 
 
 @pytest.fixture(scope="module")
-def relevance(scanner_in_use):
-    if scanner_in_use != "c":
-        pytest.skip("the twins give the same text")
+def relevance():
     from benchmarks import relevance
 
     return relevance

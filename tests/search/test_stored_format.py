@@ -1,7 +1,7 @@
 """A `PageIndex` written by any release opens in every later one.
 
 Never write a file in fixtures/ again. For a new release, write one more:
-`python -m tests.search.test_stored_format 1.3`.
+`python -m tests.search.test_stored_format RELEASE`.
 """
 
 import re
@@ -30,6 +30,7 @@ TIDES = (
     "<html lang=en><title>Tides</title><nav>menu</nav><h1>Tides</h1><p>Walk out at low tide."
     "<h2 id=tables>Tables</h2><dl><dt id=Chart.read>read(day)<dd>Pass --spring for caf&eacute;s."
 )
+LOGBOOK = "<h2>Day</h2><p>Calm." * 10 + "<aside>private</aside>"
 DYKE = "<html lang=de><h1>Deich</h1><p>Die Häuser am <a href='tides#tables'>Wasser</a>. 灯台"
 
 
@@ -37,19 +38,25 @@ def fixture_of(release):
     return ROOT / f"tests/fixtures/page-index-{release}.zip"
 
 
-def write_index(folder):
+def write_index(folder, meaning=None):
     """In two segments, of which the first has a deleted page."""
-    with PageIndex(folder, fields=FIELDS, exclude="nav") as pages:
+    with PageIndex(folder, fields=FIELDS, exclude="nav", meaning=meaning) as pages:
         with pages.writer() as writer:
             writer.put("tides", TIDES, category="sea", tags="walks,maps", year=2026, edited=EDITED)
             writer.put("gone", "<p>bittern")
-            writer.put("logbook", "<h2>Day</h2><p>Calm." * 10, year=1900)
+            writer.put("logbook", LOGBOOK, year=1900, _boost=2, _exclude="aside", _repeats="gone")
         with pages.writer() as writer:
             writer.put("deich", DYKE, title="Am Deich", category="land", tags="walks")
             writer.delete("gone")
+            writer.set_synonyms("ebb => low tide")
 
 
-@pytest.fixture(params=["1.2", "this"])
+def of_the_sea(texts):
+    """A model with one concept."""
+    return [[len(re.findall("tide|ocean", text.lower())), 0.3] for text in texts]
+
+
+@pytest.fixture(params=["1.2", "1.3", "this"])
 def stored(request, folder):
     if request.param == "this":
         write_index(folder)
@@ -97,6 +104,15 @@ def test_it_takes_more_pages_and_reads_them_as_it_did(stored):
         assert (old.score, old.source_span) == (new.score, new.source_span)
 
 
+@pytest.mark.parametrize("stored", ["1.3"], indirect=True)
+def test_boosts_selectors_synonyms_and_vectors_stay(stored):
+    pytest.importorskip("numpy")
+    with PageIndex(stored, meaning=of_the_sea) as pages:
+        assert paths(pages, '"private"') == []
+        assert "its boost" in str(pages.explain("calm", "logbook"))
+        assert paths(pages, "ebb") == paths(pages, "ocean") == ["tides"]
+
+
 def test_only_top_level_names_are_stored(folder):
     write_index(folder)
     written = b"".join(file.read_bytes() for file in folder.iterdir())
@@ -105,6 +121,6 @@ def test_only_top_level_names_are_stored(folder):
 
 if __name__ == "__main__":
     with tempfile.TemporaryDirectory() as made, zipfile.ZipFile(fixture_of(sys.argv[1]), "x") as to:
-        write_index(made)
+        write_index(made, of_the_sea)
         for path in Path(made).iterdir():
             to.write(path, path.name, zipfile.ZIP_DEFLATED)

@@ -135,7 +135,7 @@ def test_a_folder_that_cannot_be_read_is_not_called_empty(pages, monkeypatch):
         (("", "<p>"), {}, ValueError, "'': a path must be"),
         (("\udc80", "<p>"), {}, ValueError, "a path must be"),
         (("p", "<p>"), {"title": 3}, TypeError, "'p': its title is int"),
-        (("p", "x" * 21), {}, ValueError, "'p': it has over 20 characters"),
+        (("p", "x" * 21), {}, ValueError, "'p': it is over 16 MB"),
         (("p", "<p>"), {"colour": "red"}, ValueError, "'p': 'colour' is not among .*kind, more"),
         (("p", "<p>"), {"price": "dear"}, ValueError, "'p': the field 'price' doesn't take 'dear'"),
         (("p", "<p>"), {"price": 2**70}, ValueError, "'p': the field 'price'"),

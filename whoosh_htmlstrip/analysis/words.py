@@ -18,7 +18,7 @@ from typing import Any
 from whoosh.analysis import Token, Tokenizer
 
 from ..folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
-from ..offsets import MappedText, copied_stretches
+from ..offsets import MappedText, copied_stretches, keeps_offsets
 from ..page.options import check_flag, require_text
 from .nearby import matches_near, places_of
 from .spelling import has_respelling, respelled
@@ -128,7 +128,7 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         words = _words(matches, folded.text, shape, for_query)
         if is_respelled and not for_query:
             words = _with_respellings(words)
-        return words if folded.text == text else _unfolded(words, folded)
+        return words if keeps_offsets(folded) else _unfolded(words, folded)
 
     def __eq__(self, other: object) -> bool:
         return type(other) is type(self) and vars(other) == vars(self)

@@ -69,7 +69,7 @@ def matches_in_hit(
     if text is None and stored is None and not schema[fieldname].stored:
         raise KeyError(f"field {fieldname!r} is not stored; pass its value as text=")
     source = stored if text is None else text
-    retokenize = retokenize or stored not in (None, source)
+    retokenize = retokenize or stored != source  # It may have changed since it was indexed.
     if isinstance(schema[fieldname], HTML):
         source = as_one_page(source)
     if not isinstance(source, str | None):
@@ -77,7 +77,7 @@ def matches_in_hit(
 
     value = FieldValue(source or "", schema[fieldname].analyzer)
     found = [
-        segment.matches(value.read_by(schema[name].analyzer), name, retokenize, stored is not None)
+        segment.matches(value.read_by(schema[name].analyzer), name, retokenize)
         for name in names
         if schema[name].indexed and schema[name].analyzer
     ]
@@ -117,9 +117,7 @@ class _Segment:
             return self._reader.column_reader(fieldname)[self._docnum]
         return None
 
-    def matches(
-        self, value: FieldValue, fieldname: str, retokenize: bool, is_stored: bool
-    ) -> Iterable[WordMatch]:
+    def matches(self, value: FieldValue, fieldname: str, retokenize: bool) -> Iterable[WordMatch]:
         if not self._reader:
             query = self._hit.results.q
             words = value.every_occurrence().terms if needs_lexicon(query) else ()
@@ -128,11 +126,9 @@ class _Segment:
         field_query = self._shared(fieldname).query
         if field_query.terms and self._schema[fieldname].supports("characters") and not retokenize:
             rows = self._stored_offsets(fieldname, len(value.source))
-            # This may not be the text that was indexed: it came as text=, or as _stored_<field>.
-            if (
-                rows is not None
-                and (rows or is_stored)
-                and all(value.spells(start, end, term) for start, end, _, term in rows)
+            # This may not be the text that was indexed: it may have come as _stored_<field>.
+            if rows is not None and all(
+                value.spells(start, end, term) for start, end, _, term in rows
             ):
                 return field_query.matches_among(Occurrences(sorted(rows)))
         return field_query.matches_in(value, self._exact_positions)
