@@ -45,10 +45,8 @@ TESTED = "analysis app highlight internals page query scan search sites examples
 TESTS = [f"tests/{part}" for part in TESTED.split()]
 TESTS += ["--ignore", "tests/app/test_browser.py"]
 TESTS += [str(path) for path in Path("tests").glob("test_*.py") if path.stem != "test_hostile"]
-TESTS += [
-    "-k",
-    "not (mypy or thousand or leaks or environment or the_example or reindex or chromium or firefox)",
-]
+TOO_SLOW = "mypy thousand leaks environment the_example reindex chromium firefox"
+TESTS += ["-k", f"not ({' or '.join(TOO_SLOW.split())})"]
 RUN_ON_IMPORT = {"grammar.py": "tests/page/test_nesting.py", "twins.py": "tests/scan/test_twins.py"}
 """A mutant of these files needs a fresh process, and meets these tests there."""
 PATIENCE = 12
