@@ -1,6 +1,8 @@
 """With a model of a few concepts. The real one is in `tests/relevance`."""
 
 import re
+import sys
+from types import SimpleNamespace
 
 import pytest
 from whoosh import index
@@ -165,3 +167,45 @@ with pages.writer() as writer:
 assert pages.search("where is the heron?").total and pages.passages("heron")
 assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meaning" in name]""",
     )
+
+
+def test_it_is_turned_on_in_a_commit_that_merges(tmp_path, model):
+    with PageIndex(tmp_path) as plain:
+        for path in "aba":
+            with plain.writer() as writer:
+                writer.put(path, "A heron")
+    with PageIndex(tmp_path, meaning=model) as pages:
+        assert pages.search("fowl").total == 2
+
+
+@pytest.fixture
+def named(tmp_path, model, monkeypatch):
+    """The name of a model that the index remembers."""
+    name = f"maker/{tmp_path.name}"
+    hub = SimpleNamespace(loaded=lambda name: model)
+    monkeypatch.setitem(sys.modules, "whoosh_htmlstrip.meaning.hub", hub)
+    return name
+
+
+@pytest.mark.parametrize("how", ["writer", "rewriter"])
+def test_one_that_searches_by_words_alone_still_writes_vectors(folder, named, how):
+    PageIndex(folder, meaning=named).close()
+    with PageIndex(folder, meaning=False) as words, PageIndex(folder) as both:
+        with getattr(words, how)() as writer:
+            writer.put("a", "A heron")
+        assert (words.search("fowl").total, both.search("fowl").total) == (0, 1)
+
+
+def test_a_writer_with_the_wrong_model_can_only_replace_the_vectors(pages, put, found, model):
+    with pages.writer() as writer:
+        writer.set_meaning(Concepts(["wall fence"]))
+    with pytest.raises(ModelProblem, match="another model"):
+        put(new="A heron")
+    with pages.writer() as writer:
+        writer.set_meaning(model)
+    assert (found("car "), pages.get("new")) == ("both cars", None)
+
+
+def test_a_heading_is_not_the_nearest_sentence(pages, put):
+    put(birds="<h1>Bird</h1><p>A heron may come in a van.")
+    assert pages.search("fowl").results[0].snippets[0].text == "A heron may come in a van."

@@ -37,3 +37,9 @@ def test_a_page_that_matches_by_its_title_gives_its_opening(pages, put):
     (passage,) = pages.passages("herons")
     assert passage.text == "Food\nEels."
     assert pickle.loads(pickle.dumps(passage)) == passage
+
+
+def test_an_opening_may_follow_a_heading_of_each_rank(pages, put):
+    headings = "".join(f"<h{rank}>Part {rank}</h{rank}>" for rank in range(1, 7))
+    put(a=f"<title>Zebra</title>{headings}<p>It has stripes.")
+    assert [passage.text for passage in pages.passages("zebra")] == ["Part 6\nIt has stripes."]

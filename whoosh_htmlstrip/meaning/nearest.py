@@ -6,7 +6,6 @@ import numpy as np
 
 from ..internals.segments import remembered
 from ..offsets import Span
-from ..page.options import Options
 from ..page.page import Page
 from ..page.passages import sentences_in
 from ..store import schema
@@ -53,13 +52,13 @@ def nearest_sections(
 
 
 def nearest_sentence(
-    vector: Vectors, model: Model, html: str, span: Span, options: Options
+    vector: Vectors, model: Model, section: Page, span: Span, heading: str | None
 ) -> Span:
     """The span of the sentence or the line, within this span of a section's HTML."""
-    sentences = list(sentences_in(Page.with_options(html, options), span))
+    sentences = [each for each in sentences_in(section, span) if each[0] != heading]
     longest = sorted(sentences, key=lambda sentence: -len(sentence[0]))[:_SENTENCES_COMPARED]
     if len(longest) < 2:
-        return span
+        return longest[0][1] if longest else span
     return longest[int((model.vectors([text for text, _ in longest]) @ vector).argmax())][1]
 
 

@@ -10,8 +10,9 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from .. import weights
 from ..offsets import Span
+from ..page.page import Page
 from ..query.plan import Plan
-from ..store.schema import BODY
+from ..store.schema import BODY, HEADING
 from .signals import Signal
 from .visible import VisiblePages
 
@@ -48,8 +49,9 @@ def meant_by(plan: Plan, model: "Model | None", visible: VisiblePages) -> Meant:
     pages = {snapshot.page_of[n] for n, near in sections.items() if near.closeness >= least}
 
     def sentence_in(section: int) -> Span:
-        html, options = visible.stored(section)[BODY], snapshot.settings.section_options
-        return nearest_sentence(vector, model, html, sections[section].span, options)
+        stored = visible.stored(section)
+        parsed = Page.with_options(stored[BODY], snapshot.settings.section_options)
+        return nearest_sentence(vector, model, parsed, sections[section].span, stored.get(HEADING))
 
     return Meant(sections, frozenset(pages & visible.matching(plan.limits)), sentence_in)
 

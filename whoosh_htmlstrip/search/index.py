@@ -70,12 +70,14 @@ class PageIndex:
         self._folder, self._synonyms = IndexFolder(folder), synonyms
         synonyms_in(synonyms)
         self._meaning = meaning
+        self._given_model: Model | None = None
         if not (check_flag("create", create) or fields or options or meaning):
             return
         given = Settings.of(fields, **options)
         record = self._settings().model if meaning and self._folder.exists() else None
-        self._given_model = model_for(meaning or False, record)
-        check_fit(self._given_model, record)
+        model = model_for(meaning or False, record)
+        check_fit(model, record)
+        self._given_model = None if meaning is True else model  # True follows the index.
         if create:
             self._folder.create(given)
         with self._snapshot() as snapshot:
@@ -211,7 +213,8 @@ class PageIndex:
         :param processes: how many may index the pages; None is one for each core.
         :param progress: is called with the path of each page, as the commit indexes it.
         """
-        model = self._model(self._settings())
+        self._settings()  # An old index is upgraded, and a missing one named.
+        model = self._given_model
         return PageWriter(
             self._folder, model=model, timeout=timeout, processes=processes, progress=progress
         )
@@ -233,12 +236,11 @@ class PageIndex:
         # But never on another program's, or a later release's.
         with suppress(NoIndex, DamagedIndex, OldIndex):
             record = self._folder.settings().model
-        model = model_for(self._meaning, record)
-        settings = Settings.of(fields, **options)
+        settings = Settings.of(fields, **options).with_model(record)
         return PageWriter(
             self._folder,
             settings,
-            model=model,
+            model=self._given_model,
             timeout=timeout,
             processes=processes,
             progress=progress,
@@ -306,9 +308,9 @@ class PageIndex:
         return scores, Presenter(plan, meant, scores, visible)
 
     def _model(self, settings: Settings) -> "Model | None":
-        if not settings.model:
+        if not settings.model or self._meaning is False:
             return None
-        model = self._given_model if self._meaning else model_for(self._meaning, settings.model)
+        model = self._given_model or model_for(None, settings.model)
         check_fit(model, settings.model)
         return model
 

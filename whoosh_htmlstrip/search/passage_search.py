@@ -32,6 +32,8 @@ _MORE_SECTIONS = 10
 _LONGEST_BARE_HEADING = 1000
 """Characters of HTML. After a section that is shorter, the next ones are cut up too."""
 _SECTIONS_AFTER = 2
+_SECTIONS_OF_AN_OPENING = 8
+"""A page may begin with a bare heading of each rank."""
 
 
 class _Candidate(NamedTuple):
@@ -133,8 +135,8 @@ class PassageSearch:
         sections, everything = set(chosen), self._snapshot.sections_of(page)
         for section in chosen:
             is_short = len(self._visible.stored(section)[schema.BODY]) < _LONGEST_BARE_HEADING
-            if is_short or page in self._titled:
-                sections.update(everything[section - page : section - page + _SECTIONS_AFTER])
+            count = _SECTIONS_OF_AN_OPENING if page in self._titled else _SECTIONS_AFTER * is_short
+            sections.update(everything[section - page : section - page + count])
         return sorted(sections)
 
     def _frequencies(self, page: int, sections: list[int], passages: list[Passage]) -> list[Any]:

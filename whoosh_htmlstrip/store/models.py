@@ -20,7 +20,9 @@ def model_for(meaning: Meaning, record: ModelRecord | None) -> "Model | None":
     source: Any = meaning
     if meaning is None or meaning is True:
         source = (record and record.name) or (meaning and DEFAULT_MODEL)
-    elif isinstance(meaning, os.PathLike) or (isinstance(meaning, str) and os.path.isdir(meaning)):
+    elif isinstance(meaning, os.PathLike) or (
+        isinstance(meaning, str) and (meaning.startswith(".") or os.path.isdir(meaning))
+    ):
         source = os.path.abspath(meaning)
     elif not (meaning is False or isinstance(meaning, str) or callable(meaning)):
         raise TypeError(f"meaning takes True, a model's name or folder, or a function: {meaning!r}")

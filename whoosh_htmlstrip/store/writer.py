@@ -37,7 +37,7 @@ class PageWriter:
 
     :param settings: replace the whole index, whatever it holds, with one that has these settings.
     :param fields: add these to the index's.
-    :param model: gives the pages their vectors.
+    :param model: gives the pages their vectors, in place of the one that the index names.
     :param timeout: the seconds to wait for other writers.
     :param limits_size: False takes a page of any size, as an earlier release may have done.
     """
@@ -72,8 +72,7 @@ class PageWriter:
             self._has_new_settings = not self._last or bool(fields.keys() - settings.fields.keys())
             if model and not self._last:
                 self._settings = self._settings.with_model(model.record())
-            check_fit(model, self._settings.model)
-            self._model = model if self._settings.model else None
+            self._model = model
             self._keeps_vectors = True
             self._on_embedded: Callable[[int, int], object] = lambda done, total: None
             self.notes: dict[str, Any] | None = None
@@ -208,20 +207,22 @@ class PageWriter:
                 writer.add_document(**{schema.NOTES: self.notes})
             merged = _worth_merging(leaves, added=built + writer.doc_count())
             for leaf in merged:
+                leaf.schema = settings.schema  # Whoosh asks it of each field, the new ones too.
                 writer.add_reader(leaf)
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
         self._folder.commit(scratch, settings, kept)
 
     def _vector_documents(self, changes: dict[str, NewPage | None]) -> Iterable[Document]:
-        if not self._model:
+        if not (record := self._settings.model) or not (self._model or any(changes.values())):
             return ()
+        if not (model := self._model or model_for(None, record)):
+            return ()  # It is a function. The next commit that has it makes up for this.
+        check_fit(model, record)
         from ..meaning.embedding import vector_documents
 
         last = self._last
         reusable = last.vector_documents if last and self._keeps_vectors else {}
-        return vector_documents(
-            self._model, self._settings, changes, last, reusable, self._on_embedded
-        )
+        return vector_documents(model, self._settings, changes, last, reusable, self._on_embedded)
 
     def _leaves_without(self, changes: dict[str, NewPage | None]) -> list[Any]:
         """Delete what the changes replace, and give the readers of the segments with any left."""
