@@ -171,11 +171,12 @@ assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meanin
 
 def test_it_is_turned_on_in_a_commit_that_merges(tmp_path, model):
     with PageIndex(tmp_path) as plain:
-        for path in "aba":
+        for paths in "abcdefghij", "a":
             with plain.writer() as writer:
-                writer.put(path, "A heron")
+                for path in paths:
+                    writer.put(path, "A heron")
     with PageIndex(tmp_path, meaning=model) as pages:
-        assert pages.search("fowl").total == 2
+        assert pages.search("fowl").total == 10
 
 
 @pytest.fixture
