@@ -266,3 +266,10 @@ def test_boosts_are_kept(tmp_path, old_field):
             return [posting[3] for posting in reader.iter_postings()]
 
     assert weights("old", old_field, True) == pytest.approx(weights("fresh", HTML(), False))
+
+
+def test_the_copy_is_built_beside_its_place(tmp_path, monkeypatch):
+    """A rename can't cross file systems."""
+    old = create_in(str(tmp_path), Schema(body=TEXT(stored=True)))
+    monkeypatch.setattr("tempfile.tempdir", str(tmp_path / "missing"))
+    assert migrate_index(old, tmp_path / "copy", body=HTML()).doc_count() == 0

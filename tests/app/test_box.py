@@ -203,3 +203,36 @@ def test_all_results_keeps_to_a_language_that_fills_the_box(location, publish):
     assert (german["total"], german["url"]) == (7, "/?q=heron&lang=de")
     assert (english["total"], english["url"]) == (8, "/?q=heron")
     assert [result["lang"] for result in english["results"]] == ["en", *["de"] * 5]
+
+
+def test_what_the_box_is_given_to_draw(location, publish):
+    text = f"{'Mud and sand, ' * 20}a heron, {'and more mud, ' * 20}"
+    publish(a=f"<html lang=en><title>Herons</title><h2 id=f>Food</h2><p>{text}", b="<title>Egret")
+    client = create_app(location, base_url="/docs/").test_client()
+    drawn = client.get("/-/box.json?q=herno").json
+    (result,) = drawn.pop("results")
+    assert drawn == {
+        "hasWords": True,
+        "total": 1,
+        "url": "/?q=herno",
+        "correction": "heron",
+        "isCorrected": True,
+    }
+    (section,) = result.pop("sections")
+    assert result == {"title": ["", "Herons", ""], "lang": "en"}
+    before, match, after = section.pop("text")
+    assert (before[:2], match, after[-2:]) == ("… ", "heron", " …")
+    assert section == {"url": "/docs/a.html#f:~:text=heron", "heading": ["Food"]}
+    assert client.get("/-/box.json").json["hasWords"] is False
+
+
+def test_a_heading_and_its_text_keep_their_own_marks(location, publish):
+    publish(a="<title>Birds</title><h2 id=a>Grey heron</h2><p>A heron wades<h2 id=b>Egret</h2>")
+    client = create_app(location).test_client()
+
+    def drawn(text):
+        (section,) = client.get(f"/-/box.json?q={text}").json["results"][0]["sections"]
+        return section["heading"], section["text"]
+
+    assert drawn("heron") == (["Grey ", "heron", ""], ["A ", "heron", " wades"])
+    assert drawn("egret") == (["", "Egret", ""], [""])

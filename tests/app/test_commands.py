@@ -418,3 +418,10 @@ def test_windows_does_not_turn_a_prefix_into_file_names(monkeypatch):
     monkeypatch.setattr("click.Command.main", lambda group, **options: given.update(options))
     demo.main()
     assert given == {"windows_expand_args": False}
+
+
+def test_a_bad_line_of_synonyms_is_named_before_anything_is_written(publish, location, tmp_path):
+    (tmp_path / "synonyms.txt").write_text("a, b\nc => d => e")
+    result = publish("--synonyms", tmp_path / "synonyms.txt", a="heron")
+    assert re.search(r"synonyms\.txt: .*line 2", result.stderr)
+    assert not location.exists()

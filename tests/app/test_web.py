@@ -4,7 +4,7 @@ import re
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
-from whoosh.fields import NUMERIC
+from whoosh.fields import NUMERIC, TEXT
 
 from whoosh_htmlstrip import HTML, Page, PageIndex
 from whoosh_htmlstrip.app import create_app
@@ -404,3 +404,25 @@ def test_analysis_takes_the_sites_name_off_the_title(location, publish):
     client = create_app(location).test_client()
     page = client.post("/-/analysis", data={"html": "<title>Tides | Marsh</title>Low"}).text
     assert re.findall(r"<td>([a-z]+)\s+<td><code>", page) == ["tides", "low"]
+
+
+def test_the_first_page_leads_to_the_site_if_we_serve_it(location, publish):
+    publish(index="heron")
+    assert '"/index.html">Open the site' in create_app(location).test_client().get("/").text
+    assert "Open the site" not in create_app(location, base_url="/d/").test_client().get("/").text
+
+
+def test_analysis_says_what_it_leaves_out_and_shows_blocks_as_lines(location, publish):
+    publish(a="heron")
+    html = "<p>Low\n tide<li>Boots <img alt=x>"
+    page = create_app(location).test_client().post("/-/analysis", data={"html": html}).text
+    assert '<pre id="text">Low tide\nBoots</pre>' in page
+    assert "is left out. A page’s meta description" in page
+
+
+def test_a_text_field_is_public_but_narrows_nothing(tmp_path):
+    with PageIndex(tmp_path, fields={"note": TEXT(stored=True)}) as pages:
+        with pages.writer() as writer:
+            writer.put("a", "heron", note="grey")
+        page = create_app(pages, fields=["note"]).test_client().get("/?q=heron&note=white").text
+    assert "1 page matches." in page

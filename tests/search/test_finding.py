@@ -226,3 +226,16 @@ def test_a_quotation_is_not_found_by_an_anchor(put, found):
 def test_an_unknown_run_is_named_as_it_was_typed(pages, put, text):
     put(a="灯台")
     assert pages.search(text).unknown == ["東京の天気予報"]
+
+
+def test_only_a_long_word_that_one_page_has_is_taken_for_its_slip(put, found):
+    common = {f"p{n:02}": "heron expression" for n in range(60)}
+    put(a="expresion hero", b="expresion", **common)
+    assert found("expresion ") == "a b"
+    put(c="herron")
+    assert found("herron ", size=99).count("p") == 60
+
+
+def test_a_typo_of_two_letters_and_a_digit_is_mended(pages, put):
+    put(a="Use mp3 files")
+    assert pages.search("pm3").did_you_mean == "mp3"

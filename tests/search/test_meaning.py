@@ -124,7 +124,7 @@ def test_it_is_turned_on_from_the_stored_pages_and_off_again(tmp_path, model):
 @pytest.mark.parametrize(
     ("meaning", "message"),
     [
-        (Concepts(CONCEPTS[:2]), "another model .* `set_meaning`"),
+        (Concepts(CONCEPTS[:2]), r"another model \(a function\); .* `set_meaning`"),
         (Concepts(CONCEPTS[::-1]), "another model"),
         (lambda texts: [[1.0]], "one vector of numbers for each text"),
         (lambda texts: texts, "one vector of numbers for each text"),
@@ -210,3 +210,32 @@ def test_a_writer_with_the_wrong_model_can_only_replace_the_vectors(pages, put, 
 def test_a_heading_is_not_the_nearest_sentence(pages, put):
     put(birds="<h1>Bird</h1><p>A heron may come in a van.")
     assert pages.search("fowl").results[0].snippets[0].text == "A heron may come in a van."
+
+
+def test_an_excluded_word_hides_a_page_that_only_meaning_finds(found):
+    assert (found("car ", correct=False), found("car -dogs", correct=False)) == (
+        "both cars",
+        "both",
+    )
+
+
+def test_the_vectors_of_a_deleted_page_find_no_other(pages, put, found):
+    put(a="A heron", **{f"p{n}": "Mud" for n in range(20)})
+    with pages.writer() as writer:
+        writer.delete("a")
+    assert found("fowl") == ""
+
+
+def test_naming_the_same_model_again_embeds_nothing(pages, model):
+    with pages.writer() as writer:
+        writer.set_meaning(model)
+        model.texts.clear()
+    assert model.texts == []
+
+
+def test_dropped_vectors_leave_the_index(pages, put, folder):
+    put(**{f"p{n}": "<h2>Mud</h2>" * 9 for n in range(3)})
+    before = index.open_dir(str(folder)).doc_count()
+    with pages.writer() as writer:
+        writer.set_meaning(False)
+    assert index.open_dir(str(folder)).doc_count() == before - 6

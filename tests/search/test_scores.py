@@ -144,3 +144,26 @@ def test_a_word_that_no_page_has_changes_no_score(pages, put, text):
         [r.score for r in pages.search(t).results] for t in (f"{text} ", f"{text} in pycharm")
     ]
     assert scores[0] == scores[1]
+
+
+def parts_in(explanation):
+    return {explanation.name}.union(*map(parts_in, explanation.parts))
+
+
+def test_an_anchor_that_is_the_word_is_named_and_a_section_without_a_heading_is_like_none(
+    pages, put
+):
+    put(a="<h2 id=heron>Waders</h2>A heron", b="<h2 id=heron>(!)</h2>A heron")
+    assert "the anchor is what was typed" in parts_in(pages.explain("heron", "a"))
+    assert "the heading is what was typed" not in parts_in(pages.explain("heron", "b"))
+
+
+def test_a_title_counts_as_a_heading_only_where_no_heading_has_the_word(pages, put):
+    put(a="<title>Heron</title><h1>Birds</h1>A heron", b="<title>Heron</title><h1>Heron</h1>Birds")
+    part = "'heron' in the title, as its heading"
+    assert [part in parts_in(pages.explain("heron", path)) for path in "ab"] == [True, False]
+
+
+def test_a_title_that_is_what_was_typed_counts_though_no_section_has_it(pages, put):
+    put(a="<title>Heron</title><p>It wades.")
+    assert "the title is what was typed" in parts_in(pages.explain("heron", "a"))

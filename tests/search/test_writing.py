@@ -408,3 +408,22 @@ def test_a_very_long_section_is_cut_between_its_blocks(pages, put, folder):
     (snippet,) = pages.search('"boat2999 costs 2999"').results[0].snippets
     assert (snippet.anchor, snippet.source_span[0]) == ("fees", source.index("boat2999"))
     assert "boat2999 costs" in pages.passages("boat2999")[0].text
+
+
+def test_a_refusal_says_what_is_wrong(folder):
+    with PageIndex(folder, fields={"kind": ID}) as pages, pages.writer() as writer:
+        with pytest.raises(TypeError, match=r"^can't put 'a': a path in _repeats is int, not"):
+            writer.put("a", "", _repeats=[1])
+        with pytest.raises((TypeError, ValueError), match="decode it first"):
+            writer.put("a", "", kind=b"bird")
+
+
+def test_a_defined_term_counts_for_its_own_section(pages, put):
+    put(a="<h2>Birds</h2>A heron.<dt id=x>heron</dt>")
+    assert "a defined term" in str(pages.explain("heron", "a"))
+    assert pages.search("heron").results[0].snippets[0].anchor == "x"
+
+
+def test_a_footnote_in_a_sup_is_no_part_of_the_text(pages, put):
+    put(a='<p>A heron <sup><a href="#n">7</a></sup> wades')
+    assert pages.search("heron").results[0].snippets[0].text == "A heron wades"

@@ -45,6 +45,7 @@ def loaded(name: str) -> Callable[[list[str]], list[Any]]:
 def _opened(folder: Path, weights: str) -> TextEmbedding:
     pooling = folder / "1_Pooling/config.json"
     by_cls = pooling.exists() and json.loads(pooling.read_bytes()).get("pooling_mode_cls_token")
+    size = json.loads((folder / "config.json").read_bytes())["hidden_size"]
     name = f"whoosh-htmlstrip/{folder}"
     with suppress(ValueError):  # It has been added already.
         TextEmbedding.add_custom_model(
@@ -52,7 +53,7 @@ def _opened(folder: Path, weights: str) -> TextEmbedding:
             PoolingType.CLS if by_cls else PoolingType.MEAN,
             normalization=False,
             sources=ModelSource(hf=name),
-            dim=json.loads((folder / "config.json").read_bytes())["hidden_size"],
+            dim=size,
             model_file=weights,
         )
     # The runtime's own threads would not outlive a server's fork.
