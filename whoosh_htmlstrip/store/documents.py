@@ -147,19 +147,25 @@ def is_countable(field: Any) -> bool:
 
 def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
     page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
-    # The page's own document comes first, and counts the sections. Packed, they can wait for it.
-    terms, waiting, length, opening = _defined_terms(page), [], 0, []
+    sections, length, opening = _packed_sections(page)
+    yield _page_document(new, page, len(sections), length, opening, settings)
+    yield from map(marshal.loads, sections)
+
+
+def _packed_sections(page: Page) -> tuple[list[bytes], int, str]:
+    """Their documents, which must wait for the page's own; and their text's length and opening."""
+    terms, documents, length, opening = _defined_terms(page), [], 0, []
     term = next(terms, None)
     for section in sections_to_index(page):
         names = []
         while term and term[0] < section.source_span[1]:
             names.append(term[1])
             term = next(terms, None)
-        waiting.append(marshal.dumps(_section_document(section, names)))
-        opening += [section.text[:_OPENING_LENGTH]] if length < _OPENING_LENGTH else []
+        documents.append(marshal.dumps(_section_document(section, names)))
+        if length < _OPENING_LENGTH:
+            opening.append(section.text[:_OPENING_LENGTH])
         length += len(section.text)
-    yield _page_document(new, page, len(waiting), length, " ".join(opening), settings)
-    yield from map(marshal.loads, waiting)
+    return documents, length, " ".join(opening)
 
 
 def _section_document(section: Section, terms: list[str]) -> Document:
