@@ -45,7 +45,7 @@ def test_links_lead_somewhere(page):
 
 def test_docstrings():
     modules = pkgutil.walk_packages(whoosh_htmlstrip.__path__, "whoosh_htmlstrip.")
-    needs_more = r"\.(app|contrib|_c)"  # Than the library's own dependencies.
+    needs_more = r"\.(app|contrib|meaning|_c)"  # Than the library's own dependencies.
     names = [module.name for module in modules if not re.search(needs_more, module.name)]
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
     results.append(doctest.testmod(whoosh_htmlstrip))  # Pickled classes claim to be from here.
