@@ -441,7 +441,7 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
     real.get("/<path:path>")(lambda path: send_from_directory(site, path))
     search = create_app(location, base_url="/")
     address = start_server(DispatcherMiddleware(real, {"/search": search}))
-    (form,) = re.findall("(?s)```html\n(.*?)```", (ROOT / "docs/site-search.md").read_text("utf-8"))
+    (form,) = re.findall("(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
     publish(a=f"{form}<h2 id=b>Waders</h2>{GAP}<p>A heron or an egret</p>{GAP}")
 
     tab.goto(f"{address}/a.html")
