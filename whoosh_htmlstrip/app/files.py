@@ -45,14 +45,17 @@ def read_bytes(folder: Path, path: str) -> bytes:
         raise Unreadable("its name is not UTF-8")
     if not real_path(folder, path):
         raise Unreadable("it is not a regular file inside the folder")
+    most = LARGEST_PAGE_MB * 2**20
+    too_large = Unreadable(f"it is over {LARGEST_PAGE_MB} MB")
     try:
-        most = LARGEST_PAGE_MB * 2**20
-        content = (folder / path).read_bytes() if (folder / path).stat().st_size <= most else None
+        if (folder / path).stat().st_size > most:
+            raise too_large
+        content = (folder / path).read_bytes()
     except OSError as error:
         raise Unreadable(error.strerror) from None
     # In UTF-8, a byte of another encoding may take three.
-    if content is None or (3 * len(content) > most and is_too_large(decoded(content))):
-        raise Unreadable(f"it is over {LARGEST_PAGE_MB} MB")
+    if 3 * len(content) > most and is_too_large(decoded(content)):
+        raise too_large
     return content
 
 

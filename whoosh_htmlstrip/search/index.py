@@ -214,9 +214,12 @@ class PageIndex:
         :param progress: is called with the path of each page, as the commit indexes it.
         """
         self._settings()  # An old index is upgraded, and a missing one named.
-        model = self._given_model
         return PageWriter(
-            self._folder, model=model, timeout=timeout, processes=processes, progress=progress
+            self._folder,
+            model=self._given_model,
+            timeout=timeout,
+            processes=processes,
+            progress=progress,
         )
 
     def rewriter(

@@ -134,9 +134,11 @@ class PassageSearch:
     def _with_following(self, page: int, chosen: list[int]) -> list[int]:
         sections, everything = set(chosen), self._snapshot.sections_of(page)
         for section in chosen:
-            is_short = len(self._visible.stored(section)[schema.BODY]) < _LONGEST_BARE_HEADING
-            count = _SECTIONS_OF_AN_OPENING if page in self._titled else _SECTIONS_AFTER * is_short
-            sections.update(everything[section - page : section - page + count])
+            following = everything[section - page :]
+            if page in self._titled:
+                sections.update(following[:_SECTIONS_OF_AN_OPENING])
+            elif len(self._visible.stored(section)[schema.BODY]) < _LONGEST_BARE_HEADING:
+                sections.update(following[:_SECTIONS_AFTER])
         return sorted(sections)
 
     def _frequencies(self, page: int, sections: list[int], passages: list[Passage]) -> list[Any]:

@@ -56,12 +56,11 @@ def _words_in(page: Page, title: str, settings: Settings) -> Iterator[IndexedWor
 
 def _where_written(title: str, page: Page) -> list[Span]:
     """The span in the source of each of its characters. They are empty if it isn't there."""
-    pattern = r"[\s¶]*+".join(f"({re.escape(character.strip())})" for character in title)
+    groups = (f"({re.escape(character.strip())})" for character in title)
+    pattern = re.compile(r"[\s¶]*+".join(groups))
     whole = Page(page.source)  # The selectors may have dropped the `title`.
     for text, selector in (whole, TITLES), (page, "h1"):
         for element in page.select(selector):
-            if found := re.compile(pattern).search(
-                text.text, *text.text_span(*element.source_span)
-            ):
+            if found := pattern.search(text.text, *text.text_span(*element.source_span)):
                 return [text.source_span(*found.span(n + 1)) for n in range(len(title))]
     return [(0, 0)] * len(title)
