@@ -6,7 +6,7 @@ import re
 import pytest
 from flask import Flask, request, send_from_directory
 
-from tests.browser.driving import GAP, is_in_view, needs_chromium, until
+from tests.browser.driving import GAP, assert_comes_into_view, needs_chromium, until
 from tests.support import ROOT
 from whoosh_htmlstrip.app import create_app
 
@@ -66,13 +66,14 @@ def test_the_sites_form_gives_results_that_lead_to_the_words(tab, visit):
     visit()
     assert not tab.is_visible(".opener")
     tab.focus("[name=q]")
-    tab.keyboard.type("eels")
+    with tab.expect_response(lambda response: "q=eels" in response.url):
+        tab.keyboard.type("eels")
     says(tab, "Pages found: 1")
     assert (titles(tab), tab.inner_text(".heading")) == (["<i>Herons"], "Food")
     assert tab.inner_html(".text") == "🐟 A bird eats &lt;b&gt;<mark>eels</mark>"
     tab.click(".title")
     until(tab, "location.pathname == '/heron.html' && scrollY > 2000")
-    assert is_in_view(tab, "p")
+    assert_comes_into_view(tab, "p")
 
 
 @pytest.mark.parametrize("key", ["/", "Control+k", "Meta+k"])
@@ -96,7 +97,7 @@ def test_the_arrows_choose_while_the_focus_stays_in_the_box(tab, visit):
     visit()
     tab.click("[name=q]")
     assert tab.get_attribute(BOX, "aria-expanded") == "false"
-    tab.keyboard.type("white")
+    tab.fill(BOX, "white")
     says(tab, "Pages found: 1")
     assert tab.get_attribute(BOX, "aria-expanded") == "true"
     keys = ["ArrowUp", "ArrowDown", "ArrowDown", "ArrowUp"]

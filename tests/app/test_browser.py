@@ -6,7 +6,14 @@ import pytest
 from flask import Flask, request, send_from_directory
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
-from tests.browser.driving import GAP, is_in_view, needs_chromium, until
+from tests.browser.driving import (
+    GAP,
+    assert_comes_into_view,
+    click_through,
+    needs_chromium,
+    until,
+    wait_for,
+)
 from tests.support import ROOT
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
@@ -35,13 +42,11 @@ def untrusted_site(site, command):
 @pytest.mark.usefixtures("untrusted_site")
 @pytest.mark.parametrize("link", ["article h2 a", "article h3 a"])
 def test_a_result_opens_the_page_styled_marked_scrolled_and_inert(tab, server, link):
-    tab.goto(server)
-    tab.fill("[name=q]", "herons")
-    tab.press("[name=q]", "Enter")
-    tab.click(link)
+    tab.goto(f"{server}/?q=herons")
+    click_through(tab, link)
     until(tab, "scrollY > 0")
     assert tab.inner_text("p mark") == "heron"
-    assert is_in_view(tab, "p mark")
+    assert_comes_into_view(tab, "p mark")
     assert tab.locator("p").evaluate("p => getComputedStyle(p).color") == "rgb(1, 2, 3)"
     assert tab.title().endswith("notes")
 
@@ -64,8 +69,7 @@ def test_the_analysis_page_lights_up_each_span(tab, server):
     source = "\n</textarea><p>Caf&eacute;\n<b>herons</b>"
     tab.goto(f"{server}/-/analysis")
     tab.fill("textarea", source)
-    tab.click("button")
-    tab.wait_for_load_state()
+    click_through(tab, "button")
     assert tab.input_value("textarea") == source
     assert tab.inner_text("#text") == "Café herons"
     assert tab.locator("td:first-child").all_inner_texts() == ["cafe", "herons"]
@@ -83,8 +87,7 @@ def test_nothing_overflows_a_phone(tab, server, command, path):
 
 def open_first_result(tab, server, query):
     tab.goto(f"{server}/?q={query}")
-    tab.click("article h2 a")
-    tab.wait_for_load_state()
+    click_through(tab, "article h2 a")
 
 
 def test_results_have_marked_titles_and_their_pages_language(tab, server, publish):
@@ -106,7 +109,7 @@ def test_a_name_that_only_an_anchor_spells_opens_there(tab, server, publish):
     publish(a=f"<h1>Queues</h1>{GAP}<dl><dt id=Queue.put>put(item)<dd>Adds it.</dl>{GAP}")
     open_first_result(tab, server, "Queue.put")
     assert tab.url.endswith("#Queue.put")
-    assert is_in_view(tab, "dt")
+    assert_comes_into_view(tab, "dt")
 
 
 def test_back_shows_the_query_that_belongs_to_the_results(tab, server, publish):
@@ -131,7 +134,7 @@ def test_a_page_opens_at_a_visible_mark_when_the_best_is_hidden(tab, server, pub
     hidden = f"<div {hiding}><h2>Heron</h2>A heron, a heron</div>"
     publish(a=f"<style>.closed {{display: none}}</style>{hidden}{GAP}<h2>B</h2><p>One heron{GAP}")
     open_first_result(tab, server, "heron")
-    assert is_in_view(tab, "p mark")
+    assert_comes_into_view(tab, "p mark")
 
 
 FLEX = "<p style='display: {}; gap: 2em'>A grey heron wades</p>"
@@ -154,7 +157,7 @@ def test_a_mark_moves_nothing_in_a_flex_or_grid_parent(tab, server, publish, dis
     unmarked = tab.locator("p").evaluate(WIDTH_OF_TEXT)
     open_first_result(tab, server, "heron")
     assert tab.locator("p").evaluate(WIDTH_OF_TEXT) == pytest.approx(unmarked, abs=1)
-    assert is_in_view(tab, "mark")
+    assert_comes_into_view(tab, "mark")
 
 
 def test_a_mark_adds_no_line_to_a_pre(tab, server, publish):
@@ -217,11 +220,11 @@ def test_no_other_site_can_read_the_folder(tab, start_server, site, location, pu
 def test_a_link_to_the_root_stays_in_the_site(tab, server, publish):
     publish(index="<title>Front</title>", a="<a href=/>Home</a> heron")
     open_first_result(tab, server, "heron")
-    tab.click("a")
+    click_through(tab, "a")
     assert tab.title() == "Front"
     for path in "/?q=heron", "/-/analysis", "/nowhere":
         tab.goto(server + path)
-        tab.click(".home")
+        click_through(tab, ".home")
         assert tab.title() == "Site search"
 
 
@@ -245,9 +248,9 @@ def test_results_come_as_you_type_and_back_undoes_each_search(tab, server):
     shows(tab, "heron")
     tab.keyboard.type("on")
     until(tab, "location.search == '?q=heron' && document.title == 'heron · Site search'")
-    with tab.expect_request_finished():
-        tab.keyboard.press("Enter")
-    tab.wait_for_timeout(200)
+    tab.evaluate("window.beforeEnter = document.querySelector('article')")
+    tab.keyboard.press("Enter")
+    until(tab, "!beforeEnter.isConnected")
     tab.fill("[name=q]", "egret")
     shows(tab, "egret")
     assert tab.inner_text("[role=status]") == "1 page matches."
@@ -355,11 +358,10 @@ def test_correcting_narrowing_and_missing_words(browser, server, publish, script
         tab.goto(server)
         search("herno")
         assert tab.inner_text("[role=status]").startswith("Showing results for heron\n")
-        tab.click("[role=status] a:text('herno')")
+        click_through(tab, "[role=status] a:text('herno')")
         assert tab.inner_text(".advice").startswith("No page has “herno”.")
         search("heron")
-        tab.click("[aria-label=Language] a:has-text('de 1')")
-        tab.wait_for_load_state()
+        click_through(tab, "[aria-label=Language] a:has-text('de 1')")
         search("heron egret")  # It stays narrowed.
         assert tab.locator(".path").all_inner_texts() == ["de/a.html"]
         assert tab.inner_text(".missing") == "Missing: egret"
@@ -383,8 +385,7 @@ def test_analysis_keeps_its_last_column_in_sight(tab, server, publish, width):
     tab.set_viewport_size({"width": width, "height": 640})
     tab.goto(f"{server}/-/analysis")
     tab.fill("textarea", "\n" * 50 + f"<p>light<b class='{'x' * 300}'>house</b> {'y' * 200}")
-    tab.click("button")
-    tab.wait_for_load_state()
+    click_through(tab, "button")
     assert tab.inner_text("#text").startswith("lighthouse")
     box = tab.locator("td:last-child").first.bounding_box()
     assert box["x"] + box["width"] <= width
@@ -395,13 +396,13 @@ def test_analysis_keeps_its_last_column_in_sight(tab, server, publish, width):
 def test_where_no_mark_can_show_the_section_opens(tab, server, publish, anchor, text):
     publish(a=f"<h1>Birds</h1>{GAP}<h2 {anchor}>Waders</h2>{text}{GAP}<h3>End</h3>")
     open_first_result(tab, server, "heron")
-    assert is_in_view(tab, "h2")
+    assert_comes_into_view(tab, "h2")
 
 
 def test_a_match_far_below_its_heading_is_what_opens(tab, server, publish):
     publish(a=f"{GAP}<h2 id=b>Waders</h2><p>Many.{GAP}<p>A heron{GAP}")
     open_first_result(tab, server, "heron")
-    assert is_in_view(tab, "mark")
+    assert_comes_into_view(tab, "mark")
 
 
 def test_a_mark_shows_in_a_heading_with_transparent_letters(tab, server, publish):
@@ -415,8 +416,8 @@ def test_a_fixed_header_does_not_cover_the_section(tab, server, publish):
     header = "<header style='position: fixed; top: 0; height: 100px'></header>"
     publish(a=f"<title>Birds</title>{header}{GAP}<h2 id=b>Waders</h2><p>A heron{GAP}")
     tab.goto(f"{server}/?q=heron")
-    tab.click("h3 a")
-    tab.wait_for_load_state()
+    click_through(tab, "h3 a")
+    assert_comes_into_view(tab, "h2")
     assert 100 <= tab.locator("h2").bounding_box()["y"] < tab.viewport_size["height"] / 2
 
 
@@ -452,7 +453,7 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
     tab.wait_for_url("**/search/?q=heron")
     tab.click("article h2 a")
     until(tab, "location.pathname == '/a.html' && scrollY > 2000")  # The browser found the word.
-    assert is_in_view(tab, "p")
+    assert_comes_into_view(tab, "p")
 
 
 @pytest.mark.usefixtures("birds")
@@ -484,6 +485,7 @@ def test_a_slow_search_shows_it_and_a_failed_one_keeps_the_folder(tab, server, p
     tab.route("**/*egre&*", lambda route: held.append(route))
     tab.fill("[name=q]", "egre")
     until(tab, "document.getElementById('status').innerText == 'Searching…'")
+    wait_for(tab, lambda: held, "the request is held")
     held[0].abort()
     until(tab, "document.getElementById('status').innerText.includes('didn’t answer')")
     tab.fill("[name=q]", "egert")

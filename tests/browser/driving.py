@@ -14,28 +14,44 @@ def needs_chromium(tab, reason):
         pytest.skip(reason)
 
 
-def is_in_view(tab, selector):
-    return 0 <= tab.locator(selector).bounding_box()["y"] < tab.viewport_size["height"]
+def wait_for(tab, ask, description):
+    """Ask until the answer is true. A page that is left meanwhile gives an error for an answer."""
+    from playwright.sync_api import Error
+
+    deadline = time.monotonic() + 15
+    while time.monotonic() < deadline:
+        try:
+            if answer := ask():
+                return
+        except Error as error:
+            answer = error
+        tab.wait_for_timeout(25)
+    pytest.fail(f"never true: {description} (last: {answer})")
 
 
 def until(tab, condition):
     """Playwright's own waiting needs scripts, and loses a page that Back restores."""
-    from playwright.sync_api import Error
-
     session = is_chromium(tab) and tab.context.new_cdp_session(tab)
 
-    def holds():
-        if session:
-            return session.send("Runtime.evaluate", {"expression": condition})["result"].get(
-                "value"
-            )
-        try:
+    def ask():
+        if not session:
             return tab.evaluate(condition)
-        except Error:  # It is between two pages.
-            return False
+        return session.send("Runtime.evaluate", {"expression": condition})["result"].get("value")
 
-    deadline = time.monotonic() + 15
-    while not holds():
-        if time.monotonic() > deadline:
-            pytest.fail(f"never true: {condition}")
-        tab.wait_for_timeout(25)
+    wait_for(tab, ask, condition)
+
+
+def assert_comes_into_view(tab, selector):
+    """A browser may scroll to its target after the page has loaded."""
+
+    def is_in_view():
+        box = tab.locator(selector).bounding_box()
+        return box and 0 <= box["y"] < tab.viewport_size["height"]
+
+    wait_for(tab, is_in_view, f"{selector} is in view")
+
+
+def click_through(tab, selector):
+    """Click, and wait for the next page. A click alone may end while the old one still shows."""
+    with tab.expect_navigation():
+        tab.click(selector)
