@@ -14,7 +14,7 @@ from ..query.plan import Plan
 from ..query.synonyms import synonyms_in
 from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
-from ..store.models import Meaning, check_fit, model_for
+from ..store.models import Meaning, check_fit, fitting_model, model_for
 from ..store.problems import DamagedIndex, NoIndex, OldIndex
 from ..store.schema import Settings
 from ..store.snapshot import Snapshot
@@ -313,9 +313,7 @@ class PageIndex:
     def _model(self, settings: Settings) -> "Model | None":
         if not settings.model or self._meaning is False:
             return None
-        model = self._given_model or model_for(None, settings.model)
-        check_fit(model, settings.model)
-        return model
+        return fitting_model(self._given_model, settings.model)
 
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:

@@ -31,6 +31,13 @@ def model_for(meaning: Meaning, record: ModelRecord | None) -> "Model | None":
     return _named(source) if isinstance(source, str) else _loaded(source)
 
 
+def fitting_model(given: "Model | None", record: ModelRecord) -> "Model | None":
+    """The given one, or else the one that the index names. It can't name a function."""
+    model = given or model_for(None, record)
+    check_fit(model, record)
+    return model
+
+
 def check_fit(model: "Model | None", record: ModelRecord | None) -> None:
     if model and record and not model.made(record):
         raise ModelProblem(

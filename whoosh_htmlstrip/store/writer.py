@@ -16,7 +16,7 @@ from ..query.synonyms import synonyms_in
 from . import building, schema
 from .documents import LARGEST_PAGE_MB, Document, NewPage, is_too_large, packed
 from .folder import IndexFolder
-from .models import Meaning, check_fit, model_for
+from .models import Meaning, fitting_model, model_for
 from .schema import Settings
 from .snapshot import Snapshot
 from .values import checked, naming_refusals
@@ -215,9 +215,8 @@ class PageWriter:
     def _vector_documents(self, changes: dict[str, NewPage | None]) -> Iterable[Document]:
         if not (record := self._settings.model) or not (self._model or any(changes.values())):
             return ()
-        if not (model := self._model or model_for(None, record)):
+        if not (model := fitting_model(self._model, record)):
             return ()  # It is a function. The next commit that has it makes up for this.
-        check_fit(model, record)
         from ..meaning.embedding import vector_documents
 
         last = self._last
