@@ -1,16 +1,13 @@
 """The search box, in a site on another origin than the search, under a strict policy."""
 
 import gzip
-import re
 
 import pytest
 from flask import Flask, request, send_from_directory
 
-from tests.browser.driving import GAP, assert_comes_into_view, needs_chromium, until
-from tests.support import ROOT
+from tests.browser.driving import FORM, GAP, assert_comes_into_view, needs_chromium, until
 from whoosh_htmlstrip.app import create_app
 
-(FORM,) = re.findall(r"(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
 PAGES = {
     "heron": "<html lang=en><title>&lt;i>Herons</title><link rel=stylesheet href=gap.css>"
     "<h2 id=food>Food</h2><div></div><p>🐟 A bird eats &lt;b>eels</p><div></div>",

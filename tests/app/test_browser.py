@@ -1,5 +1,4 @@
 import gzip
-import re
 from threading import Event
 
 import pytest
@@ -7,6 +6,7 @@ from flask import Flask, request, send_from_directory
 from werkzeug.middleware.dispatcher import DispatcherMiddleware
 
 from tests.browser.driving import (
+    FORM,
     GAP,
     assert_comes_into_view,
     click_through,
@@ -442,8 +442,7 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
     real.get("/<path:path>")(lambda path: send_from_directory(site, path))
     search = create_app(location, base_url="/")
     address = start_server(DispatcherMiddleware(real, {"/search": search}))
-    (form,) = re.findall("(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
-    publish(a=f"{form}<h2 id=b>Waders</h2>{GAP}<p>A heron or an egret</p>{GAP}")
+    publish(a=f"{FORM}<h2 id=b>Waders</h2>{GAP}<p>A heron or an egret</p>{GAP}")
 
     tab.goto(f"{address}/a.html")
     tab.fill("[name=q]", "egret")

@@ -1,8 +1,13 @@
+import re
 import time
 
 import pytest
 
+from tests.support import ROOT
+
 GAP = '<div style="height: 3000px"></div>'
+(FORM,) = re.findall("(?s)<form.*?</form>", (ROOT / "docs/site-search.md").read_text("utf-8"))
+"""The one that the manual gives a site's owner to paste."""
 
 
 def is_chromium(tab):
