@@ -157,7 +157,7 @@ def test_the_index_names_no_module_of_the_app(location, publish):
 def test_a_second_writer_is_turned_away(location, publish):
     store = IndexFolder(location)
     with store.locked(0), store.scratch() as scratch:
-        assert "is writing to" in only_message(publish(a="heron"))
+        assert "this thread is writing to" in only_message(publish(a="heron"))
         assert scratch.exists()
 
 

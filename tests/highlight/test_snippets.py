@@ -206,6 +206,17 @@ def test_a_loaded_hit_outlives_its_searcher(query):
     assert marked_words(mark_hit(hit, "body"))[-1] == "heron"
 
 
+@pytest.mark.parametrize(("always", "marks"), [(False, 1), (True, 2)])
+def test_always_retokenize_catches_an_edit_that_stored_offsets_miss(always, marks):
+    index = empty_index(body=html_field(chars=True))
+    with index.writer() as writer:
+        writer.add_document(body="heron", _stored_body="heron heron")
+    with index.searcher() as searcher:
+        results = searcher.find("body", "heron")
+        results.highlighter = HTMLHighlighter(always_retokenize=always)
+        assert marked_words(results[0].highlights("body")) == ["heron"] * marks
+
+
 def test_a_text_that_has_changed_since_it_was_indexed_is_marked_as_it_is():
     field, edited = html_field(chars=True, stored=False), "heron heron"
     hit = hit_for("heron", "heron", field)
