@@ -55,7 +55,7 @@ def test_kinds_of_query(query, expected, chars):
     hit = hit_for(PAGE, query, html_field(chars=chars))
     assert marked_words(mark_hit(hit, "body")) == expected.split()
     assert marked_words(hit.highlights("body")) == expected.split()
-    assert mark_html(PAGE, hit.results.q) == mark_hit(hit, "body")
+    assert mark_html(PAGE, hit.results.q, hit.searcher.schema["body"]) == mark_hit(hit, "body")
 
 
 @pytest.mark.parametrize("chars", [False, True])

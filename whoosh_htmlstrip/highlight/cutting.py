@@ -13,6 +13,7 @@ the edge of a word. Places are in a `View`'s text, and widths are those of that 
 """
 
 import re
+from itertools import groupby
 from typing import NamedTuple
 
 from ..folding import FOLDS, HANGUL, INVISIBLE, JAMO, MARK, RAISED, UNSPACED, shape_of
@@ -74,6 +75,24 @@ def around(view: View, block: Block, core: Core, bounds: Span, size: int) -> Spa
     else:
         start, end = _with_neighbours(view, (start, end), (low, high), block, core.start)
     return _cut_to_size(view, core, (start, end), size)
+
+
+def surrounded(view: View, core: Core, bounds: Span, size: int, surround: int) -> Span:
+    """The core with up to `surround` characters of its section on each side, cut to `size`."""
+    low = view.reach(core.start, bounds[0], surround)
+    high = view.reach(core.end, bounds[1], surround)
+    by_section = groupby(
+        view.blocks(low, high), lambda b: view.section_at(view.next_visible(b.start))
+    )
+    sections = (list(blocks) for _, blocks in by_section)
+    section = next(blocks for blocks in sections if core.start < blocks[-1].end)
+    tidy = view.tidy(max(low, section[0].start), max(min(high, section[-1].end), core.end))
+
+    text, (start, end) = tidy.text, tidy.text_span(core.start, core.end)
+    first = _cut(text, start, start - surround) if start > surround else 0
+    last = _cut(text, end, end + surround) if end + surround < len(text) else len(text)
+    low, high = tidy.source_span(first, last)
+    return _cut_to_size(view, core, (min(low, core.start), max(high, core.end)), size)
 
 
 def opening(view: View, size: int) -> Span:

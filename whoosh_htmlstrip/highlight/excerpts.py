@@ -6,6 +6,7 @@ one that another holds, and join two that touch.
 """
 
 from collections.abc import Iterable
+from itertools import takewhile
 from typing import Any
 
 from whoosh.highlight import Fragment
@@ -58,6 +59,17 @@ class Excerpt(Fragment):  # type: ignore[misc]
         return {word for match in self.matches for word in match.weights}
 
 
+class _ExcerptInView(Fragment):  # type: ignore[misc]
+    """What an order function sees: an excerpt's place in the view, and its length as shown."""
+
+    def __init__(self, excerpt: Excerpt) -> None:
+        super().__init__(excerpt.view.text, excerpt.tokens, *excerpt.span)
+        self._length = len(excerpt.text)
+
+    def __len__(self) -> int:
+        return self._length
+
+
 def best_excerpts(
     view: View,
     matches: Iterable[WordMatch],
@@ -70,8 +82,10 @@ def best_excerpts(
 
     :param fallback: give the start of the text if there are no matches.
     """
-    tokens, fragmenter = MatchTokens(view, matches), highlighter.fragmenter
-    size = (fragmenter if isinstance(fragmenter, BlockFragmenter) else BlockFragmenter()).maxchars
+    fragmenter = highlighter.fragmenter
+    limits = fragmenter if isinstance(fragmenter, BlockFragmenter) else BlockFragmenter()
+    size, end = limits.maxchars, limits.end_of_search(view)
+    tokens = MatchTokens(view, takewhile(lambda match: match.end <= end, matches))
     shortlist = Shortlist(highlighter.scorer, minscore, top)
     if not tokens and fallback:
         ranked = [Fragment(view.text, [], *opening(view, size))]
@@ -83,10 +97,10 @@ def best_excerpts(
         # Someone who asks for two words in each snippet wants them even from two cut sentences.
         by_sentence = minscore <= 1
         ranked = shortlist.best_first(
-            block_fragments(view, tokens, size, by_sentence, shortlist.may_win)
+            block_fragments(view, tokens, fragmenter, by_sentence, shortlist.may_win)
         )
     chosen = _Choice(tokens, size).of(ranked, top)
-    return sorted(chosen, key=lambda e: highlighter.order(Fragment(view.text, e.tokens, *e.span)))
+    return sorted(chosen, key=lambda excerpt: highlighter.order(_ExcerptInView(excerpt)))
 
 
 def _by_stock_fragmenter(

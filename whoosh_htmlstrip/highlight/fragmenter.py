@@ -18,7 +18,7 @@ from ..lazy import lazy
 from ..offsets import Span
 from ..page.layout import Block
 from ..page.sentences import sentence_starts
-from .cutting import Core, around, opening
+from .cutting import Core, around, opening, surrounded
 from .view import View
 
 _FOR_MATCHES = 4 / 5
@@ -37,9 +37,14 @@ class BlockFragment(Fragment):  # type: ignore[misc]
     """
 
     def __init__(
-        self, view: View, block: Block, sentences: list[list[Any]], lead_in: list[Any], size: int
+        self,
+        view: View,
+        block: Block,
+        sentences: list[list[Any]],
+        lead_in: list[Any],
+        fragmenter: "BlockFragmenter",
     ) -> None:
-        self.view, self.block, self._size = view, block, size
+        self.view, self.block, self._fragmenter = view, block, fragmenter
         self.sentences, self.lead_in = sentences, lead_in
         self.text, self.matches = view.text, list(chain.from_iterable(sentences))
 
@@ -68,18 +73,39 @@ class BlockFragment(Fragment):  # type: ignore[misc]
             enough=min(max(end_of_first.values()), high),
             end=min(inside[-1].endchar, high),
         )
-        return around(self.view, self.block, core, (low, high), self._size)
+        size, surround = self._fragmenter.maxchars, self._fragmenter.surround
+        if surround is None:
+            return around(self.view, self.block, core, (low, high), size)
+        return surrounded(self.view, core, (low, high), size, surround)
 
 
 class BlockFragmenter(Fragmenter):  # type: ignore[misc]
-    """Makes fragments of up to `maxchars` characters that keep to one block where they can."""
+    """Makes fragments of up to `maxchars` characters that keep to one block where they can.
 
-    charlimit = None
+    Its arguments are those of Whoosh's default fragmenter, and can be set as attributes too.
 
-    def __init__(self, maxchars: int = 200) -> None:
+    :param surround: show up to this many characters before and after the matches, in place of
+        their sentences.
+    :param charlimit: look for matches only in this many characters of the visible text.
+    """
+
+    surround: int | None = None
+    charlimit: int | None = None
+
+    def __init__(
+        self, maxchars: int = 200, surround: int | None = None, charlimit: int | None = None
+    ) -> None:
         if not isinstance(maxchars, int) or maxchars < 1:
             raise ValueError(f"maxchars must be a whole number above 0, not {maxchars!r}")
-        self.maxchars = maxchars
+        self.maxchars, self.surround, self.charlimit = maxchars, surround, charlimit
+
+    def end_of_search(self, view: View) -> int:
+        """The offset of the view's source at which `charlimit` is reached."""
+        if self.charlimit:
+            visible = view.tidy(0, view.reach(0, len(view.text), self.charlimit))
+            if self.charlimit < len(visible.text):
+                return view.mapped.source_span(*visible.source_span(0, self.charlimit))[1]
+        return len(view.mapped.source)
 
     def must_retokenize(self) -> bool:
         return False
@@ -90,7 +116,8 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
     def fragment_matches(self, text: str, matched_tokens: Sequence[Any]) -> list[Fragment]:
         """For Whoosh's own highlighter, which wants every fragment at once and none overlapping."""
         view = View(FilteredText(text))
-        found = list(block_fragments(view, matched_tokens, self.maxchars))
+        end = self.end_of_search(view)
+        found = list(block_fragments(view, (t for t in matched_tokens if t.endchar <= end), self))
         if not found:
             return [Fragment(text, [], *opening(view, self.maxchars))]
         fragments: list[Fragment] = []
@@ -104,7 +131,7 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
 def block_fragments(
     view: View,
     matches: Iterable[Any],
-    size: int,
+    fragmenter: BlockFragmenter,
     by_sentence: bool = True,
     may_win: Callable[[Block, list[Any]], bool] = lambda block, matches: True,
 ) -> Iterator[BlockFragment]:
@@ -113,6 +140,7 @@ def block_fragments(
     :param by_sentence: False to gather matches by their distance alone.
     :param may_win: is given a block and its matches, and says whether their fragments are wanted.
     """
+    size = fragmenter.maxchars
     for block, group in groupby(matches, lambda match: view.block_at(match.startchar)):
         in_block = iter(group)
         first = list(islice(in_block, _FEW_MATCHES))
@@ -126,7 +154,7 @@ def block_fragments(
             runs = ([crowd] for crowd in _crowds(view, chain(first, in_block), size))
         lead_in: list[Any] = []
         for sentences in runs:
-            yield BlockFragment(view, block, sentences, lead_in, size)
+            yield BlockFragment(view, block, sentences, lead_in, fragmenter)
             lead_in = sentences[-1]
 
 

@@ -12,6 +12,7 @@ from whoosh.qparser import QueryParser
 from whoosh.query import Query
 
 from ..analysis.chain import needs_phrases
+from ..analysis.field import HTML
 from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
 from ..internals.word_list_reader import WordListReader
 from ..offsets import Span, union
@@ -269,8 +270,8 @@ def mark_html(
     '<i>old <mark>light</mark></i><mark>house</mark>'
 
     :param query: a Whoosh query, or a string in Whoosh's query language.
-    :param analyzer: how to find words: a field such as `HTML()`, or an analyzer, which is wrapped
-        in `HTMLStripAnalyzer` if it needs to be.
+    :param analyzer: how to find words: a field, by default `HTML()`; or an analyzer, which is
+        wrapped in `HTMLStripAnalyzer` if it needs to be.
     :param fieldname: the field of the query that `source` stands for; by default, all of them.
     """
     marker = Marker(tag, attrs, first_id, id_from, numbered, wrap)
@@ -296,6 +297,8 @@ def _highlighter_for(query: Any, analyzer: Any, fieldname: str | None) -> QueryH
 
 def _field_for(analyzer: Any) -> Any:
     """A field that strips HTML. With our tokenizer, `os.path` is a phrase, as in `HTML()`."""
+    if analyzer is None:
+        return HTML()
     analyzer = analyzer if strippers_of(analyzer) else HTMLStripAnalyzer(analyzer)
     return TEXT(
         analyzer=analyzer, multitoken_query="phrase" if needs_phrases(analyzer) else "default"

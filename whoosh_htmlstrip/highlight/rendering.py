@@ -4,6 +4,7 @@ A snippet also says where it came from. In a whole page we look that up. A secti
 tell where in its page it stood, so whoever stored it says that, with an `Origin`.
 """
 
+import html
 import re
 from bisect import bisect_left
 from collections import defaultdict
@@ -26,27 +27,50 @@ from .snippet import Snippet
 from .tagging import SafeHTML, Style, escape, tagged, with_ellipses
 
 _FORMATTING = names("b br code del em i ins kbd pre s samp strong sub sup u var")
+_ELLIPSIS = " … "
 _SPACE = re.compile("(?<! ·) (?!· )")  # Not those beside the dot between blocks.
 _DOCTYPE = re.compile(r"(?>[\s\ufeff]|<!--.*?-->|<\?[^>]*+>)*+<!doctype", re.IGNORECASE | re.DOTALL)
 
 
 class MarkFormatter(Formatter):  # type: ignore[misc]
-    """The default formatter: escaped text, with a bare `<mark>` around each match."""
+    """The default formatter: escaped text, with a bare `<mark>` around each match.
 
-    between = " … "
+    It has the settings of Whoosh's `HtmlFormatter`, but writes no class until one is named.
+    """
+
+    tagname = "mark"
+    between = _ELLIPSIS
+    classname = ""
+    termclass = ""
+    """Each word of the query gets this class, with a number below `maxclasses` after it."""
+    maxclasses = 5
+    attrquote = '"'
+
+    def __init__(self) -> None:
+        self.clean()
+
+    def clean(self) -> None:
+        """Number the words from 0 again."""
+        self._numbers: dict[str, int] = {}
 
     def _text(self, text: str) -> str:
         return escape(text)
 
     def format_token(self, text: str, token: Any, replace: bool = False) -> str:
-        return f"<mark>{self._text(get_text(text, token, replace))}</mark>"
+        number = self._numbers.setdefault(token.text, len(self._numbers)) % self.maxclasses
+        classes = self.classname, self.termclass and f"{self.termclass}{number}"
+        written, quote = html.escape(" ".join(filter(None, classes))), self.attrquote
+        attribute = f" class={quote}{written}{quote}" if written else ""
+        word = self._text(get_text(text, token, replace))
+        return f"<{self.tagname}{attribute}>{word}</{self.tagname}>"
 
     def format(self, fragments: Sequence[Any], replace: bool = False) -> SafeHTML:
         if not fragments or not isinstance(fragments[0], Excerpt):
             return SafeHTML(super().format(fragments, replace))
         pieces = [self.format_fragment(fragments[0], replace)]
         for before, excerpt in pairwise(fragments):
-            joint = before.joint(excerpt)
+            # An ellipsis would say that text is left out. Any other `between` is always written.
+            joint = before.joint(excerpt) if self.between == _ELLIPSIS else None
             pieces += (
                 self.between if joint is None else joint,
                 self.format_fragment(excerpt, replace),
