@@ -195,3 +195,18 @@ def test_a_page_with_many_names_keeps_them_apart(count):
 )
 def test_a_hundred_thousand_elements(source, selector, count):
     assert len(Page(source).select(selector)) == count
+
+
+@pytest.mark.parametrize("name", ["ac:parameter", "ac:plain-text-body", "o:p", "dc:date"])
+def test_a_name_with_a_colon_gets_a_hint_that_works(name):
+    page = Page(f"<div><{name}>a</{name}>b</div>")
+    with pytest.raises(ValueError, match="escape its colon") as raised:
+        page.select(f"nav, div > {name}:first-child")
+    escaped = str(raised.value).split()[-1]
+    assert [element.text for element in page.select(escaped)] == ["a"]
+
+
+@pytest.mark.parametrize("selector", ["x:has(a)", "x::before", "x :hover", "x:first-child !"])
+def test_what_cannot_be_a_name_gets_no_hint_about_its_colon(selector):
+    with pytest.raises(ValueError, match=r"can't read '[^']*'$"):
+        Page("").select(selector)

@@ -11,7 +11,7 @@ import sys
 from functools import lru_cache
 from typing import NamedTuple, NoReturn
 
-from ..scan.elements import fold_case, names
+from ..scan.elements import FOREIGN, KNOWN, fold_case, names
 
 
 class Named(NamedTuple):
@@ -79,6 +79,7 @@ _COMBINATOR = re.compile(r"\s*([>+~])\s*|\s+(?=[^\s,)])")
 _COMMA = re.compile(r"\s*,\s*")
 _CLOSE = re.compile(r"\s*\)")
 _PART = re.compile(r"\s*(\[[^]]*]?|::?[\w-]*(?:\([^)]*\)?)?|\S+)")
+_PREFIXED_NAME = re.compile(r"(?<![\w-])(?P<prefix>[\w-]++):[\w-]++(?!\()")  # ac:parameter
 
 _VALUES_IN_ANY_CASE = names(
     "accept accept-charset align alink axis bgcolor charset checked clear codetype color compact"
@@ -110,6 +111,11 @@ class _Parser:
     def refuse(self, cause: str = "") -> NoReturn:
         part = _PART.match(self.text, self.position)
         cause = cause or (f"can't read {part[1]!r}" if part else "it ends too soon")
+        for name in _PREFIXED_NAME.finditer(self.text):
+            is_html = fold_case(name["prefix"]) in KNOWN - FOREIGN  # As in "a:hover".
+            if name.end("prefix") == self.position and not is_html:
+                escaped = name[0].replace(":", "\\:")
+                cause += f"; if {name[0]} is one name, escape its colon: {escaped}"
         raise ValueError(f"unsupported selector {self.text!r}: {cause}")
 
     def selector(self, depth: int) -> Selector:
