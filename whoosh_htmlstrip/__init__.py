@@ -18,6 +18,7 @@ from .page.options import StripOptions
 from .page.page import Element, Page, element_text, strip_html
 from .page.passages import Passage
 from .page.sections import Section
+from .scan.elements import INLINE as INLINE_TAGS
 from .search.index import PageIndex
 from .search.results import Explanation, FoundPassage, Result, Results, StoredPage
 from .sites.furniture import furniture_selector
@@ -35,6 +36,7 @@ from .twins import SCANNER
 
 __all__ = [
     "HTML",
+    "INLINE_TAGS",
     "SCANNER",
     "AnalyzerOptions",
     "BlockFragmenter",

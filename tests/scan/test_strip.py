@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from tests import invariants, strategies
 from tests.support import text_of
-from whoosh_htmlstrip import strip_html
+from whoosh_htmlstrip import INLINE_TAGS, strip_html
 
 TAGS = [
     ("un<b>usu</B>al<wbr>ly", "unusually"),
@@ -84,6 +84,8 @@ def test_rules(source, text):
         ({"escaped_tags": ["template"]}, "<template>x</template>", "<template></template>"),
         ({"inline_tags": []}, "un<b>usual</b>", "un usual"),
         ({"inline_tags": ["hi"]}, "un<hi>usual</hi><b>ly", "unusual ly"),
+        ({"inline_tags": INLINE_TAGS | {"hi"}}, "un<hi>usual</hi><b>ly", "unusually"),
+        ({"inline_tags": [*INLINE_TAGS, "hi"]}, "un<hi>usual</hi><b>ly", "unusually"),
         ({"keep_cdata": True}, "a<![CDATA[<b>&amp;]]>c", "a<b>&amp;c"),
         ({"keep_cdata": True}, "a<![CDATA[<b>", "a<b>"),
         ({"bare_entities": True}, "&copy 1 &notit; &#65x", "© 1 ¬it; Ax"),
@@ -92,6 +94,11 @@ def test_rules(source, text):
 )
 def test_options(options, source, text):
     assert text_of(source, **options) == text
+
+
+@given(strategies.soup)
+def test_inline_tags_is_the_default_of_its_option(source):
+    assert strip_html(source, inline_tags=INLINE_TAGS).text == strip_html(source).text
 
 
 def test_every_named_reference():
