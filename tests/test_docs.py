@@ -33,6 +33,31 @@ def test_code_samples(page, capsys):
     assert not doctest.DocTestRunner().run(session).failed
 
 
+REPLIES = {
+    "Gmail": """<div dir="ltr">Agreed</div><br><div class="gmail_quote gmail_quote_container">
+        <div dir="ltr" class="gmail_attr">On Monday, Ann wrote:<br></div>
+        <blockquote class="gmail_quote"><div dir="ltr">Lunch?</div></blockquote></div>""",
+    "Outlook": """<div class="elementToProof">Agreed</div><div id="appendonsend"></div><hr>
+        <div id="divRplyFwdMsg" dir="ltr"><font><b>From:</b> Ann<br></font></div>
+        <div><p class="x_MsoNormal">Lunch?</p></div>""",
+    "Apple Mail": """<body dir="auto">Agreed<div dir="ltr"><br><blockquote type="cite">On Monday,
+        Ann wrote:<br></blockquote></div><blockquote type="cite"><div>Lunch?</div></blockquote>""",
+    "Thunderbird": """<div class="moz-cite-prefix">On 1/2/26, Ann wrote:<br></div>
+        <blockquote type="cite" cite="mid:1@example.org"><pre>Lunch?</pre></blockquote><p>Agreed""",
+}
+
+
+@pytest.mark.parametrize("program", REPLIES)
+def test_the_recipe_for_mail_leaves_only_the_reply(program):
+    samples = doctest.DocTestParser().get_examples(
+        "".join(blocks(ROOT / "docs/recipes.md", "pycon"))
+    )
+    names = {}
+    exec(next(sample.source for sample in samples if sample.source.startswith("QUOTES")), names)
+    reply = whoosh_htmlstrip.strip_html(REPLIES[program], exclude=names["QUOTES"])
+    assert reply.text.split() == ["Agreed"]
+
+
 @each_page
 def test_links_lead_somewhere(page):
     for path, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text("utf-8")):
