@@ -20,7 +20,8 @@ class Heavy(Filter):
 def test_the_defaults():
     field = Schema(body=HTML)["body"]
     assert field.stored
-    assert field.supports("characters")
+    assert field.supports("positions")
+    assert not field.supports("characters")
     tokens = field.analyzer("<h1>A</h1><h2>B</h2><h6>C</h6><a>D</a><a>E</a>", positions=True)
     assert [(t.text, t.pos, t.boost) for t in tokens] == [
         ("a", 0, 3),

@@ -170,7 +170,7 @@ def test_very_many_offsets_are_not_read(monkeypatch):
 @pytest.mark.parametrize("query", ["herons", "cafe", "elan", "tide", '"low tide"', "w*"])
 def test_stored_offsets_serve_folded_and_stemmed_words(query, monkeypatch):
     source = "<p>Herons, caf&eacute; Élan, low t<b>id</b>e " + " ".join(f"w{n}" for n in range(50))
-    hit = hit_for(source, query, HTML(lang="en"))
+    hit = hit_for(source, query, HTML(lang="en", chars=True))
     monkeypatch.delattr(CharFilterAnalyzer, "indexed_words")
     assert "<mark>" in mark_hit(hit, "body")
 

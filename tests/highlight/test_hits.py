@@ -11,7 +11,7 @@ from whoosh_htmlstrip.highlight.value import FieldValue
 
 @pytest.mark.parametrize("order", [1, -1, 3])
 def test_hits_in_any_order_and_segment_get_their_own_offsets(order, monkeypatch):
-    index = RamStorage().create_index(Schema(id=ID, body=HTML()))
+    index = RamStorage().create_index(Schema(id=ID, body=HTML(chars=True)))
     for segment in range(0, 450, 150):  # More than one block of postings in each.
         writer = index.writer()
         for n in range(segment, segment + 150):

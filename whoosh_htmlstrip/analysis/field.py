@@ -9,9 +9,10 @@ from collections.abc import Iterator
 from typing import Any, Unpack
 
 from whoosh.fields import TEXT
-from whoosh.formats import Characters, Positions
+from whoosh.formats import Characters
 
 from ..internals.batches import keeping_wordless_batch
+from ..internals.posting_formats import TolerantCharacters, TolerantPositions, stock, tolerant
 from ..internals.vectors import preparing_values
 from ..page.options import check_known, require_text
 from .filtered import FilteredText
@@ -45,7 +46,8 @@ class FieldOptions(AnalyzerOptions, total=False):
 class HTML(TEXT):  # type: ignore[misc]
     """A field for HTML that finds every word a reader can see.
 
-    It is stored, with offsets. Headings weigh more, and a phrase keeps to one block.
+    It is stored, headings weigh more, and a phrase keeps to one block. Its postings have the format
+    that `TEXT` has with the same arguments, so either field can go on with the other's index.
 
     >>> list(HTML().process_text("List<String>"))
     ['list', 'string']
@@ -70,17 +72,23 @@ class HTML(TEXT):  # type: ignore[misc]
         }
 
         arguments.setdefault("stored", True)
-        phrase = options.get("phrase", True)
-        has_positions = arguments.setdefault("chars", phrase) or phrase
+        has_positions = options.get("phrase", True) or options.get("chars")
         arguments.setdefault("multitoken_query", "phrase" if has_positions else "and")
         arguments["field_boost"] = float(options.get("field_boost", 1))
         super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)
+        self.format: Any = tolerant(self.format)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return vars(self) | {"format": stock(self.format)}
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        self.__dict__.update(state, format=tolerant(state["format"]))
 
     @property
     def vector(self) -> Any:
         """The format of the term vector, if there is one. It too reads a list as one page."""
         stored = self.__dict__.get("vector")
-        return preparing_values(stored, as_one_page) if stored else None
+        return preparing_values(tolerant(stored), as_one_page) if stored else None
 
     @vector.setter
     def vector(self, vector_format: Any) -> None:
@@ -89,7 +97,7 @@ class HTML(TEXT):  # type: ignore[misc]
     def index(self, value: Any, **arguments: Any) -> Any:
         # Whoosh takes a list for words that are analyzed already, and would index their tags.
         value = as_one_page(value)
-        if arguments or type(self.format) not in (Characters, Positions):
+        if arguments or type(self.format) not in (TolerantCharacters, TolerantPositions):
             return super().index(value, **arguments)
         return keeping_wordless_batch(self._postings(require_text(value)))
 

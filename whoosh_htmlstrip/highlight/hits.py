@@ -12,9 +12,8 @@ from operator import attrgetter
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from whoosh.reading import TermNotFound
-
 from ..analysis.field import HTML, as_one_page
+from ..internals.posting_formats import with_positions
 from ..internals.word_list_reader import WordListReader
 from ..query.corpus import idf
 from .field_query import FieldQuery, WordMatch, needs_lexicon
@@ -127,6 +126,7 @@ class _Segment:
         if field_query.terms and self._schema[fieldname].supports("characters") and not retokenize:
             rows = self._stored_offsets(fieldname, len(value.source))
             # This may not be the text that was indexed: it may have come as _stored_<field>.
+            # And the spans are empty if the document is older than the field's `chars=True`.
             if rows is not None and all(
                 value.spells(start, end, term) for start, end, _, term in rows
             ):
@@ -164,13 +164,12 @@ class _Segment:
         docnums = {self._docnum, *(docnum - self._first_docnum for _, docnum in upcoming)}
         found: dict[int, dict[str, bytes]] = {n: {} for n in sorted(docnums) if 0 <= n < count}
         for term in terms:
-            try:
-                postings = self._reader.postings(fieldname, term)
-            except TermNotFound:
+            if (fieldname, term) not in self._reader:  # A BufferedWriter's raises no TermNotFound.
                 continue
+            postings = self._reader.postings(fieldname, term)
             for docnum, of_document in found.items():
                 if postings.is_active() and postings.id() < docnum:
                     postings.skip_to(docnum)
                 if postings.is_active() and postings.id() == docnum:
-                    of_document[term] = postings.value()
+                    of_document[term] = with_positions(postings.value())
         return found

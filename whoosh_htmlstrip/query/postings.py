@@ -7,12 +7,11 @@ sections as one page, their frequencies must be added up first. So each term is 
 from array import array
 from bisect import bisect_left
 from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
 from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
 
-from whoosh.reading import TermNotFound
+from ..internals.posting_formats import with_positions
 
 _TERMS_KEPT = 4096
 _WORTH_SKIPPING = 300
@@ -55,14 +54,14 @@ def _read(
 ) -> TermPostings:
     documents, frequencies, values = array("i"), array("d"), []
     for leaf, first in leaves:
-        with suppress(TermNotFound):
+        if (fieldname, term) in leaf:  # A BufferedWriter's leaf raises no TermNotFound.
             matcher = leaf.postings(fieldname, term)
             has_positions = matcher.supports("positions")
             for document in _each(matcher) if wanted is None else _some(matcher, first, wanted):
                 documents.append(first + document)
                 frequencies.append(matcher.weight())
                 if has_positions:
-                    values.append(matcher.value())
+                    values.append(with_positions(matcher.value()))
     if not documents:
         return _ABSENT
     edges = array("q", accumulate(map(len, values), initial=0))

@@ -96,7 +96,8 @@ class _SegmentTerms:
     def __init__(self, leaf: Any, fieldname: str) -> None:
         self.terms: dict[str, tuple[str, ...]] = {}
         """By key."""
-        for encoded in leaf.lexicon(fieldname):
+        has_field = fieldname in leaf.indexed_field_names()  # Or a BufferedWriter's leaf raises.
+        for encoded in leaf.lexicon(fieldname) if has_field else ():
             key = key_of(term := encoded.decode(errors="replace"))
             if "\n" not in key:
                 key = term if key == term else key  # One string serves as both.

@@ -91,7 +91,7 @@ class Settings:
             ENTRY: STORED(),
             # Whoosh can write wrong offsets for a column that the last documents lack.
             SOURCE: COLUMN(VarBytesColumn(allow_offsets=False)),
-            BODY: HTML(chars=False, boosts={"a[href]": weights.IN_A_LINK}, **rest),
+            BODY: HTML(boosts={"a[href]": weights.IN_A_LINK}, **rest),
             HEADING: TEXT(UnicodeAnalyzer(), stored=True),
             ANCHOR: TEXT(UnicodeAnalyzer(), stored=True),
             TERMS: KEYWORD(),
@@ -99,7 +99,7 @@ class Settings:
             SPAN: STORED(),
             ORIGINS: STORED(),
             NOTES: STORED(),
-            WHOLE_PAGE: HTML(stored=False, boosts={}, **options),
+            WHOLE_PAGE: HTML(stored=False, chars=True, boosts={}, **options),
         }
         return cls(Schema(**ours, **_checked({} if fields is None else fields)))
 
