@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from whoosh.classify import Bo1Model
 from whoosh.fields import ID, IDLIST, KEYWORD, NGRAM, TEXT
 from whoosh.index import Index
 from whoosh.query import NullQuery, Query
@@ -13,6 +14,7 @@ from .analysis.stemming import language_code
 from .highlight.highlighter import HTMLHighlighter
 from .query.compiled import TypedQuery, documents_matching
 from .query.corpus import Corpus
+from .query.key_terms import KeyTerms, language_of
 from .query.parser import Reading, parse
 from .query.plan import NOTHING, Plan
 from .query.synonyms import synonyms_in
@@ -46,7 +48,7 @@ class SearchBoxParser:
         if not isinstance(lang, str | None):
             raise TypeError(f'lang takes a language such as "de", not {lang!r}')
         boosts = _checked(fields, searcher.schema)
-        langs = [lang] if lang else [_lang_of(searcher.schema[name]) for name in boosts]
+        langs = [lang] if lang else [language_of(searcher.schema[name]) for name in boosts]
         codes = [code for code in dict.fromkeys(map(language_code, langs)) if code]
         self._searcher = searcher
         self._reading = Reading(boosts, codes or ["en"], synonyms_in(synonyms))
@@ -71,7 +73,8 @@ class SearchBoxParser:
 class HTMLSearcher(Searcher):  # type: ignore[misc]
     """A Whoosh searcher whose results already have an `HTMLHighlighter`.
 
-    It takes an index, and the keywords of `index.searcher()`.
+    It takes an index or a reader, and the keywords of `index.searcher()`. Its key terms, by which
+    `more_like_this` searches, have no stop words.
     """
 
     def __init__(self, index: Any, **arguments: Any) -> None:
@@ -98,6 +101,33 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
         parser = SearchBoxParser(self, fields, lang=lang, synonyms=synonyms, **rights)
         return self.search(parser.parse(text), **arguments)
 
+    def key_terms(
+        self,
+        docnums: Iterable[int],
+        fieldname: str,
+        numterms: int = 5,
+        model: Any = Bo1Model,
+        normalize: bool = True,
+    ) -> Any:
+        """Return the terms that best say what these documents are about, each with its score."""
+        terms = KeyTerms(self.reader(), fieldname, model)
+        for docnum in docnums:
+            terms.add_document(docnum)
+        return terms.expanded_terms(numterms, normalize)
+
+    def key_terms_from_text(
+        self,
+        fieldname: str,
+        text: str,
+        numterms: int = 5,
+        model: Any = Bo1Model,
+        normalize: bool = True,
+    ) -> Any:
+        """Return the key terms of a value that need not be in the index."""
+        terms = KeyTerms(self.reader(), fieldname, model)
+        terms.add_text(text)
+        return terms.expanded_terms(numterms, normalize)
+
     def search_with_collector(self, q: Any, collector: Any, *args: Any, **kwargs: Any) -> None:
         """Every search comes through here, and leaves it to the collector to make the results."""
         plain_results = type(collector).results
@@ -105,10 +135,20 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
         def results() -> Any:
             made = plain_results(collector)
             made.highlighter = HTMLHighlighter()
+            if type(made) is Results:  # A user's collector may have a class of its own.
+                made.__class__ = _Results
             return made
 
         collector.results = results
         super().search_with_collector(q, collector, *args, **kwargs)
+
+
+class _Results(Results):  # type: ignore[misc]
+    """Results that ask their searcher for key terms. Whoosh's own work them out by themselves."""
+
+    def key_terms(self, fieldname: str, docs: int = 10, *args: Any, **kwargs: Any) -> Any:
+        docnums = [docnum for _, docnum in self.top_n[:docs]]
+        return self.searcher.key_terms(docnums, fieldname, *args, **kwargs)
 
 
 def _admitted(searcher: Any, allowed: Any, masked: Any) -> bytes | None:
@@ -147,10 +187,3 @@ def _checked(fields: Fields, schema: Any) -> dict[str, float]:
         if not isinstance(boost, int | float) or not 0 <= boost < math.inf:
             raise ValueError(f"the boost of field {name!r} must be 0 or more, not {boost!r}")
     return boosts
-
-
-def _lang_of(field: Any) -> str | None:
-    """That of the field's stemmer, ours or Whoosh's."""
-    analyzer = getattr(field.analyzer, "analyzer", field.analyzer)
-    langs = (getattr(step, "lang", None) for step in getattr(analyzer, "items", ()))
-    return next(filter(None, langs), None)

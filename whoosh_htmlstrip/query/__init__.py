@@ -7,5 +7,5 @@
 
 `parser.py` runs them, and once more on the corrected text if a word was misspelt. They learn of the
 index only through a `corpus.py`, which shows them just the documents that the reader may see.
-`compiled.py` makes the Whoosh query.
+`compiled.py` makes the Whoosh query. `key_terms.py` chooses the words of a "more like this" query.
 """
