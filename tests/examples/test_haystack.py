@@ -19,6 +19,7 @@ from haystack.models import SearchResult
 from haystack.query import SearchQuerySet
 from whoosh.analysis import CharsetFilter, NgramWordAnalyzer, StemmingAnalyzer
 from whoosh.highlight import UppercaseFormatter
+from whoosh.index import open_dir
 from whoosh.support.charset import accent_map
 
 from tests.support import ROOT, marked_words, run_python
@@ -336,10 +337,43 @@ def test_an_index_keeps_its_stemmer_until_it_is_rebuilt(project):
     assert found("książka") == ["1"]
 
 
-def test_any_other_change_of_analyzer_applies_at_once(project):
+def test_a_change_of_stripping_applies_at_once(project):
     project([index_for(Post, HTML().analyzer)], Post(1, body="x"))
     project([index_for(Post, HTML(lang="en", exclude="nav").analyzer)], Post(2, body=PAGE))
-    assert (found("menu"), found("theory")) == ([], ["2"])
+    assert (found("menu"), found("theories")) == ([], ["2"])
+
+
+def test_an_index_of_an_earlier_release_keeps_its_analyzer_until_it_is_rebuilt(project, tmp_path):
+    with zipfile.ZipFile(ROOT / "tests/fixtures/index-1.3.zip") as archive:
+        archive.extractall(tmp_path / "old")
+    old, new = open_dir(str(tmp_path / "old")).schema["html"].analyzer, HTML().analyzer
+    folder = str(tmp_path / "index")
+
+    def start(analyzer, *posts):
+        auto = indexes.EdgeNgramField(model_attr="body", analyzer=analyzer)
+        project([index_for(Post, analyzer, auto=auto)], *posts, PATH=folder)
+        return connections["default"].get_backend()
+
+    start(old, Post(1, body="<p>Upgrade to 2.50 today"))
+    start(new, Post(2, body="<p>Upgrade to 2.50 today"))
+    backend = start(new)
+    assert found("2.50") == ["1", "2"]
+    assert backend.schema["text"].analyzer == old
+    backend.clear()
+    assert backend.schema["text"].analyzer == new
+
+
+def test_a_change_of_words_waits_for_a_rebuild(project):
+    project([index_for(Post, HTML().analyzer)], Post(1, body="<p>The café"))
+    project([index_for(Post, html())], Post(2, body="<p>The café"))
+    assert found("café") == ["1", "2"]
+
+
+def test_more_like_this_sets_stop_words_aside(project):
+    invoice = Post(1, body="<p>The invoice is in the post, and it is due. It is the last invoice.")
+    beach = Post(2, body="<p>The beach is at the end of the road, and it is a long walk.")
+    project([index_for(Post, HTML(lang="en").analyzer)], invoice, beach, Post(3, body="Invoices"))
+    assert [result.pk for result in SearchQuerySet().more_like_this(invoice)] == ["3"]
 
 
 @pytest.fixture

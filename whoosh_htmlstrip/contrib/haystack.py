@@ -20,17 +20,11 @@ from haystack.constants import DJANGO_CT, DJANGO_ID
 from haystack.models import SearchResult
 from whoosh.fields import KEYWORD, NGRAM, TEXT
 
-from .. import HTMLHighlighter, SafeHTML, snippets
+from .. import HTMLHighlighter, HTMLSearcher, SafeHTML, snippets
 from ..analysis.chain import needs_phrases
+from ..analysis.htmlstrip import strippers_of
 from ..query.synonyms import synonyms_in
-from .haystack_analyzers import (
-    differ_at_most_in_stemmer,
-    has_our_stemmer,
-    html_analyzers,
-    strips_html,
-    with_char_filters,
-    with_ngrams,
-)
+from .haystack_analyzers import as_indexed, html_analyzers, is_ours, with_char_filters, with_ngrams
 from .haystack_highlighting import HTMLTagHighlighter, requested_tags, with_tags
 from .haystack_search_box import SearchBoxPlugin, SearchBoxQuery, correction, packed, unpacked
 
@@ -54,23 +48,24 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
 
     def setup(self) -> None:
         super().setup()
-        self._keep_stemmers_of_index()
+        self._keep_analyzers_of_index()
+        self.index.searcher = partial(HTMLSearcher, self.index)  # For `more_like_this`.
         if self.has_search_box:
             self.parser.add_plugin(SearchBoxPlugin(self))
 
-    def _keep_stemmers_of_index(self) -> None:
-        """Haystack ignores the schema in an index, whose terms another stemmer would not find."""
-        stemmed = [name for name, field in self.schema.items() if has_our_stemmer(field.analyzer)]
-        if not stemmed:
+    def _keep_analyzers_of_index(self) -> None:
+        """Haystack ignores the schema in an index, whose terms another analyzer would not find."""
+        ours = [name for name, field in self.schema.items() if is_ours(field.analyzer)]
+        if not ours:
             return
         try:
             stored = self.storage.open_index().schema
         except (ImportError, AttributeError):  # It names a class that the project no longer has.
             return
-        for name in stemmed:
-            field = self.schema[name]
-            if name in stored and differ_at_most_in_stemmer(field.analyzer, stored[name].analyzer):
-                field.analyzer = stored[name].analyzer
+        for name in ours:
+            if name in stored and is_ours(stored[name].analyzer):
+                field = self.schema[name]
+                field.analyzer = as_indexed(field.analyzer, stored[name].analyzer)
 
     def build_schema(self, fields: Mapping[str, Any]) -> tuple[str, Any]:
         shared = html_analyzers(self._search_indexes().values())
@@ -162,7 +157,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
         return {
             name
             for name, field in self.schema.items()
-            if name in names and strips_html(field.analyzer)
+            if name in names and strippers_of(field.analyzer)
         }
 
     def _search_indexes(self) -> Any:

@@ -4,6 +4,7 @@ Haystack builds Whoosh's schema itself, at every start, and passes an analyzer o
 fields. These functions work out what each field should have.
 """
 
+import copy
 from collections.abc import Iterable
 from functools import reduce
 from operator import or_
@@ -13,24 +14,31 @@ from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-u
 from whoosh.analysis import NgramFilter, NgramTokenizer, StopFilter
 from whoosh.analysis.analyzers import CompositeAnalyzer
 
-from .. import CharFilterAnalyzer, HTMLStripCharFilter, SafeStemFilter
+from .. import CharFilterAnalyzer, SafeStemFilter, UnicodeAnalyzer
 from ..analysis.chain import token_steps
+from ..analysis.htmlstrip import strippers_of
 
 
-def strips_html(analyzer: object) -> bool:
-    return any(isinstance(step, HTMLStripCharFilter) for step in _char_filters(analyzer))
+def is_ours(analyzer: Any) -> bool:
+    """Return whether any part of an analyzer comes from this library."""
+    parts = analyzer, *token_steps(analyzer)
+    return any(isinstance(p, CharFilterAnalyzer | UnicodeAnalyzer | SafeStemFilter) for p in parts)
 
 
-def has_our_stemmer(analyzer: Any) -> bool:
-    return any(isinstance(step, SafeStemFilter) for step in token_steps(analyzer))
+def as_indexed(named: Any, stored: Any) -> Any:
+    """Return the analyzer that an index has stored, reading what the project now asks of a page.
 
-
-def differ_at_most_in_stemmer(one: Any, other: Any) -> bool:
-    def unstemmed(analyzer: Any) -> list[Any]:
-        steps = [*_char_filters(analyzer), *token_steps(analyzer)]
-        return [step for step in steps if not isinstance(step, SafeStemFilter)]
-
-    return unstemmed(one) == unstemmed(other)
+    Another tokenizer or stemmer, or another release of one, would not find the index's terms. But
+    a new `exclude` loses no old document, and must not wait for a rebuild.
+    """
+    words = stored.analyzer if isinstance(stored, CharFilterAnalyzer) else stored
+    if not isinstance(named, CharFilterAnalyzer):
+        return words
+    unchanged = {repr(stripper): stripper for stripper in strippers_of(stored)}
+    kept = copy.copy(named)
+    kept.analyzer = words
+    kept.char_filters = tuple(unchanged.get(repr(step), step) for step in named.char_filters)
+    return kept
 
 
 def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
@@ -41,7 +49,7 @@ def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
         for field in index.fields.values()
         if field.analyzer is not None
     ]
-    chosen = {name: analyzer for name, analyzer, _ in named if strips_html(analyzer)}
+    chosen = {name: analyzer for name, analyzer, _ in named if strippers_of(analyzer)}
     for name, analyzer, _ in named:
         if name in chosen and analyzer is not chosen[name] and analyzer != chosen[name]:
             rivals = " and ".join(index for other, _, index in named if other == name)
