@@ -1,27 +1,51 @@
-"""HTML posts in SQLAlchemy, searched through Flask-Whooshee and served with matches marked."""
+"""Posts with a plain title and an HTML body, searched through Flask-Whooshee and marked."""
 
 import tempfile
 
 from flask import Flask, request
 from flask_sqlalchemy import SQLAlchemy
-from flask_whooshee import Whooshee
+from flask_whooshee import AbstractWhoosheer, Whooshee
+from whoosh.fields import NUMERIC, TEXT, Schema
+from whoosh.writing import IndexWriter
 
-from whoosh_htmlstrip import HTMLStripAnalyzer, mark_html
+from whoosh_htmlstrip import HTML, UnicodeAnalyzer, mark_html
 
-ANALYZER = HTMLStripAnalyzer()
-POSTS = [
-    '<p>Our <a href="/menu" title="heron">caf&eacute;</a> has free WiFi.</p>',
-    "<p>A grey <b>heron</b> nests by the <i>old light</i>house.</p>",
-]
+BODY = HTML(stored=False)  # The database has the text.
+POSTS = {
+    "Visiting": '<p>Our <a href="/menu" title="heron">caf&eacute;</a> has free WiFi.</p>',
+    "Nests": "<p>A grey <b>heron</b> nests by the <i>old light</i>house.</p>",
+    "Why <script> blocks rendering": "<p>The parser must wait for it.</p>",
+}
 
 db = SQLAlchemy()
 whooshee = Whooshee()
 
 
-@whooshee.register_model("body", analyzer=ANALYZER)
 class Post(db.Model):
     id = db.Column(db.Integer, primary_key=True)
+    title = db.Column(db.Text)
     body = db.Column(db.Text)
+
+
+# `register_model` gives every column one analyzer, and would read the title as HTML too.
+@whooshee.register_whoosheer
+class PostWhoosheer(AbstractWhoosheer):
+    models = (Post,)
+    schema = Schema(
+        post_id=NUMERIC(stored=True, unique=True),
+        title=TEXT(UnicodeAnalyzer(), multitoken_query="phrase"),
+        body=BODY,
+    )
+
+    @classmethod
+    def update_post(cls, writer: IndexWriter, post: Post) -> None:
+        writer.update_document(post_id=post.id, title=post.title, body=post.body)
+
+    insert_post = update_post
+
+    @classmethod
+    def delete_post(cls, writer: IndexWriter, post: Post) -> None:
+        writer.delete_by_term("post_id", post.id)
 
 
 def search() -> tuple[dict, int]:
@@ -31,7 +55,8 @@ def search() -> tuple[dict, int]:
     except ValueError as too_short:
         return {"error": str(too_short)}, 400
     # Whooshee gives rows, not hits, so we mark each row's HTML. It stays as safe as it was.
-    return {"posts": [mark_html(post.body, query, ANALYZER) for post in posts]}, 200
+    found = [{"title": post.title, "body": mark_html(post.body, query, BODY)} for post in posts]
+    return {"posts": found}, 200
 
 
 def create_app(index_folder: str) -> Flask:
@@ -42,7 +67,7 @@ def create_app(index_folder: str) -> Flask:
     whooshee.init_app(app)
     with app.app_context():
         db.create_all()
-        db.session.add_all(Post(body=body) for body in POSTS)
+        db.session.add_all(Post(title=title, body=body) for title, body in POSTS.items())
         db.session.commit()
     return app
 
