@@ -4,6 +4,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 from whoosh import highlight
+from whoosh.analysis import DoubleMetaphoneFilter, NgramFilter
 from whoosh.fields import TEXT
 
 from tests.support import hit_for, index_of, marked_words
@@ -12,6 +13,7 @@ from whoosh_htmlstrip import (
     BlockFragmenter,
     HTMLHighlighter,
     HTMLSearcher,
+    UnicodeAnalyzer,
     mark_html,
     snippets_html,
 )
@@ -137,3 +139,8 @@ def test_with_no_index_words_are_found_as_the_field_finds_them(query, word):
     source = "<p>The café in 東京都"
     assert marked_words(mark_html(source, query)) == [word]
     assert marked_words(snippets_html(source, query)[0].html) == [word]
+
+
+@pytest.mark.parametrize("stacking", [NgramFilter(2, 4), DoubleMetaphoneFilter(combine=True)])
+def test_terms_that_share_a_position_are_not_searched_as_a_phrase(stacking):
+    assert mark_html("<p>heron", "heron", UnicodeAnalyzer() | stacking) == "<p><mark>heron</mark>"
