@@ -426,6 +426,17 @@ def test_writers(same, writer_of):
     same(feature)
 
 
+def test_a_buffered_writers_searcher(same):
+    def feature(side):
+        schema = fields.Schema(id=fields.STORED, body=side.field_type(stored=True))
+        with writing.BufferedWriter(create_in(side.folder, schema), None, limit=4) as writer:
+            for number, text in enumerate(TEXTS):
+                writer.add_document(id=number, body=side.value(text))
+            return ranked(writer.searcher().search(GREY | EELS))
+
+    same(feature)
+
+
 def test_groups_and_refreshing(same):
     def feature(side):
         searcher = side.searcher()
