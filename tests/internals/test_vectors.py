@@ -1,7 +1,7 @@
 import pickle
 
 import pytest
-from whoosh.formats import Characters, Frequency
+from whoosh.formats import Frequency, Positions
 
 from tests.support import index_of
 from whoosh_htmlstrip import HTML
@@ -18,5 +18,5 @@ def test_the_vector_of_a_list_has_the_terms_of_the_index(vector):
 
 
 def test_only_whooshs_format_is_stored():
-    assert vars(pickle.loads(pickle.dumps(HTML(vector=True))))["vector"] == Characters()
+    assert vars(pickle.loads(pickle.dumps(HTML(vector=True))))["vector"] == Positions()
     assert HTML().vector is None
