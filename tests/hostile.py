@@ -27,6 +27,7 @@ SHAPES = {
     "unclosed comments": ("", "<!--"),
     "unclosed php": ("", "<?php "),
     "unclosed cdata": ("", "<![CDATA["),
+    "unclosed subsets": ("", "<!DOCTYPE a [<?b>"),
     "unclosed titles": ("", "<title>"),
     "script escapes": ("", "<script><!--'"),
     "script strings": ("", "<script><!--a' '</script>"),

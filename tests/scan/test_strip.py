@@ -28,6 +28,17 @@ COMMENTS = [
     ("a<?php never closed>b", "ab"),
     ("a<![CDATA[ x > y ]]>b", "ab"),
 ]
+DOCTYPES = [
+    ('<!DOCTYPE html [<!ENTITY nbsp "&#160;">]>a', "a"),
+    ('<!doctype a PUBLIC "b" "c.dtd" [\n<!ELEMENT a (b|c)*>\n%more;\n]\n>a', "a"),
+    ("""<!DOCTYPE a [<!ENTITY b "it's <b>x</b> ]>"><!ENTITY c '"]>'>]>a""", "a"),
+    ("<!DOCTYPE a [<!-- it's ]> --><?b ]> ?>]>a]>", "a]>"),
+    ("<!DOCTYPE a []>a", "a"),
+    ('<!DOCTYPE a [<!ENTITY b "c"><p>a[1]>b', " a[1]>b"),
+    ('<!DOCTYPE a [<!ENTITY b "c">a[1]>b', "a[1]>b"),
+    ('<!DOCTYPE a [<!ENTITY b "c><p id="d">a]>', " a]>"),
+    ("<!DOCTYPE a>[]>", "[]>"),
+]
 RAW_ELEMENTS = [
     ("a<script>1 < 2 && '<p>'</script>b<style>p>b{}</STYLE >c", "a b c"),
     ("a<script>'</script>'b", "a 'b"),
@@ -69,7 +80,7 @@ REFERENCES = [
 
 @pytest.mark.parametrize(
     ("source", "text"),
-    TAGS + COMMENTS + RAW_ELEMENTS + UNSEEN_ELEMENTS + REFERENCES,
+    TAGS + COMMENTS + DOCTYPES + RAW_ELEMENTS + UNSEEN_ELEMENTS + REFERENCES,
     ids=lambda value: ascii(value[:30]),
 )
 def test_rules(source, text):

@@ -27,6 +27,8 @@ def test_the_twins_agree(source, options):
 _DENSE = {
     "tags": "< > </ / = \" ' <a <B b x= x='y' x=\"y\" />",
     "comments": "<!-- --> --!> - > <! <? <?php <?= ?> <![CDATA[ ]]> </ x",
+    "doctypes": """<!DOCTYPE[ <!doctype[ <!doctype [ ]> ]> ] > <!a <!a> <!a">"> " ' <!-- --> <!---->
+        <? ?> %a; % <""",
     "scripts": "<script> </script> <script> <script <!-- --> ' \" \\ x",
     "raw text": "<title> </title> <xmp> </xmp> <iframe> </iframe> <style> &lt; &#65 \xad x",
     "references": """& # x ; 0 65 &#xD800; &#xDBFF; &#xDC00; &#xDFFF; &#xE000; &#57344 &#x110000;

@@ -31,7 +31,7 @@ typedef struct {
     struct { uint64_t name; long entry; } cache[1 << CACHE_BITS];
 
     Index copied, length, tag_quotes_from, script_quotes_from;
-    bool failed, is_lenient, just_deleted, no_tag_close, no_cdata_close, no_php_close;
+    bool failed, is_lenient, just_deleted, no_tag_close, no_cdata_close, no_php_close, no_subset_close;
     PyObject *unclosed; /* The entries of raw elements that have no more end tags. */
 
     Chars text, kinds;
@@ -366,6 +366,33 @@ INLINE Index tag_end(Scanner *s, Page p, Index name_end, bool *self_closing) {
     }
 }
 
+static Index declaration_end(Page p, Index i) {
+    while (is_quote(peek(p, i = skip_until(p, i, BIT('<') | BIT('>') | BIT('"') | BIT('\'')))))
+        if (!(i = find(p, i + 1, at(p, i)) + 1)) return -1;
+    return peek(p, i) == '>' ? i + 1 : -1;
+}
+
+/* The end of one comment, instruction, declaration or reference in a doctype's internal subset. */
+static Index subset_part_end(Page p, Index i) {
+    bool absent = false;
+    if (starts_with(p, i, "<!--", false)) return after(p, "-->", i + 4, &absent);
+    if (starts_with(p, i, "<?", false)) return after(p, "?>", i + 2, &absent);
+    if (starts_with(p, i, "<!", false) && is_letter(peek(p, i + 2))) return declaration_end(p, i + 3);
+    if (peek(p, i) != '%') return -1;
+    i = skip_until(p, i, SPACE | BIT(';') | BIT('<') | BIT('>'));
+    return peek(p, i) == ';' ? i + 1 : -1;
+}
+
+/* Unlike its twin, this starts at the doctype's name, and looks for the "[" itself. */
+static Index subset_end(Scanner *s, Page p, Index i) {
+    while (i < p.length && at(p, i) != '[' && !is_in(at(p, i), BIT('<') | BIT('>'))) i++;
+    if (peek(p, i++) != '[' || s->no_subset_close) return -1;
+    while (i >= 0 && peek(p, i = skip_while(p, i, SPACE)) != ']') i = subset_part_end(p, i);
+    if (i >= 0 && peek(p, i = skip_while(p, i + 1, SPACE)) == '>') return i + 1;
+    s->no_subset_close = true;
+    return -1;
+}
+
 INLINE Index comment_end(Scanner *s, Page p, Index start) {
     if (at(p, start + 1) == '/') return plain_end(p, start + 2);
     if (starts_with(p, start, "<!--", false)) {
@@ -380,6 +407,8 @@ INLINE Index comment_end(Scanner *s, Page p, Index start) {
         end = after(p, "]]>", start, &s->no_cdata_close);
     else if (starts_with(p, start, "<?=", false) || starts_with(p, start, "<?php", true))
         end = after(p, "?>", start + 2, &s->no_php_close);
+    else if (starts_with(p, start, "<!doctype", true))
+        end = subset_end(s, p, start + strlen("<!doctype"));
     Index first_close = after(p, ">", start, &s->no_tag_close);
     s->is_lenient |= end > first_close;
     return Py_MAX(end, first_close);

@@ -33,6 +33,14 @@ _TAG_CLOSE = re.compile(rf"[{SPACE}/]*+(>)?")
 _PLAIN_CLOSE = re.compile(r"[^<>]*+>")
 _COMMENT_CLOSE = re.compile(r"--!?>")
 _PHP_OPEN = re.compile(r"<\?(?:=|php)", re.ASCII | re.IGNORECASE)
+_SUBSET_OPEN = re.compile(r"<!doctype[^<>\[]*+\[", re.ASCII | re.IGNORECASE)
+# Only what XML allows there, so that a subset that never closes takes no text or tag with it.
+_SUBSET = re.compile(
+    rf"""(?> [{SPACE}]++ | % [^{SPACE};<>]*+ ; | <!-- .*? --> | <\? .*? \?>
+           | <! [a-zA-Z] (?> [^<>"']++ | " [^"]*+ " | ' [^']*+ ' )*+ > )*+
+        \] [{SPACE}]*+ >""",
+    re.VERBOSE | re.DOTALL,
+)
 
 _SCRIPT_TAG = rf"</?script[{SPACE}/>]"
 _SCRIPT_MARKUP = re.compile(rf"<!--|{_SCRIPT_TAG}", re.ASCII | re.IGNORECASE)
@@ -128,9 +136,19 @@ class Syntax:
             end = self.after(CDATA_CLOSE, start)
         elif _PHP_OPEN.match(source, start):
             end = self.after("?>", start + 2)
+        elif opening := _SUBSET_OPEN.match(source, start):
+            end = self._subset_end(opening.end())
         first_close = self.after(">", start)
         self.is_lenient |= end > first_close
         return max(end, first_close)
+
+    def _subset_end(self, start: int) -> int:
+        """The end of a doctype with an internal subset: `<!DOCTYPE a [<!ENTITY b "c">]>`."""
+        if "]>" not in self._absent:
+            if subset := _SUBSET.match(self.source, start):
+                return subset.end()
+            self._absent.add("]>")
+        return -1
 
     def raw_text_end(self, name: str, start: int) -> int:
         """The start of this element's end tag."""
