@@ -11,7 +11,8 @@ from itertools import chain
 
 from .offsets import Edit, MappedText
 
-# In a text's shape, ASCII stands for itself, and any other character is "a", " ", "!" or these.
+# In a text's shape, ASCII stands for itself. Any other letter is "a", a digit "0", a space " ",
+# and a sign "!", unless it is of one of these kinds.
 MARK = "\x80"
 UNSPACED = "\x81"  # A letter of a script that puts no spaces between words.
 HANGUL = "\x82"  # Korean has spaces, but its particles join the word before them.
@@ -19,6 +20,7 @@ JAMO = "\x83"  # A part of a Korean syllable that joins the part before it.
 RAISED = "\x84"  # A superscript digit, which may be a footnote's.
 INVISIBLE = "\x85"
 FOLDS = "\x86"
+EMOJI = "\x87"
 
 KATAKANA_AS_HIRAGANA = {code: code - 0x60 for code in range(ord("ァ"), ord("ヶ") + 1)}
 """For `str.translate`. `fold` keeps the two apart, but a typed word and a browser don't."""
@@ -30,6 +32,11 @@ _MARKS_ARE_OPTIONAL = ("LATIN", "GREEK", "ARABIC", "HEBREW", "SYRIAC", "DIGIT")
 _PLAIN_LATIN = re.compile(r"LATIN SMALL (?:LETTER|LIGATURE) (?:DOTLESS )?([A-Z]{1,2})(?: WITH .*)?")
 _INVISIBLE_MARK = ("VARIATION SELECTOR", "GRAPHEME JOINER")
 _STRETCHER = unicodedata.lookup("ARABIC TATWEEL")
+NUMBER_SEPARATORS = {"\N{ARABIC DECIMAL SEPARATOR}": ".", "\N{ARABIC THOUSANDS SEPARATOR}": ","}
+# `unicodedata` doesn't know what an emoji is. Whole blocks also cover those that are yet to come.
+_IN_A_BLOCK_OF_EMOJI = re.compile(
+    "[\u231a-\u23ff\u2600-\u2767\u2795-\u27bf\u2b00-\u2b55\U0001f000-\U0001faff]"
+)
 
 _ASCII = bytes(range(128))
 # `re` skips ahead to one literal character several times as fast as to any of a set. So what these
@@ -160,11 +167,14 @@ def _shape(character: str) -> str:
         return FOLDS
     if _is_raised(character):
         return RAISED
+    if character.isdecimal():
+        return "0"
     if not character.isalnum():
-        return "!"
+        is_emoji = _IN_A_BLOCK_OF_EMOJI.match(character)
+        return EMOJI if is_emoji else NUMBER_SEPARATORS.get(character, "!")
     if name.startswith("HANGUL"):
         return HANGUL
-    return UNSPACED if _is_unspaced(character) and not character.isdecimal() else "a"
+    return UNSPACED if _is_unspaced(character) else "a"
 
 
 class _Shapes(dict[int, str]):

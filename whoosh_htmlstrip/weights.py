@@ -52,6 +52,8 @@ COMPLETION = Likeness("a completion", 0.7)
 """`comprehension` for `comp`, which is rare by itself and so likely half a word."""
 COMPLETION_OF_A_COMMON_WORD = Likeness("a completion", 0.05)
 """`printable` for `print`. It must be found, but after every page that has the word itself."""
+LATER_VERSION = Likeness("a later version", 0.3)
+"""`3.7.1` for `3.7`."""
 LIKELY_MEANT = Likeness("likely meant", 0.3)
 """`expression` for `expresion`, where the index has that typo too."""
 

@@ -201,4 +201,4 @@ def test_any_word_that_is_shown_is_found_and_marked(script, chars, data):
     for word in set(shown):
         (hit,) = search(index, word)
         marked = text_of("".join(marked_words(mark_hit(hit, "body"))))
-        assert word.replace("_", "").replace(".", "") in marked
+        assert word.replace("_", "").replace("os.", "os") in marked

@@ -9,7 +9,8 @@ from hypothesis import strategies as st
 from whoosh_htmlstrip import HTML, UnicodeAnalyzer
 from whoosh_htmlstrip.analysis.filtered import FilteredText
 
-_PIECES = """tide Pool a C ++ # _ . max_depth os.path Straße é ² ¹² ½ ﷺ ёлка ١٢ 12 Hawaiʻi ʼ 灯 台
+_PIECES = """tide Pool a C ++ # _ . max_depth os.path 2.5 v3.7 1,000 , 🚩 🇩🇪 🇪 Straße é
+    ² ¹² ½ ﷺ ёлка ١٢ 12 Hawaiʻi ʼ 灯 台
     か 물 길 \u1100 \u1161 น \u0e49 \u3099 \u0301 \u200b <b> </b> <b> <p> <sup> &amp;"""
 PIECES = [*_PIECES.split(), *[" ", " ", "\n", ", ", " one two six "] * 2]
 PADDING = " ." * 500  # Where the terms are dense, everything is tokenized.

@@ -94,7 +94,7 @@ def test_operators_boosts_and_hints(site, text, query):
         ("dont ", "dont / don't", '{dont, "don t":0.3}'),
         ("tags ", "tags / tag's", "tag:0.5|tags"),
         ("into ", "into / in to", "into"),
-        ("1000 ", "1000 / 1,000", '{1000, "1 000":0.3}'),
+        ("1000 ", "1000 / 1,000", "1,000:0.8|1000"),
         ("getUserName ", "get user name", '{getusername, "get user name":0.8}'),
         ("__init__ ", "__init__ / init", "__init__ + __init__^0.5?"),
         ("max_depth^2", "max_depth / max depths", '"max depth"^2 + max_depth?'),

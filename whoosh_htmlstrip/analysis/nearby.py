@@ -10,7 +10,7 @@ from collections.abc import Collection, Iterable, Iterator
 from heapq import merge
 from itertools import groupby, islice, pairwise
 
-from ..folding import MARK, RAISED, UNSPACED, shape_of
+from ..folding import EMOJI, MARK, RAISED, UNSPACED, shape_of
 from ..offsets import MappedText, Span, copied_stretches
 from .spelling import respelled_text
 
@@ -19,7 +19,7 @@ _MOST_TERMS = 100
 _LEAST_CHARACTERS_PER_PLACE = 20
 
 # What can stand before a place in the same word. Like the tokenizer's pattern, it reads a shape.
-_REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.{MARK}{RAISED}]*+")
+_REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.,{MARK}{RAISED}{EMOJI}]*+")
 
 
 def places_of(
@@ -86,7 +86,7 @@ def matches_near(
     """Those of `pattern.finditer(shape)` that touch a place, and at least `reach` after each."""
     backwards, done = shape[::-1], 0
     for start, end in places:
-        if start > done and (before := _REST_OF_WORD.match(backwards, len(shape) - start)):
+        if before := _REST_OF_WORD.match(backwards, len(shape) - start, len(shape) - done):
             done = max(done, start - len(before[0]))
         matches = pattern.finditer(shape, done)
         while done < end and (match := next(matches, None)):

@@ -8,7 +8,7 @@ indexes that exist. So a term keeps its spelling, and `respelled` gives a second
 import re
 import unicodedata
 
-from ..folding import without_ascii
+from ..folding import NUMBER_SEPARATORS, without_ascii
 from ..offsets import MappedText
 
 # What people type, for the letters with these names in Unicode.
@@ -38,6 +38,7 @@ _LETTERS = {
     for typed, names in _TYPED_FOR.items()
     for written in names
 } | dict.fromkeys(map(unicodedata.lookup, _APOSTROPHES), "")
+_LETTERS |= NUMBER_SEPARATORS
 # `re` skips ahead quickly to a plain set, so the first one passes over ASCII.
 _TYPED_OTHERWISE = re.compile(rf"[^\0-\x7f](?<=[\d{''.join(_LETTERS)}])")
 

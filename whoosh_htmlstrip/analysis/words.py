@@ -11,14 +11,14 @@ terms are always a phrase in a document that has its text.
 
 import re
 import unicodedata
-from collections.abc import Collection, Generator, Iterator
+from collections.abc import Collection, Iterator
 from functools import cache
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh.analysis import Token, Tokenizer
 
-from ..folding import HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
-from ..offsets import MappedText, copied_stretches, keeps_offsets
+from ..folding import EMOJI, HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
+from ..offsets import MappedText, Span, copied_stretches, keeps_offsets
 from ..page.options import check_flag, require_text
 from .nearby import matches_near, places_of
 from .spelling import has_respelling, respelled
@@ -27,29 +27,46 @@ from .tokens import Word
 # These patterns read a text's shape, not the text.
 _LETTER = f"a-zA-Z0-9{RAISED}"
 _NAME_PIECE = f"[_{_LETTER}][_{_LETTER}{MARK}]*+"
-_PLAIN, _NAME = 1, 2  # The other groups are a character, and the one after it.
-_PART = re.compile(f"[{_LETTER}][{_LETTER}{MARK}]*+")
+_PLAIN, _NAME, _EMOJI = 1, 2, 3  # The other groups are a character, and the one after it.
+_NEVER = "(?!)"
 _RAISED_OR_NOT = re.compile(f"{RAISED}++|[^{RAISED}]++")
+_WITH_THOUSANDS = re.compile(r"\d{1,3}(?:(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?|(?:\.\d{3})+,\d+)")
+"""1,250.90, the Indian 1,25,000, and 1.250,90. Any other comma may as well be that of a list."""
+_ITEM = re.compile("[^,]+")
+_DIGITS = re.compile("[0-9]+")
+
+_ONE_EMOJI = re.compile("([\U0001f1e6-\U0001f1ff]{2}|.)[\U0001f3fb-\U0001f3ff]?")
+"""It reads the text. A flag is two characters, and a skin tone is no part of the term."""
+
+
+class _Patterns(NamedTuple):
+    word: re.Pattern[str]
+    """Skips to the next word, and matches it in one of five ways, or else matches the end.
+
+    They are: a plain word, `C++` or `C#`; a name, a number, or a word with marks or raised digits;
+    a run of emoji; a character of an unspaced script; and a Korean syllable. The last two look
+    ahead for a pair.
+    """
+    part: re.Pattern[str]
+    """Matches one part of a name. Its group is a number with a point or a comma."""
 
 
 @cache
-def _word_pattern(dotted_names: bool) -> re.Pattern[str]:
-    """Skips to the next word, and matches it in one of four ways, or else matches the end.
-
-    They are: a plain word, `C++` or `C#`; a name, or a word with marks or raised digits; a
-    character of an unspaced script; and a Korean syllable. The last two look ahead for a pair.
-    """
-    dot = r"\." if dotted_names else "(?!)"
-    return re.compile(
-        rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}]*+ (?:
-          ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | {dot} [_{_LETTER}] )
+def _patterns(dotted_names: bool, edition: int) -> _Patterns:
+    point = "[.,](?=[0-9])" if edition > 1 else _NEVER
+    dot = rf"\.(?=[_{_LETTER}])" if dotted_names else _NEVER
+    joint, emoji = f"(?: {dot} | (?<=[0-9]) {point} )", EMOJI if edition > 1 else ""
+    part = rf"""( [0-9]++ (?> {point} [0-9]++ )++ )
+        | (?! {MARK} ) (?> [a-zA-Z{RAISED}{MARK}]++ | [0-9]++ (?! {point} ) )++"""
+    word = rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}{emoji}]*+ (?:
+          ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | {joint} )
           | [a-zA-Z] \+\+ | [A-Z] \# | [a-z] \# (?! [a-zA-Z] ) )
-        | ( {_NAME_PIECE} (?> {dot} {_NAME_PIECE} )*+ )
+        | ( {_NAME_PIECE} (?> {joint} {_NAME_PIECE} )*+ )
+        | ( {EMOJI}++ )
         | ( {UNSPACED} {MARK}*+ (?= (?: \s*+ ( {UNSPACED} {MARK}*+ ) )? ) )
         | ( [{HANGUL}{JAMO}] {MARK}*+ (?= ( [{HANGUL}{JAMO}] {MARK}*+ )? ) )
-        | \Z )""",
-        re.VERBOSE | re.ASCII,
-    )
+        | \Z )"""
+    return _Patterns(re.compile(word, re.VERBOSE | re.ASCII), re.compile(part, re.VERBOSE))
 
 
 class _Token(Token):  # type: ignore[misc]
@@ -61,8 +78,8 @@ class _Token(Token):  # type: ignore[misc]
 class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     """Finds every word, in any script, and folds its case, width and optional accents.
 
-    >>> [token.text for token in UnicodeAnalyzer()("Straße, CAFÉ; C++ os.path", mode="query")]
-    ['strasse', 'cafe', 'c++', 'os', 'path']
+    >>> [token.text for token in UnicodeAnalyzer()("Straße, CAFÉ; C++ os.path 2.5", mode="query")]
+    ['strasse', 'cafe', 'c++', 'os', 'path', '2.5']
 
     A document also gets variants, which share a position: each `snake_case` name whole, each pair
     of characters in a script without spaces, and the spelling that people type, as `елка` for
@@ -74,8 +91,14 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     __module__ = "whoosh_htmlstrip"
 
     dotted_names = False
+    edition = 1
+    """Which rules give the terms. An index of a release up to 1.3 stores none, and so keeps these.
+
+    In the first edition, a point or a comma cuts a number in two, and an emoji is no word.
+    """
 
     def __init__(self, *, dotted_names: bool = False) -> None:
+        self.edition = 2
         if check_flag("dotted_names", dotted_names):
             self.dotted_names = True
 
@@ -119,19 +142,21 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         words after such a one. Positions count only the words that weren't skipped.
         """
         folded, shape = fold(text)
-        pattern, is_respelled = _word_pattern(self.dotted_names), has_respelling(folded.text)
+        patterns = _patterns(self.dotted_names, self.edition)
+        is_respelled = has_respelling(folded.text)
         places = None if near is None else places_of(near, folded, shape, is_respelled)
         if places is None:
-            matches = pattern.finditer(shape)
+            matches = patterns.word.finditer(shape)
         else:
-            matches = matches_near(pattern, shape, places, reach)
-        words = _words(matches, folded.text, shape, for_query)
+            matches = matches_near(patterns.word, shape, places, reach)
+        words = _words(matches, patterns.part, folded.text, shape, for_query)
         if is_respelled and not for_query:
             words = _with_respellings(words)
         return words if keeps_offsets(folded) else _unfolded(words, folded)
 
     def __eq__(self, other: object) -> bool:
-        return type(other) is type(self) and vars(other) == vars(self)
+        """Compare the options alone, so that a program's schema still equals its old index's."""
+        return type(other) is type(self) and other.dotted_names == self.dotted_names
 
     def __repr__(self) -> str:
         options = "dotted_names=True" if self.dotted_names else ""
@@ -160,7 +185,7 @@ def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
 
 
 def _words(
-    matches: Iterator[re.Match[str]], text: str, shape: str, for_query: bool
+    matches: Iterator[re.Match[str]], part: re.Pattern[str], text: str, shape: str, for_query: bool
 ) -> Iterator[Word]:
     """The words for these matches in the `shape` of a folded `text`.
 
@@ -177,7 +202,15 @@ def _words(
             return
         start, end = match.span(group)
         if group == _NAME:
-            position = yield from _in_name(text, shape, position, start, end, for_query)
+            words = _in_name(part.finditer(shape, start, end), text, position, start, end)
+            for word in words:
+                _, position, _, _, is_variant, _ = word
+                if not (for_query and is_variant):
+                    yield word
+        elif group == _EMOJI:
+            first_position = position
+            for position, emoji in enumerate(_ONE_EMOJI.finditer(text, start, end), first_position):
+                yield emoji[1], position, *emoji.span(), False, None
         else:
             # Pairs find a word in running text. A line break may fall inside it.
             next_start, next_end = match.span(group + 1)
@@ -190,27 +223,36 @@ def _words(
 
 
 def _in_name(
-    text: str, shape: str, first_position: int, start: int, end: int, for_query: bool
-) -> Generator[Word, None, int]:
-    """The words of `snake_case` or `dotted.name`, or of a word with marks or raised digits.
+    parts: Iterator[re.Match[str]], text: str, first_position: int, start: int, end: int
+) -> Iterator[Word]:
+    """Yield the words of `snake_case`, `dotted.name` or `v3.7.1`, or of a word with marks.
 
-    Each part has a position, and the whole name is a variant of the first. Returns the last.
+    Each part has a position, and the whole name is a variant of the first.
     """
     position = first_position - 1
-    for position, part in enumerate(_PART.finditer(shape, start, end), first_position):
+    for position, part in enumerate(parts, first_position):
         first, last = part.span()
-        if RAISED not in part[0]:
-            yield text[first:last].lower(), position, first, last, False, None
-        else:
-            yield _lowered(text[first:last]), position, first, last, False, None
-            if not for_query and part[0].strip(RAISED):  # In "tide¹" the digit may be a footnote's.
-                for low, high in map(re.Match.span, _RAISED_OR_NOT.finditer(shape, first, last)):
-                    yield _lowered(text[low:high]), position, low, high, True, None
-        if position == first_position and not for_query and last - first < end - start:
+        term = _lowered(text[first:last]) if RAISED in part[0] else text[first:last].lower()
+        yield term, position, first, last, False, None
+        for low, high in _variants_of(part):
+            yield _lowered(text[low:high]), position, low, high, True, None
+        if position == first_position and last - first < end - start:
             yield text[start:end].lower(), position, start, end, True, None
     if position < first_position:  # It is all underscores.
         yield text[start:end], first_position, start, end, False, None
-    return max(position, first_position)
+
+
+def _variants_of(part: re.Match[str]) -> Iterator[Span]:
+    """Yield the spans of the other words that a reader may see in one part of a name."""
+    shape, (first, last) = part.string, part.span()
+    if part[1]:  # "10,20" may be two numbers.
+        if "," in part[1] and not _WITH_THOUSANDS.fullmatch(part[1]):
+            yield from map(re.Match.span, _ITEM.finditer(shape, first, last))
+        return
+    if RAISED in part[0] and part[0].strip(RAISED):  # In "tide¹" the digit may be a footnote's.
+        yield from map(re.Match.span, _RAISED_OR_NOT.finditer(shape, first, last))
+    if digits := _DIGITS.match(shape, last):  # "python3.11" begins with "python3".
+        yield first, digits.end()
 
 
 def _lowered(word: str) -> str:

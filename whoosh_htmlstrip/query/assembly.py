@@ -12,6 +12,7 @@ from itertools import pairwise
 
 from .. import weights
 from .effort import GUESS
+from .numbers import LONGEST_CODE, has_digit, is_code
 from .operators import SIDE_BY_SIDE, Chunk, Group, Node
 from .plan import (
     NOTHING,
@@ -110,6 +111,7 @@ class _Assembly:
         may_ask = is_top and not groups
         if is_wanted:
             self._join_neighbours(words)
+            self._regroup_codes(words)
             self._add_synonyms(words)
         conditions = {word: self._cutter.condition_for(word) for word in matter}
         if is_wanted:
@@ -187,18 +189,35 @@ class _Assembly:
             if left.is_stop_word and (right.is_stop_word or len(texts[0]) == 1):  # "a part"
                 continue
             for name, finder in self._cutter.finders.items():
-                joined = finder.joined(*texts)
-                for forms in left.forms.get(name, []) + right.forms.get(name, []):
-                    forms += joined
+                _add_forms([left, right], name, finder.joined(*texts))
+
+    def _regroup_codes(self, words: list[TypedWord]) -> None:
+        """Let "030-12345678" stand for each word of `030 1234 5678`."""
+        first = 0
+        while first < len(words):
+            first += self._regroup_longest_code(words[first : first + LONGEST_CODE]) or 1
+
+    def _regroup_longest_code(self, words: list[TypedWord]) -> int:
+        """Return how many of the first words make a code that the index has."""
+        for length in range(len(words), 0, -1) if has_digit(words[0].chunk.text) else ():
+            row = words[:length]
+            text = self._cutter.text[row[0].chunk.start : row[-1].chunk.end]
+            if is_code(text):
+                found = {name: f.regrouped(text) for name, f in self._cutter.finders.items()}
+                for name, forms in found.items():
+                    _add_forms(row, name, forms)
+                if any(found.values()):
+                    return length
+        return 0
 
     def _add_synonyms(self, words: list[TypedWord]) -> None:
         """Let `undo` stand for each word of `roll back`."""
         for row, entries in self._synonyms.among(words, self._languages):
             for name, finder in self._cutter.finders.items():
                 afforded = (entry for entry in entries if finder.effort.affords(GUESS))
-                found = [form for entry in afforded for form in finder.synonym(entry)]
-                for forms in (forms for word in row for forms in word.forms.get(name, [])):
-                    forms += [form for form in found if form not in forms]
+                _add_forms(
+                    row, name, [form for entry in afforded for form in finder.synonym(entry)]
+                )
 
     def _add_hints(
         self, words: list[TypedWord], matter: list[TypedWord], is_question: bool
@@ -239,3 +258,11 @@ class _Assembly:
             is_telling = has_stop_word or min(sizes) <= _TOO_COMMON_FOR_A_PAIR
             if is_telling and finder.effort.affords(GUESS + min(sizes)) and finder.is_known(forms):
                 yield finder.clause(forms, boost, is_marked=has_stop_word)
+
+
+def _add_forms(row: list[TypedWord], fieldname: str, found: list[Form]) -> None:
+    """Let forms of the whole row stand for each of its words, in one field."""
+    for word in row:
+        for forms in word.forms.get(fieldname, []):
+            known = [form.slots for form in forms]
+            forms += [form for form in found if form.slots not in known]

@@ -19,6 +19,7 @@ from ..internals.tokenizing import tokenize
 from ..weights import AS_TYPED, Likeness
 from .corpus import idf
 from .effort import GUESS, NEAR_SEARCH, POSITIONS, TERM, Effort
+from .numbers import VERSION, has_digit, thousands_of, without_separators
 from .plan import Clause, Form
 from .stopwords import StopWords
 from .term_list import key_of
@@ -92,6 +93,8 @@ class FormFinder:
         tokens = self._tokens(text, keep_stop_words=ending is Ending.PREFIX)
         if not tokens or isinstance(self.vocabulary.field, NGRAM):
             return [[Form.of(token.term)] for token in tokens]
+        if VERSION.fullmatch(text) and tokens[0].term == "v":  # Pages may leave it out.
+            del tokens[0]
         if len(tokens) == 1:
             name = self.whole_names(text).get(0) if text.startswith("_") else None
             if name and self.vocabulary.terms.count(name):  # `__name__` is no "name".
@@ -130,11 +133,38 @@ class FormFinder:
         slot = dict.fromkeys(self._afforded(near), weights.OTHER_FORM)
         return [[Form.of(slot | self._slot(token))] for token in self._tokens(word)]
 
+    def wildcard(self, pattern: str) -> list[list[Form]]:
+        """The forms of a word with stars in it, such as `gr*y` or `*payment*`."""
+        is_afforded = self.effort.affords(NEAR_SEARCH)
+        terms = self._afforded(self.vocabulary.wildcard_matches(pattern)) if is_afforded else []
+        forms = [Form.of(dict.fromkeys(terms, weights.COMPLETION))] if terms else []
+        # In `*args` and `width*height`, the star may be one that the page has too.
+        literal = self.loose(pattern, Ending.WHOLE, with_guesses=False)
+        if len(literal) == 1:
+            forms = literal[0] + forms
+        return [forms] if forms else []
+
+    def regrouped(self, text: str) -> list[Form]:
+        """The forms of a code such as an IBAN, in each grouping that the index has."""
+        # Between two numbers with dots, those tell 10.1.11.100 from 10.11.1.100.
+        rows = self._groupings([], key_of(without_separators(text)), with_dots="." not in text)
+        return [Form.of(*row, likeness=weights.OTHER_SPELLING) for row in rows]
+
+    def _groupings(self, row: list[str], rest: str, with_dots: bool) -> Iterator[list[str]]:
+        """Yield each way in which a document goes on from this row with the rest of a code."""
+        if not rest:
+            yield row
+        elif (self.has_positions or not row) and self.effort.affords(TERM * len(rest)):
+            for term in self.vocabulary.groups_beginning(rest, with_dots):
+                cost = TERM + self.vocabulary.terms.count(term)
+                if self.effort.affords(cost) and self.is_known([Form.of(*row, term)]):
+                    length = len(without_separators(term))
+                    yield from self._groupings([*row, term], rest[length:], with_dots)
+
     def joined(self, *words: str) -> list[Form]:
         """The form of `log in` that is `login`, if the index has it."""
-        has_numbers_meeting = any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(words))
-        if has_numbers_meeting and not _THOUSANDS.fullmatch(" ".join(words)):
-            return []  # 1.0 is not 10.
+        if not _keeps_numbers(words):
+            return []
         tokens = self._tokens("".join(words))
         slot = self._slot(tokens[0]) if len(tokens) == 1 else {}
         forms = [Form.of(slot, likeness=weights.OTHER_SPELLING)]
@@ -202,10 +232,13 @@ class FormFinder:
         compounds = vocabulary.compounds(token.word, token.term)
         slot = self._in_languages(compounds, weights.INSIDE_A_WORD)
         count = vocabulary.terms.count(token.term)
+        versions = self._afforded(vocabulary.later_versions(token.word))
+        slot |= dict.fromkeys(versions, weights.LATER_VERSION)
         if count < _TOO_COMMON_FOR_NAMES:
             names = vocabulary.names_holding(token.word, token.term, known)
             slot |= dict.fromkeys(names, weights.INSIDE_A_WORD)
-        if len(token.word) >= _SHORTEST_TYPO and count == 1 and self.effort.affords(NEAR_SEARCH):
+        may_be_a_typo = len(token.word) >= _SHORTEST_TYPO and not has_digit(token.word)
+        if may_be_a_typo and count == 1 and self.effort.affords(NEAR_SEARCH):
             for term, near in vocabulary.near(token.word, 1).items():
                 if near.rarity * _FAR_COMMONER <= 1 and near.spelling.isalpha():
                     for other, like in self._slot(_Token(term, near.spelling)).items():
@@ -260,13 +293,13 @@ class FormFinder:
         return self.effort.spent_on(terms, lambda t: TERM + count(t) * (1 + POSITIONS * share))
 
     def _split_spellings(self, token: _Token) -> Iterator[Form]:
-        """`e-mail` for `email`, `1,000` for `1000`, `get_name` for `getName`."""
+        """`e-mail` for `email`, `1 000` for `1000`, `get_name` for `getName`."""
         # Beside the word itself, "n level" is more likely chance than another way to write it.
         vocabulary = self.vocabulary
         is_known = vocabulary.terms.count(token.term)
         likeness = weights.INSIDE_A_WORD if is_known else weights.OTHER_SPELLING
         splits = self._splits(token.word) if self.has_positions else ()
-        for words in dict.fromkeys(map(tuple, splits)):
+        for words in dict.fromkeys(map(tuple, filter(_keeps_numbers, splits))):
             *heads, last = (dict.fromkeys(vocabulary.terms_spelled(w), AS_TYPED) for w in words)
             if not all(heads) or (is_known and not last):
                 continue
@@ -283,8 +316,8 @@ class FormFinder:
 
     def _splits(self, word: str) -> Iterator[list[str]]:
         key = key_of(word)
-        if key.isdecimal():  # Only by thousands: 10 is not 1.0.
-            if len(groups := re.findall(r"\d{1,3}(?=(?:\d{3})*$)", key)) > 1:
+        if key.isdecimal():
+            if len(groups := thousands_of(key)) > 1:
                 yield groups
             return
         if len(humps := humps_of(word)) > 2:
@@ -312,7 +345,7 @@ class FormFinder:
                 yield list(key)
 
     def _joined_spellings(self, text: str, tokens: list[_Token]) -> Iterator[Form]:
-        """`online` for `on-line`, `1000` for `1,000`, and `heron` for `heron's`."""
+        """`online` for `on-line`, `1000` for `1'000`, and `heron` for `heron's`."""
         yield from self.joined(*(token.word for token in tokens))
         if len(tokens) == 2 and re.search(r"\w['’]\w", text):
             main = max(tokens, key=lambda token: len(token.word))
@@ -322,3 +355,9 @@ class FormFinder:
     def _in_languages(self, found: dict[str, set[str]], likeness: Likeness) -> _Choice:
         terms = (term for term in found if key_of(term) not in self.stop_words.every)
         return {term: likeness._replace(languages=frozenset(found[term])) for term in terms}
+
+
+def _keeps_numbers(parts: Sequence[str]) -> bool:
+    """Tell whether the parts have the same numbers joined as apart. "1 0" is not "10"."""
+    are_digits_meeting = any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(parts))
+    return not are_digits_meeting or bool(_THOUSANDS.fullmatch(" ".join(parts)))

@@ -42,7 +42,7 @@ _LEXEME = re.compile(
     re.VERBOSE,
 )
 # Not `-f`, `-rf`, `--force` or `-1`. A word of another script may be that short.
-_EXCLUSION = re.compile(r"-(?:[^\W\d_]\w\w|\w*[^\W\d\0-\x7f])")
+_EXCLUSION = re.compile(r"-(?:\*?[^\W\d_][\w*]{2}|\w*[^\W\d\0-\x7f])")
 
 
 @dataclass(frozen=True)

@@ -16,6 +16,7 @@ from .corpus import Corpus
 from .effort import Effort
 from .forms import FormFinder
 from .languages import language_of
+from .numbers import has_digit, may_correct
 from .operators import Chunk, shortened, tree_of
 from .plan import Plan, SoughtWord, clauses_in
 from .stopwords import stop_words_for
@@ -29,6 +30,7 @@ _MOST_CORRECTIONS = 5
 # that a site merely lacks, and it finds its answer without them, so there we guess less.
 _SHORTEST_FOR_EDITS = 3, 6
 _SHORTEST_FOR_EDITS_IN_A_QUESTION = 5, 9
+_WITH_DASHES = re.compile(r"\w+(?:-\w+)+")
 _WITHOUT_A_VOWEL = re.compile("-[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 """Where no stored text can say whether `-xzf` is an option, its looks must."""
 
@@ -81,6 +83,7 @@ class _Parser:
         """The plan of the text with its unknown words corrected, if that finds something."""
         is_question = plan.is_question or len(plan.words) > MOST_REQUIRED
         typos = [chunk for chunk in plan.unknown if chunk.is_quoted == in_quotes]
+        typos = [typo for typo in typos if not _is_part_of_a_code(typo, text)]
         spellings = {t: self._correction(t.text, is_question) for t in typos[:_MOST_CORRECTIONS]}
         if any(spellings.values()) and not in_quotes:  # Or the correction would have a typo.
             slips = [word.chunk for word in plan.words if _is_a_documents_slip(word)]
@@ -100,13 +103,13 @@ class _Parser:
     def _correction(self, word: str, is_question: bool) -> str | None:
         shortest = _SHORTEST_FOR_EDITS_IN_A_QUESTION if is_question else _SHORTEST_FOR_EDITS
         limit = sum(len(word) >= length for length in shortest)
-        if sum(map(str.isalpha, word)) < 2 or len([*pieces_of(Chunk(word, 0))]) > 1:
+        if sum(map(str.isalpha, word)) < 2 or "*" in word or len([*pieces_of(Chunk(word, 0))]) > 1:
             return None
         vocabularies = [self._vocabularies[name] for name in self._reading.boosts]
         if not limit and len(word) > 2 and any(v.has_anagram(word) for v in vocabularies):
             limit = 1
         found = (vocabulary.correction(word, limit) for vocabulary in vocabularies)
-        best = min(filter(None, found), default=None)
+        best = min((c for c in found if c and may_correct(word, c.spelling)), default=None)
         # People seldom miss a first letter: "reason" is no slip for "season".
         if best and is_question and key_of(best.spelling)[0] != key_of(word)[0]:
             return best.spelling if best.distance < limit else None
@@ -137,6 +140,12 @@ class _Parser:
             if documents and wording.isupper() and " NOT " in wording and finder.keeps("not"):
                 return True
         return False
+
+
+def _is_part_of_a_code(piece: Chunk, text: str) -> bool:
+    """Tell whether a dash joins the piece to digits, as it does the "ABC" of "ABC-4471"."""
+    codes = (joined for joined in _WITH_DASHES.finditer(text) if has_digit(joined[0]))
+    return any(code.start() <= piece.start < code.end() for code in codes)
 
 
 def _is_a_documents_slip(word: SoughtWord) -> bool:

@@ -14,6 +14,7 @@ from ..folding import HANGUL, JAMO, MARK, UNSPACED, fold, is_mark
 from ..offsets import union
 from .corpus import Corpus
 from .forms import Ending, FormFinder
+from .numbers import VERSION, has_digit, is_indivisible
 from .operators import OPERATORS, SYMBOL, Chunk
 from .plan import Clause, Condition, Form, all_of, any_of, clauses_in
 from .stopwords import StopWords
@@ -22,6 +23,7 @@ from .unspaced import LONGEST_WORD, parts_of
 
 _RUN = re.compile(f"[{UNSPACED}{HANGUL}][{UNSPACED}{HANGUL}{JAMO}{MARK}]*")  # In a text's shape.
 _STAR = re.compile(r"[^\s*]\*+$")
+_AROUND_A_WORD = ".:!?¿¡'’`"
 _TILDE = re.compile(r"(?P<word>[^\W_]{3,})~(?P<edits>[12]?)")
 _SHORT_SYMBOL = 2
 """The letters of `-v` or `%s` mean nothing without their sign."""
@@ -49,7 +51,7 @@ class TypedWord:
     is_run: bool = False
     """Whether it is of an unspaced script, and so may be many words."""
     is_pattern: bool = False
-    """Whether it ends in `*` or `~`, and so stands for many words."""
+    """Whether it has `*` or `~`, and so stands for many words."""
 
 
 @dataclass
@@ -98,7 +100,8 @@ class WordCutter:
         if word.is_stop_word or self.is_known(word):
             return
         chunk = word.chunk
-        pieces = [chunk] if word.is_run else filter(self._is_unknown, pieces_of(chunk))
+        is_whole = word.is_run or "*" in chunk.text or is_indivisible(chunk.text)
+        pieces = [chunk] if is_whole else filter(self._is_unknown, pieces_of(chunk))
         # In an unspaced script they are pairs, which overlap, and which nobody typed.
         for start, end in union((piece.start, piece.end) for piece in pieces):
             yield chunk.part(start - chunk.start, end - chunk.start)
@@ -155,8 +158,12 @@ class WordCutter:
     def _spaced(self, chunk: Chunk, is_wanted: bool) -> list[TypedWord]:
         if not (pieces := list(pieces_of(chunk))):
             return []
+        if wildcard := self._wildcard(chunk):
+            return [wildcard]
         ending = self._ending_of(chunk, is_wanted)
         whole = self._plain(_trimmed(chunk, pieces), ending, is_wanted)
+        if is_indivisible(whole.chunk.text):
+            return [whole]
         if len(pieces) > 1 and (
             whole.is_stop_word or self.corpus.matching(self.condition_for(whole))
         ):
@@ -172,6 +179,16 @@ class WordCutter:
             return [whole]
         return self._for_unknown(whole.chunk) or [whole]
 
+    def _wildcard(self, chunk: Chunk) -> TypedWord | None:
+        """Read a word with a star before its end. One with a star at its end alone is a prefix."""
+        pattern = chunk.text.strip(_AROUND_A_WORD)
+        if "*" not in pattern.rstrip("*"):
+            return None
+        forms = {name: finder.wildcard(pattern) for name, finder in self.finders.items()}
+        word = TypedWord(chunk, forms, is_pattern=True)
+        is_one_word = pattern.replace("*", "").isalnum()  # Not pasted code, such as src/*/main.c.
+        return word if is_one_word or self.is_known(word) else None
+
     def _for_unknown(self, chunk: Chunk) -> list[TypedWord]:
         """Other readings of a word that the index lacks: a beginning, or a compound's parts."""
         is_last = not any(map(str.isalnum, self.text[chunk.end :]))
@@ -181,7 +198,8 @@ class WordCutter:
             is_slip = any(f.vocabulary.has_anagram(chunk.text) for f in self.finders.values())
             if self.is_known(begun) and not is_slip:
                 return [begun]
-        if not any(finder.vocabulary.joins_compounds for finder in self.finders.values()):
+        joins_compounds = any(f.vocabulary.joins_compounds for f in self.finders.values())
+        if not joins_compounds or has_digit(chunk.text):
             return []
         text, least = chunk.text, _SHORTEST_COMPOUND_PART
         for cut in range(least, len(text) - least + 1):
@@ -225,7 +243,8 @@ class WordCutter:
 
 def _may_go_on(text: str) -> bool:
     """One letter begins too many words, and a number is whole."""
-    return sum(map(str.isalnum, text)) > 1 and any(map(str.isalpha, text))
+    is_number = not any(map(str.isalpha, text)) or VERSION.fullmatch(text)
+    return sum(map(str.isalnum, text)) > 1 and not is_number
 
 
 def pieces_of(chunk: Chunk) -> Iterator[Chunk]:

@@ -5,6 +5,7 @@ beginning, a near miss. All ask the index's own terms, so they need no re-indexi
 a word that isn't there. `forms.py` chooses among them.
 """
 
+import fnmatch
 import re
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
@@ -14,6 +15,7 @@ from typing import Any, NamedTuple
 from ..internals.tokenizing import terms_in
 from .corpus import Corpus
 from .languages import Language
+from .numbers import VERSION, has_digit, number_spellings, without_separators
 from .term_list import TermList, edit_distance, key_of
 from .written import WrittenText
 
@@ -76,13 +78,13 @@ class Vocabulary:
         return [term for stem in stems for term in self.terms.spelled(key_of(stem))]
 
     def spellings(self, word: str, term: str) -> list[str]:
-        """The terms that differ only in accents, digraphs or a keyboard's letters."""
+        """The terms that differ only in accents, digraphs, a keyboard's letters or separators."""
         # The word itself too: a field may have taken up a stemmer since it was indexed.
         words = {word, word.lower().translate(_UMLAUTS_WRITTEN_OUT)}
         for language in self._languages:
             pattern = "|".join(language.digraphs.split()) or "(?!)"
             words.add(re.sub(pattern, lambda pair: pair[0][0], word.lower()))
-        keys = {key_of(term), *map(key_of, words)}
+        keys = {key_of(term), *map(key_of, words), *number_spellings(key_of(word))}
         if self.is_stemmed:
             keys.update(key_of(stem) for other in words for stem in self.terms_of(other)[:1])
         return [other for key in sorted(keys) for other in self.terms.spelled(key)]
@@ -90,7 +92,7 @@ class Vocabulary:
     def inflections(self, word: str) -> dict[str, set[str]]:
         """The terms with the same stem, each with the languages in which it has it."""
         found = defaultdict(set)
-        if len(word) >= _SHORTEST_STEMMED and not any(map(str.isdigit, word)):
+        if len(word) >= _SHORTEST_STEMMED and not has_digit(word):
             for language in () if self.is_stemmed else self._languages:
                 for term in language.forms(word, self.terms):
                     found[term].add(language.code)
@@ -100,7 +102,7 @@ class Vocabulary:
         """The terms that end in a form of the word, each with the languages that join so."""
         found = defaultdict(set)
         for language in self._languages:
-            if language.joins_compounds:
+            if language.joins_compounds and not has_digit(word):
                 stems = [key_of(term)] if self.is_stemmed else sorted(language.stems(word))
                 terms = (t for stem in stems for t in self._ending_in(key_of(word), stem, language))
                 for compound in self.commonest(terms, _MOST_COMPOUNDS):
@@ -154,6 +156,32 @@ class Vocabulary:
                     yield stem
         # A whole name such as work_mem is left out, since its first part is a term too.
         yield from self.terms.starting_with(key, lambda term: "_" not in term[len(key) :])
+
+    def later_versions(self, word: str) -> Iterator[str]:
+        """Yield the versions that begin with this one, such as "3.7.1" for `3.7`."""
+        if version := VERSION.fullmatch(key_of(word)):
+            for start in version[1], f"v{version[1]}":
+                yield from self.terms.starting_with(f"{start}.", _is_no_thousands)
+
+    def groups_beginning(self, code: str, with_dots: bool) -> Iterator[str]:
+        """Yield the terms that may be the first group of a code, given without its separators.
+
+        :param with_dots: also those such as "555.123.4567", in which dots part several groups.
+        """
+
+        def has_groups_of_code(term: str) -> bool:
+            return term.count(".") > 1 and code.startswith(key_of(term).replace(".", ""))
+
+        for length in range(len(code), 0, -1):
+            yield from self.terms.spelled(code[:length])
+            if with_dots:
+                yield from self.terms.starting_with(f"{code[:length]}.", has_groups_of_code)
+
+    def wildcard_matches(self, pattern: str) -> Iterator[str]:
+        """Yield the terms that fit a word with stars in it, the shortest first."""
+        key = key_of(pattern)
+        fits = re.compile(fnmatch.translate(key)).match  # It never backtracks far.
+        return self.terms.containing(max(key.split("*"), key=len), lambda t: fits(key_of(t)))
 
     def near(self, word: str, limit: int) -> dict[str, Correction]:
         """The terms of the words that are at most `limit` edits away."""
@@ -216,6 +244,11 @@ class Vocabulary:
             yield from self.terms.near(start, limit) if limit else self.terms.spelled(start)
         if not limit and key.endswith("y"):  # English stems end in "i" instead.
             yield from self.terms.spelled(key[:-1] + "i")
+
+
+def _is_no_thousands(term: str) -> bool:
+    """1.250.000 is a million and a quarter, and no release of 1.250."""
+    return bool(VERSION.fullmatch(term)) and without_separators(term) not in number_spellings(term)
 
 
 def _has_as_humps(name: str, key: str) -> bool:
