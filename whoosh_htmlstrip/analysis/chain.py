@@ -15,9 +15,11 @@ from typing import Any, NoReturn, Self, overload
 from whoosh.analysis import Composable, CompositionError, Filter, Token, Tokenizer
 from whoosh.analysis.analyzers import Analyzer, CompositeAnalyzer
 
+from ..folding import UNSPACED, shape_of
 from ..internals.batches import keeping_wordless_batch
 from ..internals.tokenizing import is_query, tokenize
 from ..offsets import Edit, MappedText
+from ..page.layout import Layout
 from ..page.options import require_text
 from .filtered import FilteredText
 from .structure import Structure, placed
@@ -167,9 +169,16 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
     ) -> Structure | None:
         """None if the page's structure would change no word."""
         layout = filtered.layout
-        if layout and (self.split_inline or boosts or gap or layout.has_footnotes):
+        if not layout:
+            return None
+        if self.split_inline or boosts or gap or layout.has_footnotes or self._makes_pairs(layout):
             return Structure(layout, analyze, boosts or {}, gap, self.split_inline)
         return None
+
+    def _makes_pairs(self, layout: Layout) -> bool:
+        """Whether the page gives pairs of characters, which must keep to one block."""
+        is_ours = isinstance(token_steps(self)[0], UnicodeAnalyzer)
+        return is_ours and layout.page.is_reading and UNSPACED in shape_of(layout.mapped.text)
 
     def __or__(self, other: object) -> Self:
         extended = copy.copy(self)

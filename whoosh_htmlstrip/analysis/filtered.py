@@ -37,6 +37,18 @@ class FilteredText:
             filtered = filtered._after(char_filter)
         return filtered
 
+    def as_shown(self) -> FilteredText:
+        """Return the text to show, if the last filter stripped a page. Any other text stays."""
+        layout = self.layout
+        if not layout or layout.mapped is not layout.page:
+            return self
+        page = layout.page.as_shown()
+        if page is layout.page:
+            return self
+        shown = FilteredText(self.mapped.source)
+        shown.mapped, shown.layout = layout.before.then(page), Layout(page, page, layout.before)
+        return shown
+
     def _after(self, char_filter: TextFilter) -> FilteredText:
         step, layout = char_filter.apply(self.mapped.text), self.layout
         filtered = FilteredText(self.mapped.source)

@@ -40,12 +40,19 @@ class HTMLStripCharFilter(CharFilter):
     __module__ = "whoosh_htmlstrip"
 
     applies_to_queries = False
+    edition = 1
+    """Which rules give the terms. An index of a release up to 1.3 stores none, and so keeps these.
+
+    The first edition only strips. The second takes the text as a reader does: see `page.reading`.
+    """
 
     def __init__(self, **options: Unpack[StripOptions]) -> None:
         self.options = Options.checked(options)
+        self.edition = 2
 
     def apply(self, text: str) -> MappedText:
-        return Page.with_options(text, self.options)
+        page = Page.with_options(text, self.options)
+        return page if self.edition == 1 else page.as_indexed()
 
     def _with(self, options: StripOptions) -> Self:
         """A copy in which these options take the place of ours, except that exclusions add up."""

@@ -58,6 +58,13 @@ class Structure:
                 return boost, low, high
         return 1.0, low, high
 
+    def joins_blocks(self, start: int, end: int) -> bool:
+        """Whether a variant with this span of the text, such as a pair, has a break inside it."""
+        layout = self.layout
+        if not (layout.page.is_reading and _SPACE.search(layout.mapped.text, start, end)):
+            return False
+        return layout.has_break(*layout.mapped.source_span(start, end))
+
     def parts_of(self, position: int, start: int, end: int) -> Iterator[PlacedWord]:
         """The parts of a word that spans inline tags. `start:end` is its span in the text.
 
@@ -143,6 +150,8 @@ def _in_source(
             continue
 
         if not (is_copied := low <= start < end <= high):
+            if is_variant and structure and structure.joins_blocks(start, end):
+                continue
             first, last = mapped.source_span(start, end)
         if structure and first >= block_end:
             block_end, skipped = structure.layout.next_break(first), skipped + gap

@@ -42,7 +42,8 @@ class View:
     :param is_one_section: spares looking for headings, in a text known to have no second one.
     """
 
-    def __init__(self, shown: FilteredText, is_one_section: bool = False) -> None:
+    def __init__(self, stripped: FilteredText, is_one_section: bool = False) -> None:
+        shown = stripped.as_shown()
         self.mapped, self.text, self.layout = shown.mapped, shown.mapped.text, shown.layout
         self._is_one_section = is_one_section
         self.titles: Sequence[int] = self.layout.title_edges() if self.layout else ()

@@ -5,7 +5,9 @@ Each line leans only on those above it:
     options, selectors, rules     what the user asked for, checked and compiled
     grammar, nesting, tree        tags become a table of elements
     matching                      which of those a selector picks
-    attributes, removals, parsed  the text that the options leave, as a `ParsedPage`
+    attributes, removals          the text that the options leave
+    reading                       that text as a reader takes it: 10⁶, not 106
+    parsed                        both, as a `ParsedPage`
     layout, outline               its blocks, and its headings
     slicing, sections             sections, with their HTML
     runs, finding, links          links to exact words

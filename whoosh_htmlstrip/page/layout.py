@@ -7,7 +7,8 @@ need more than that, so they ask here about one place at a time. In
 
 the second `<p>` is a *break*, which ends the *block* "Low tide"; the `img` is none. The place
 between "Home" and "Map" is a *seam*: a tag stood there with no white space on either side, so the
-text reads as one word, and may be two.
+text reads as one word, and may be two. In a page as a reader takes it, the second `br` of an empty
+line is a break too, and a printed page number is none.
 
 Each answer is a search of the page's list of tags. Elements are walked only if the page has an
 icon, a formula or something dropped, whose tags must not count as breaks.
@@ -24,13 +25,16 @@ from typing import NamedTuple
 from ..lazy import lazy
 from ..offsets import MappedText, Span, union
 from ..scan.elements import FOREIGN
-from ..scan.tables import COMMENT, END, FORMS, START, kinds_of
+from ..scan.tables import COMMENT, END, FORMS, KNOWN_CODES, START, kinds_of
 from .matching import select
 from .outline import TITLES
 from .parsed import ParsedPage
+from .spacing import VISIBLE
 
 _RAISED_OR_LINK = re.compile(f"[{kinds_of(['sup'], [START, END])}{kinds_of(['a'], [START])}]")
 _NO_BREAK = chr(COMMENT)
+_BREAK = chr(KNOWN_CODES["p"] * FORMS + END)
+_BR = re.compile(f"[{kinds_of(['br'])}]")
 
 
 class Block(NamedTuple):
@@ -59,6 +63,12 @@ class Layout:
         starts = self._markup.starts
         tag = self._find_block_tag(self._kinds, bisect_right(starts, place))
         return starts[tag.start()] if tag else len(self._markup.source) + 1
+
+    def has_break(self, start: int, end: int) -> bool:
+        """Whether a block ends within this range of the source."""
+        starts = self._markup.starts
+        first, after = bisect_left(starts, start), bisect_left(starts, end)
+        return bool(self._find_block_tag(self._kinds, first, after))
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
@@ -134,15 +144,25 @@ class Layout:
         """`Markup.kinds`, with a comment's in place of each tag that `is_break` turns down."""
         markup, pieces, done = self._markup, [], 0
         kinds = markup.kinds
+        if self.page.is_reading:
+            kinds = _BR.sub(lambda br: _BREAK if self._is_empty_line(br.start()) else br[0], kinds)
         # Names such as `x-icon` and Word's `o:p` stand in a line.
         if codes := [markup.code(name) for name in markup.rare_names if _is_custom(name)]:
             custom = (code * FORMS + form for code in codes for form in range(FORMS))
             kinds = kinds.translate(dict.fromkeys(custom, _NO_BREAK))
-        for start, end in self._enclosed():
+        for start, end in union(merge(self._enclosed(), self.page.skipped)):
             first, after = bisect_left(markup.starts, start), bisect_left(markup.starts, end)
             pieces.append(kinds[done:first] + _NO_BREAK * (after - first))
             done = after
         return "".join([*pieces, kinds[done:]])
+
+    def _is_empty_line(self, tag: int) -> bool:
+        """Whether only white space and inline tags lie between this `br` and the one before it."""
+        markup, page, end = self._markup, self.page, self._markup.starts[tag]
+        earlier = next(markup.find_backwards(page.rules.parting_tag, 0, end), None)
+        if earlier is None or markup.name(earlier) != "br":
+            return False
+        return not VISIBLE.search(page.text, *page.text_span(markup.ends[earlier], end))
 
     @lazy
     def _kinds_backwards(self) -> str:

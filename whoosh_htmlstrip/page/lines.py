@@ -23,7 +23,7 @@ from .parsed import ParsedPage
 from .spacing import collapsed
 
 BLOCK_BREAK = "\f"
-"""Stands between blocks. A plain newline is a break inside one: a `br`, or a line of code."""
+"""Stands between blocks. A plain newline is a break inside one: one `br`, or a line of code."""
 
 _CELLS = names("td th")
 _AROUND_CELLS = TABLE_SECTIONS | names("caption table tr")
@@ -77,11 +77,11 @@ class Lines:
 class _Gap:
     """The tags between two pieces of text, and the white space that they come to."""
 
-    __slots__ = ("_cells", "_ends_block", "_ends_row")
+    __slots__ = ("_cells", "_ends_block", "_ends_line", "_ends_row")
 
     def __init__(self) -> None:
         self._cells = 0
-        self._ends_block = self._ends_row = False
+        self._ends_line = self._ends_block = self._ends_row = False
 
     def add(self, name: str, form: int) -> None:
         if name in _AROUND_CELLS:
@@ -89,7 +89,9 @@ class _Gap:
         elif name in _CELLS:
             if form != END:
                 self._cells += 1
-        elif name != "br":
+        elif name == "br" and not self._ends_line:
+            self._ends_line = True
+        else:
             self._ends_block = True
 
     def tabs(self) -> str:

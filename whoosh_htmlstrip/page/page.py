@@ -98,7 +98,7 @@ class Page(ParsedPage):
             as_a_browser = rules_for(Options(bare_entities=self.rules.options.bare_entities))
             if title := collapsed(scan(written, as_a_browser.tables)[0].text):
                 return title
-        return self._first_text("h1")
+        return self.as_shown()._first_text("h1")
 
     @property
     def lang(self) -> str | None:
@@ -126,7 +126,7 @@ class Page(ParsedPage):
 
     @lazy
     def _quotations(self) -> Quotations:
-        return Quotations(self)
+        return Quotations(self.as_shown())
 
     def _elements(self, selector: str) -> Iterator[Element]:
         tree = self.tree

@@ -4,12 +4,15 @@ This is the core that the outline, sections, passages and links are all worked o
 adds the public methods that call them, so none of them has to import it.
 """
 
+from collections.abc import Sequence
 from typing import Self
 
-from ..offsets import MappedText
+from ..lazy import lazy
+from ..offsets import MappedText, Span, map_alone
 from ..scan.scanner import scan
 from .attributes import with_values
 from .options import Options, require_text
+from .reading import Reader
 from .removals import Removals
 from .rules import rules_for
 from .tree import Tree
@@ -17,6 +20,11 @@ from .tree import Tree
 
 class ParsedPage(MappedText):
     """Stripped HTML with its structure. None of the members here is part of the public API."""
+
+    is_reading = False
+    """Whether the text is as a reader takes it, and not only stripped. See `reading.py`."""
+    skipped: Sequence[Span] = ()
+    """The spans of the source that a reading leaves out, in order."""
 
     @classmethod
     def with_options(cls, source: str, options: Options) -> Self:
@@ -31,6 +39,32 @@ class ParsedPage(MappedText):
             return self.with_options(self.source, options)
         page = self.__new__(type(self))
         page._apply(options, self._scanned, self.tree)
+        return page
+
+    def as_indexed(self) -> Self:
+        """Return the same page with the text in which to find words."""
+        return self._reading(self._reader.indexed())
+
+    def as_shown(self) -> Self:
+        """Return the same page with the text to show to people."""
+        if self.is_reading and not self._reader.has_scripts:
+            return self
+        return self._shown
+
+    @lazy
+    def _shown(self) -> Self:
+        return self._reading(self._reader.shown())
+
+    @lazy
+    def _reader(self) -> Reader:
+        return Reader(map_alone(self), self.tree, self.rules)
+
+    def _reading(self, mapped: MappedText) -> Self:
+        page = self.__new__(type(self))
+        MappedText.__init__(page, self.source, mapped.text, mapped._passes)
+        page._scanned, page._reader = self._scanned, self._reader
+        page.rules, page.tree, page.removals = self.rules, self.tree, self.removals
+        page.is_reading, page.skipped = True, self._reader.skipped
         return page
 
     def _read(self, source: str, options: Options) -> None:

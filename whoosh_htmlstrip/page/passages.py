@@ -64,6 +64,7 @@ def passages_of(
 
     :param link: as `Linker.fragment`. Without it, links are left empty.
     """
+    page = page.as_shown()
     outline, lines = Outline(page), Lines(page)
     wanted = [page.text_span(*span) for span in sections or [(0, len(page.source))]]
     for part in parts_of(page, outline):
@@ -78,6 +79,7 @@ def passages_of(
 
 def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
     """The text and the source span of each. The end of a block ends one too."""
+    page = page.as_shown()
     place, last = page.text_span(*span)
     for block in Lines(page).laid_out(place, last).split(BLOCK_BREAK):
         for first, after in pairwise([0, *sentence_starts(block), len(block)]):

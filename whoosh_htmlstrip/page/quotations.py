@@ -2,7 +2,7 @@
 
 People and models retype case, white space, quotes and dashes. So the page and the quotation are
 both reduced to what is left without those differences, and `str.find` does the rest. Accents and
-all other punctuation must be the same.
+all other punctuation must be the same, except the "^" with which a passage marks raised text.
 """
 
 import re
@@ -18,7 +18,7 @@ from .parsed import ParsedPage
 _QUOTES = "'\"`´‘’‚‛“”„‟«»‹›′″ʼ「」『』〝〞〟＂＇｢｣"
 _DASHES = "\\-‐‑‒–—―−⸺⸻﹘﹣－"
 _CHANGED = re.compile(
-    rf"\s++|(?P<quotes>[{_QUOTES}]++)|(?P<dashes>[{_DASHES}]++)|(?P<other>[^\0-\x7f])"
+    rf"[\s^]++|(?P<quotes>[{_QUOTES}]++)|(?P<dashes>[{_DASHES}]++)|(?P<other>[^\0-\x7f])"
 )
 _LONGEST_RETRIED = 100
 """A near miss may overlap a match, as in "aha ha ha". Retrying a long one would be quadratic."""
@@ -88,4 +88,5 @@ def _edits(text: str) -> Iterator[Edit]:
 def _reduced_character(character: str) -> str:
     if unicodedata.category(character) == "Cf":  # Such as a mark of direction.
         return ""
-    return "".join(unicodedata.normalize("NFKD", character).casefold().split())
+    decomposed = unicodedata.normalize("NFKD", character).replace("−", "-")  # As in "10⁻⁶".
+    return "".join(decomposed.casefold().split())

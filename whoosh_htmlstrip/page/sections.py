@@ -104,15 +104,17 @@ def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
 
 def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
     """The sections that start at the elements which match `at`."""
-    outline = Outline(page, at)
-    return _made(page, outline, parts_of(page, outline))
+    shown = page.as_shown()
+    outline = Outline(shown, at)
+    return _made(page, outline, parts_of(shown, outline))
 
 
 def sections_to_index(page: ParsedPage) -> Iterator[Section]:
     """The sections, but neither so many nor so long that a page's shape could set their cost."""
-    outline = Outline(page, choose=partial(_not_too_many, page))
-    layout = Layout(page, page, page)
-    pieces = (piece for part in parts_of(page, outline) for piece in _not_too_long(layout, part))
+    shown = page.as_shown()
+    outline = Outline(shown, choose=partial(_not_too_many, page))
+    layout = Layout(shown, shown, shown)
+    pieces = (piece for part in parts_of(shown, outline) for piece in _not_too_long(layout, part))
     return _made(page, outline, pieces)
 
 
@@ -122,10 +124,10 @@ def within(spans: list[Span], bounds: Span) -> list[Span]:
 
 
 def _made(page: ParsedPage, outline: Outline, parts: Iterator[Part]) -> Iterator[Section]:
-    slicer = Slicer(page, select(page.tree, TITLES))
+    slicer, shown = Slicer(page, select(page.tree, TITLES)), page.as_shown()
     for part in parts:
         heading, path, anchor = outline.label(part.heading)
-        text = collapsed(" ".join([page.text[start:end] for start, end in part.text_spans]))
+        text = collapsed(" ".join([shown.text[start:end] for start, end in part.text_spans]))
         html, origins = slicer.html(*part.source_span)
         yield Section(heading, path, anchor, text, html, part.source_span, origins)
 

@@ -17,6 +17,7 @@ from ..page.matching import descendants, select
 from ..page.options import Options
 from ..page.outline import TITLES
 from ..page.page import Page
+from ..page.reading import with_numbers_parted
 from ..page.sections import Section, sections_to_index
 from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
@@ -112,7 +113,8 @@ def title_of(page: Page) -> str:
     `exclude`, which may be there to keep it private."""
     title, tree, excluded = page.title, page.tree, page.removals.excluded
     if excluded and select(tree, TITLES) & (excluded | descendants(tree, excluded)):
-        title = next(filter(None, (heading.text for heading in page.select("h1"))), None)
+        headings = page.as_shown().select("h1")
+        title = next(filter(None, (heading.text for heading in headings)), None)
     return collapsed((title or "").replace("¶", ""))[:_LONGEST_TITLE]
 
 
@@ -154,7 +156,7 @@ def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
 
 def _packed_sections(page: Page) -> tuple[list[bytes], int, str]:
     """Their documents, which must wait for the page's own; and their text's length and opening."""
-    terms, documents, length, opening = _defined_terms(page), [], 0, []
+    terms, documents, length, opening = _defined_terms(page.as_indexed()), [], 0, []
     term = next(terms, None)
     for section in sections_to_index(page):
         names = []
@@ -171,7 +173,7 @@ def _packed_sections(page: Page) -> tuple[list[bytes], int, str]:
 def _section_document(section: Section, terms: list[str]) -> Document:
     return {
         schema.BODY: section.html,
-        schema.HEADING: section.heading and name_in(section.heading),
+        schema.HEADING: section.heading and with_numbers_parted(name_in(section.heading)),
         f"_stored_{schema.HEADING}": section.heading,
         schema.ANCHOR: section.anchor,
         schema.TERMS: " ".join(terms) or None,
@@ -204,9 +206,9 @@ def _page_document(
     return {name: values.for_whoosh(fields[name], new.values[name]) for name in new.values} | {
         schema.PATH: new.path,
         schema.ENTRY: entry._asdict(),
-        schema.BODY: html.escape(entry.title, quote=False),
+        schema.BODY: html.escape(with_numbers_parted(entry.title), quote=False),
         schema.LANG: " ".join(map(_as_term, tags)) or None,
-        schema.OPENING: opening[:_OPENING_LENGTH],
+        schema.OPENING: with_numbers_parted(opening[:_OPENING_LENGTH]),
         schema.LINKS: " ".join(_links_to_sections(new.path, page)),
         schema.SOURCE: new.packed_source,
     }
