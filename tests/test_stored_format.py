@@ -82,7 +82,8 @@ def open_index(release, folder):
 
 
 def assert_old_and_new_are_alike(opened, document, field, query, marked):
-    assert opened.schema[field].analyzer == current_schema()[field].analyzer
+    # An analyzer's repr has its options, and not the edition of its rules.
+    assert repr(opened.schema[field].analyzer) == repr(current_schema()[field].analyzer)
     with opened.writer() as writer:
         writer.add_document(**document)
     with HTMLSearcher(opened) as searcher:
@@ -151,7 +152,8 @@ def test_only_top_level_names_are_stored():
 
 
 def test_only_the_options_given_are_stored():
-    assert HTMLStripCharFilter(exclude="nav").__getstate__() == {"options": {"exclude": "nav"}}
+    state = HTMLStripCharFilter(exclude="nav").__getstate__()
+    assert state == {"options": {"exclude": "nav"}, "edition": 2}
     assert vars(HTMLStripAnalyzer()).keys() == {"char_filters", "analyzer"}
 
 

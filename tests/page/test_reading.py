@@ -32,7 +32,10 @@ SHOWN = [
     ("<del>40</del><ins>30</ins>", "40 30"),
     ("<s>$40</s>$30 <strike>5%</strike><b>3%</b>", "$40 $30 5% 3%"),
     ("($<del>40</del>).", "($40)."),
-    ("<del>4</del><ins>3</ins>0 40<ins>30</ins> Monday<ins>Friday</ins>", "4 30 40 30 Monday Friday"),
+    (
+        "<del>4</del><ins>3</ins>0 40<ins>30</ins> Monday<ins>Friday</ins>",
+        "4 30 40 30 Monday Friday",
+    ),
     ("colo<ins>u</ins>r cat<ins>s</ins> f<del>a</del><ins>o</ins>x", "colour cats fox"),
     ("在<del>周一</del><ins>周五</ins>", "在 周一 周五"),
     ("sea<span role=doc-pagebreak>[Pg 58]</span>wall", "seawall"),
@@ -77,7 +80,9 @@ FOUND = "10 40 30 Monday Friday colour seawall 1st H2O m2".split()
 NOT_FOUND = ["106", "4030", "58"]
 
 
-@pytest.mark.parametrize("field", [HTML(), HTML(chars=True), TEXT(HTMLStripAnalyzer(), stored=True)])
+@pytest.mark.parametrize(
+    "field", [HTML(), HTML(chars=True), TEXT(HTMLStripAnalyzer(), stored=True)]
+)
 def test_a_field_finds_what_the_page_says_and_no_more(field):
     index = index_of(field, CHANGES)
     assert [word for word in FOUND + NOT_FOUND if search(index, word)] == FOUND

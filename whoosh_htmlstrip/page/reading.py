@@ -41,8 +41,8 @@ _RAISED = str.maketrans(
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
 _FITS_SUPERSCRIPTS = re.compile(r"(?>[-−–+=(),\s0-9]|[a-pr-z](?![a-z]))++")
 """Numbers, signs and single letters. A whole word is hard to read in superscript characters."""
-_READS_WELL_UNRAISED = re.compile(r"st|nd|rd|th|er|[èe]?[mr]e|lle|[ºª]|\s*+\[.*|\W*+", re.DOTALL)
-"""The ending of an ordinal or a title, a footnote in brackets, or a sign such as ® or †."""
+_READS_WELL_UNRAISED = re.compile(r"st|nd|rd|th|er|[èe]?[mr]e|lle|[ºª]|\s*+[\[:].*|\W*+", re.DOTALL)
+"""The ending of an ordinal or a title, a citation such as "[1]" or ": 207", or a sign such as ®."""
 _BEFORE_SMALL_NUMBER = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))(?=[⁺⁻]?[⁰¹²³⁴-⁹₀-₉])")
 
 
