@@ -73,10 +73,11 @@ def test_all_that_is_shown_says_what_the_page_says(written, shown):
 
 
 CHANGES = (
-    "<p>10<sup>6</sup> cells, <del>40</del><ins>30</ins> euros, 1<sup>st</sup> H<sub>2</sub>O m<sup>2"
-    "</sup> <s>Monday</s><ins>Friday</ins> colo<ins>u</ins>r sea<i role=doc-pagebreak>58</i>wall"
+    "<p>10<sup>6</sup> cells, <del>40</del><ins>30</ins> euros, 1<sup>st</sup> H<sub>2</sub>O"
+    " m<sup>2</sup> <s>Monday</s><ins>Friday</ins> colo<ins>u</ins>r"
+    " sea<i role=doc-pagebreak>58</i>wall"
 )
-FOUND = "10 40 30 Monday Friday colour seawall 1st H2O m2".split()
+FOUND = ["10", "40", "30", "Monday", "Friday", "colour", "seawall", "1st", "H2O", "m2"]
 NOT_FOUND = ["106", "4030", "58"]
 
 

@@ -43,17 +43,13 @@ class ParsedPage(MappedText):
 
     def as_indexed(self) -> Self:
         """Return the same page with the text in which to find words."""
-        return self._reading(self._reader.indexed())
+        return self._reading(self._reader.indexed)
 
     def as_shown(self) -> Self:
         """Return the same page with the text to show to people."""
         if self.is_reading and not self._reader.has_scripts:
             return self
-        return self._shown
-
-    @lazy
-    def _shown(self) -> Self:
-        return self._reading(self._reader.shown())
+        return self._reading(self._reader.shown)
 
     @lazy
     def _reader(self) -> Reader:

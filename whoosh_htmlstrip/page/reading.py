@@ -17,6 +17,7 @@ from collections.abc import Iterator
 from heapq import merge
 from itertools import chain, pairwise
 
+from ..lazy import lazy
 from ..offsets import Edit, MappedText, Span, union
 from .matching import select
 from .rules import Rules
@@ -58,15 +59,17 @@ class Reader:
         cuts = union(merge(self._skips(), self._struck_letters()))
         self._cut = _edited(stripped, cuts)
 
+    @lazy
     def indexed(self) -> MappedText:
-        """Return the text in which to find words. A raised number is parted from a number."""
+        """The text in which to find words. A raised number is parted from a number."""
         text, edges = self._cut.text, set(self._edges_of_changes())
         for span in self._spans(self._cut, "sub", "sup"):
             edges.update(edge for edge in span if _BETWEEN_NUMBERS.match(text, edge))
         return _edited(self._cut, ((edge, edge, " ") for edge in sorted(edges)))
 
+    @lazy
     def shown(self) -> MappedText:
-        """Return the text to show. What is raised is written in raised characters."""
+        """The text to show. What is raised is written in raised characters."""
         spaces = ((edge, edge, " ") for edge in sorted(set(self._edges_of_changes())))
         return _edited(self._cut, merge(spaces, self._scripts()))
 
