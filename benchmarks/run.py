@@ -152,7 +152,7 @@ def small_documents(pages: list[str]) -> list[str]:
 
 
 def indexing(pages: list[str], rounds: int) -> None:
-    every_word = TEXT(StandardAnalyzer(r"\w+", stoplist=None), chars=True)
+    every_word = TEXT(StandardAnalyzer(r"\w+", stoplist=None))
     for name, sources, ours, plain in (
         ("HTML()", sample(pages), HTML(stored=False), every_word),
         ("HTML(), small documents", small_documents(pages), HTML(stored=False), every_word),

@@ -72,7 +72,9 @@ def test_an_absent_number_does_not_fall_back_to_its_parts(finds, absent):
     assert finds(absent, *texts, lang="de") == []
 
 
-@pytest.mark.parametrize("written", ["33.98", "1,249.90", "10,20", "v3.7.1", "2.5mm", "👍🏽", "🇩🇪"])
+@pytest.mark.parametrize(
+    "written", ["33.98", "1,249.90", "10,20", "v3.7.1", "2.5mm", "👍🏽", "🇩🇪", "👩🏽\u200d💻"]
+)
 def test_it_gets_one_mark(site, written):
     source = f"<p>Total ${written} paid"
     assert site(a=source).marked(written) == [written]

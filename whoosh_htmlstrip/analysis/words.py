@@ -17,7 +17,7 @@ from typing import Any, NamedTuple
 
 from whoosh.analysis import Token, Tokenizer
 
-from ..folding import EMOJI, HANGUL, JAMO, MARK, RAISED, UNSPACED, fold
+from ..folding import EMOJI, HANGUL, JAMO, MARK, RAISED, UNSPACED, fold, shape_of
 from ..offsets import MappedText, Span, copied_stretches, keeps_offsets
 from ..page.options import check_flag, require_text
 from .nearby import matches_near, places_of
@@ -35,8 +35,11 @@ _WITH_THOUSANDS = re.compile(r"\d{1,3}(?:(?:,\d\d)*(?:,\d{3})+(?:\.\d+)?|(?:\.\d
 _ITEM = re.compile("[^,]+")
 _DIGITS = re.compile("[0-9]+")
 
-_ONE_EMOJI = re.compile("([\U0001f1e6-\U0001f1ff]{2}|.)[\U0001f3fb-\U0001f3ff]?")
-"""It reads the text. A flag is two characters, and a skin tone is no part of the term."""
+# These read the text.
+_SKIN_TONES = "\U0001f3fb-\U0001f3ff"
+_ONE_EMOJI = re.compile(f"([\U0001f1e6-\U0001f1ff]{{2}}|.)[{_SKIN_TONES}]?")
+"""A flag is two characters, and a skin tone is no part of the term."""
+_JOINED_EMOJI = re.compile(f"(?:\u200d\\W[\ufe0f{_SKIN_TONES}]?){{1,4}}")
 
 
 class _Patterns(NamedTuple):
@@ -152,7 +155,9 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         words = _words(matches, patterns.part, folded.text, shape, for_query)
         if is_respelled and not for_query:
             words = _with_respellings(words)
-        return words if keeps_offsets(folded) else _unfolded(words, folded)
+        if not keeps_offsets(folded):
+            words = _unfolded(words, folded)
+        return _with_joined_emoji(words, text) if EMOJI in shape else words
 
     def __eq__(self, other: object) -> bool:
         """Compare the options alone, so that a program's schema still equals its old index's."""
@@ -169,6 +174,14 @@ def _with_respellings(words: Iterator[Word]) -> Iterator[Word]:
         term, position, start, end, _, _ = word
         if (typed := respelled(term)) != term:
             yield typed, position, start, end, True, None
+
+
+def _with_joined_emoji(words: Iterator[Word], text: str) -> Iterator[Word]:
+    """Let an emoji's span take in those that are joined to it, or a mark would cut the picture."""
+    for term, position, start, end, is_variant, _ in words:
+        if (joined := _JOINED_EMOJI.match(text, end)) and shape_of(term[0]) == EMOJI:
+            end = joined.end()
+        yield term, position, start, end, is_variant, None
 
 
 def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
