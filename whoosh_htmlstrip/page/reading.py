@@ -19,12 +19,15 @@ from itertools import chain, pairwise
 
 from ..lazy import lazy
 from ..offsets import Edit, MappedText, Span, union
+from ..scan.tables import kinds_of
 from .matching import select
 from .rules import Rules
 from .spacing import VISIBLE
 from .tree import Tree
 
 _STRUCK = ("del", "s", "strike")
+_SCRIPT_TAG = re.compile(f"[{kinds_of(['sub', 'sup'])}]")
+_CHANGE_TAG = re.compile(f"[{kinds_of(['ins', *_STRUCK])}]")
 _PAGE_BREAKS = "[role~=doc-pagebreak], [epub:type~=pagebreak]"
 _LONGEST_PAGE_NUMBER = 24
 _NUMERAL = re.compile(r".*\d.*|(?!I\Z)(?i:c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3}))")
@@ -54,10 +57,12 @@ class Reader:
         self._stripped, self._tree, self._rules = stripped, tree, rules
         self.skipped = list(union(merge(self._page_numbers(), self._formula_twins())))
         """The spans of the source that are no part of the text, in order."""
-        self.has_scripts = any(map(tree.markup.opens, ("sub", "sup")))
+        self.has_scripts = bool(_SCRIPT_TAG.search(tree.markup.kinds))
         """Without raised or lowered text, the text that is shown is the one that is indexed."""
-        cuts = union(merge(self._skips(), self._struck_letters()))
-        self._cut = _edited(stripped, cuts)
+        if self.skipped or self.has_scripts or _CHANGE_TAG.search(tree.markup.kinds):
+            self._cut = _edited(stripped, union(merge(self._skips(), self._struck_letters())))
+        else:
+            self.indexed = self.shown = stripped
 
     @lazy
     def indexed(self) -> MappedText:
