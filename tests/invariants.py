@@ -19,6 +19,7 @@ from whoosh_htmlstrip import (
 from whoosh_htmlstrip.page import nesting
 from whoosh_htmlstrip.page.grammar import FLAT_ROWS
 from whoosh_htmlstrip.page.options import Options
+from whoosh_htmlstrip.page.reading import ON_THE_LINE
 from whoosh_htmlstrip.page.rules import rules_for
 from whoosh_htmlstrip.scan import pyscanner
 from whoosh_htmlstrip.scan.tables import Scan
@@ -148,7 +149,7 @@ def is_tidy(snippet):
             unclosed.append(name)
     assert not unclosed
     plain, formatted = (
-        re.sub(r"</?\w+>", "", html.replace("<br>", " ")).split()
+        re.sub(r"</?\w+>", "", html.replace("<br>", " ")).translate(ON_THE_LINE).split()
         for html in (snippet.html, snippet.formatted)
     )
     assert plain == formatted

@@ -283,7 +283,7 @@ def test_matched_terms_and_collectors(same):
         *[{"field_boost": 2.0}, {"phrase": False}, {"chars": True}, {"lang": "en"}],
         *[{"multitoken_query": "or"}, {"analyzer": analysis.StemmingAnalyzer()}],
         {"analyzer": analysis.FancyAnalyzer()},
-        {"analyzer": analysis.NgramWordAnalyzer(2, 4), "multitoken_query": "and"},
+        {"analyzer": analysis.NgramWordAnalyzer(2, 4)},
     ],
     ids=lambda options: next(iter(options)),
 )

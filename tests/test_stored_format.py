@@ -82,8 +82,7 @@ def open_index(release, folder):
 
 
 def assert_old_and_new_are_alike(opened, document, field, query, marked):
-    # An analyzer's repr has its options, and not the edition of its rules.
-    assert repr(opened.schema[field].analyzer) == repr(current_schema()[field].analyzer)
+    assert opened.schema[field].analyzer == current_schema()[field].analyzer
     with opened.writer() as writer:
         writer.add_document(**document)
     with HTMLSearcher(opened) as searcher:

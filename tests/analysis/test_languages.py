@@ -52,8 +52,7 @@ def test_an_index_of_1_1_keeps_its_terms(folder, lang):
 @pytest.mark.parametrize("lang", SAME_STEMMER.split())
 def test_todays_schema_reads_an_index_of_1_1(folder, lang):
     schema = Schema(**{f"in_{lang}": HTML(lang=lang)})
-    stored = open_dir(folder).schema[f"in_{lang}"].analyzer
-    assert repr(schema[f"in_{lang}"].analyzer) == repr(stored)  # They differ only in edition.
+    assert schema[f"in_{lang}"].analyzer == open_dir(folder).schema[f"in_{lang}"].analyzer
     assert_each_word_is_found_and_marked(open_dir(folder, schema=schema), lang)
 
 

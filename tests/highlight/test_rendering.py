@@ -32,7 +32,7 @@ from whoosh_htmlstrip import (
         ("<i>old her</i>on", "<i>old [her]</i>[on]"),
         ("<b>a <i>b</b> heron</i>", "<b>a <i>b</i></b> <i>[heron]</i>"),
         ("<b><b><p>a<p>heron", "<b>a · [heron]</b>"),
-        ("<b>a</b><b>b</b> heron<sup>1</sup>", "<b>a</b><b>b</b> [heron]<sup>¹</sup>"),
+        ("<b>a</b><b>b</b> heron<sup>1</sup>", "<b>a</b><b>b</b> [heron]<sup>1</sup>"),
         ("a<br>heron <br>\n<br>b<br><p>c<br>", "a<br>[heron] · b · c"),
         (
             "<p>a<pre>\nif heron:\n    <b>go</b>\n</pre>",

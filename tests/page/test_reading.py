@@ -63,7 +63,8 @@ def test_all_that_is_shown_says_what_the_page_says(written, shown):
     source, expected = f"<h1>Note {written} here</h1>", f"Note {shown} here"
     page = Page(source)
     (section,), (passage,) = page.sections(), page.passages()
-    assert page.title == section.heading == section.text == passage.text == expected
+    assert page.title == section.heading == passage.text == expected
+    assert section.text.split() == page.text.split()
     assert page.locate(passage.text) == [passage.source_span]
     assert page.text == strip_html(source).text
     for analyzer in HTML(), HTMLStripAnalyzer(), of_release_1_3(HTML().analyzer):

@@ -70,6 +70,15 @@ def paths(pages, text, **options):
     return sorted(result.path for result in pages.search(text, **options).results)
 
 
+def test_it_marks_the_terms_that_its_own_analyzer_gives(stored):
+    with PageIndex(stored) as pages:
+        with pages.writer() as writer:
+            writer.put("fees", "<p>Pay 2.5 pounds")
+        (result,) = pages.search("2.5").results
+        assert "<mark>" in result.snippets[0].html
+        assert "<mark>" in pages.mark("fees", "2.5")
+
+
 @pytest.mark.parametrize("optimized", [False, True])
 def test_it_opens_whole(stored, optimized):
     if optimized:

@@ -209,11 +209,10 @@ def token_steps(analyzer: Any) -> list[Any]:
 
 
 def needs_phrases(analyzer: Any) -> bool:
-    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row.
+    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row."""
+    return isinstance(token_steps(analyzer)[0], UnicodeAnalyzer) and not stacks_terms(analyzer)
 
-    A filter that gives several terms for one plain word, such as n-grams, stacks them at one
-    position. No phrase would find those.
-    """
-    if not isinstance(token_steps(analyzer)[0], UnicodeAnalyzer):
-        return False
-    return sum(1 for _ in tokenize(analyzer, "Smithsonian", {"mode": "query"})) <= 1
+
+def stacks_terms(analyzer: Any) -> bool:
+    """Tell whether one plain word gives several terms, as n-grams do. No phrase finds those."""
+    return sum(1 for _ in tokenize(analyzer, "Smithsonian", {"mode": "query"})) > 1

@@ -15,6 +15,7 @@ from ..internals.batches import keeping_wordless_batch
 from ..internals.posting_formats import TolerantCharacters, TolerantPositions, stock, tolerant
 from ..internals.vectors import preparing_values
 from ..page.options import check_known, require_text
+from .chain import stacks_terms
 from .filtered import FilteredText
 from .htmlstrip import AnalyzerOptions, HTMLStripAnalyzer
 from .stemming import stem_filter_for
@@ -73,9 +74,11 @@ class HTML(TEXT):  # type: ignore[misc]
 
         arguments.setdefault("stored", True)
         has_positions = options.get("phrase", True) or options.get("chars")
-        arguments.setdefault("multitoken_query", "phrase" if has_positions else "and")
+        analyzer = HTMLStripAnalyzer(analyzer, **(defaults | ours))
+        has_phrases = has_positions and not stacks_terms(analyzer)
+        arguments.setdefault("multitoken_query", "phrase" if has_phrases else "and")
         arguments["field_boost"] = float(options.get("field_boost", 1))
-        super().__init__(HTMLStripAnalyzer(analyzer, **(defaults | ours)), **arguments)
+        super().__init__(analyzer, **arguments)
         self.format: Any = tolerant(self.format)
 
     def __getstate__(self) -> dict[str, Any]:

@@ -62,6 +62,11 @@ class HTMLStripCharFilter(CharFilter):
         changed.options = Options.checked(self.options.given() | given)
         return changed
 
+    def __eq__(self, other: object) -> bool:
+        """Compare all but the edition, so that a program's schema still equals its old index's."""
+        editions = {"edition": None}
+        return type(other) is type(self) and vars(other) | editions == vars(self) | editions
+
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"options": self.options.given()}
 

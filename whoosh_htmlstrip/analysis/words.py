@@ -59,8 +59,9 @@ def _patterns(dotted_names: bool, edition: int) -> _Patterns:
     point = "[.,](?=[0-9])" if edition > 1 else _NEVER
     dot = rf"\.(?=[_{_LETTER}])" if dotted_names else _NEVER
     joint, emoji = f"(?: {dot} | (?<=[0-9]) {point} )", EMOJI if edition > 1 else ""
-    part = rf"""( [0-9]++ (?> {point} [0-9]++ )++ )
-        | (?! {MARK} ) (?> [a-zA-Z{RAISED}{MARK}]++ | [0-9]++ (?! {point} ) )++"""
+    exponent = f"(?<=[0-9]) {RAISED}++" if edition > 1 else _NEVER  # "10⁶" is not 106.
+    part = rf"""( [0-9]++ (?> {point} [0-9]++ )++ ) | {exponent} | (?! {MARK} )
+        (?> [0-9]++ (?! {point} ) | (?! {exponent} ) [a-zA-Z{RAISED}{MARK}]++ )++"""
     word = rf"""[^_{_LETTER}{UNSPACED}{HANGUL}{JAMO}{emoji}]*+ (?:
           ( [a-zA-Z0-9]++ (?! [_+#{MARK}{RAISED}] | {joint} )
           | [a-zA-Z] \+\+ | [A-Z] \# | [a-z] \# (?! [a-zA-Z] ) )
@@ -97,7 +98,8 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
     edition = 1
     """Which rules give the terms. An index of a release up to 1.3 stores none, and so keeps these.
 
-    In the first edition, a point or a comma cuts a number in two, and an emoji is no word.
+    In the first edition, a point or a comma cuts a number in two, "10⁶" is 106, and an emoji is
+    no word.
     """
 
     def __init__(self, *, dotted_names: bool = False) -> None:

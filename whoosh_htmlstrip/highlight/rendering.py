@@ -20,6 +20,7 @@ from ..offsets import Span, union
 from ..page.layout import Layout
 from ..page.nesting import NONE
 from ..page.page import Page
+from ..page.reading import ON_THE_LINE
 from ..scan.elements import names
 from .cutting import WORD
 from .excerpts import Excerpt
@@ -171,8 +172,11 @@ def _formatted(excerpt: Excerpt) -> SafeHTML:
             spaces.setdefault(space.start(), tidy.source[slice(*tidy.source_span(*space.span()))])
     spaces = {at: written for at, written in spaces.items() if _SPACE.match(tidy.text, at)}
     styles = [Style(*span, name) for name in spans for span in union(spans[name], touching=False)]
+    text = list(tidy.text)
+    for start, end in union(sorted(spans["sub"] + spans["sup"])):  # The tag raises it: not twice.
+        text[start:end] = tidy.text[start:end].translate(ON_THE_LINE)
     return with_ellipses(
-        tagged(tidy.text, matches, styles, spaces), excerpt.cut_before, excerpt.cut_after
+        tagged("".join(text), matches, styles, spaces), excerpt.cut_before, excerpt.cut_after
     )
 
 

@@ -40,9 +40,11 @@ _BETWEEN_WORDS = re.compile(r"(?:(?<=\w)|(?<=\w\S)|(?<=\w\S\S))\S{0,2}\w")
 _BETWEEN_NUMBERS = re.compile(r"(?:(?<=\d)|(?<=\d[.,]))[-−+.,]?\d")
 
 _RAISED = str.maketrans(
-    "0123456789+-−–=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
+    "0123456789+–-−=()abcdefghijklmnoprstuvwxyz", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁻⁼⁽⁾ᵃᵇᶜᵈᵉᶠᵍʰⁱʲᵏˡᵐⁿᵒᵖʳˢᵗᵘᵛʷˣʸᶻ"
 )
 _LOWERED = str.maketrans("0123456789", "₀₁₂₃₄₅₆₇₈₉")
+ON_THE_LINE = {small: plain for table in (_RAISED, _LOWERED) for plain, small in table.items()}
+"""For `str.translate`: it takes raised and lowered characters back to the line."""
 _FITS_SUPERSCRIPTS = re.compile(r"(?>[-−–+=(),\s0-9]|[a-pr-z](?![a-z]))++")
 """Numbers, signs and single letters. A whole word is hard to read in superscript characters."""
 _READS_WELL_UNRAISED = re.compile(r"st|nd|rd|th|er|[èe]?[mr]e|lle|[ºª]|\s*+[\[:].*|\W*+", re.DOTALL)

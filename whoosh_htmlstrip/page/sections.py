@@ -104,9 +104,8 @@ def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
 
 def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
     """The sections that start at the elements which match `at`."""
-    shown = page.as_shown()
-    outline = Outline(shown, at)
-    return _made(page, outline, parts_of(shown, outline))
+    outline = Outline(page.as_shown(), at)
+    return _made(page, page.text, outline, parts_of(page, outline))
 
 
 def sections_to_index(page: ParsedPage) -> Iterator[Section]:
@@ -115,7 +114,7 @@ def sections_to_index(page: ParsedPage) -> Iterator[Section]:
     outline = Outline(shown, choose=partial(_not_too_many, page))
     layout = Layout(shown, shown, shown)
     pieces = (piece for part in parts_of(shown, outline) for piece in _not_too_long(layout, part))
-    return _made(page, outline, pieces)
+    return _made(page, shown.text, outline, pieces)
 
 
 def within(spans: list[Span], bounds: Span) -> list[Span]:
@@ -123,11 +122,14 @@ def within(spans: list[Span], bounds: Span) -> list[Span]:
     return [(max(start, low), min(end, high)) for start, end in spans if start < high and low < end]
 
 
-def _made(page: ParsedPage, outline: Outline, parts: Iterator[Part]) -> Iterator[Section]:
-    slicer, shown = Slicer(page, select(page.tree, TITLES)), page.as_shown()
+def _made(
+    page: ParsedPage, whole_text: str, outline: Outline, parts: Iterator[Part]
+) -> Iterator[Section]:
+    """Yield a section for each part. The parts' text spans are ranges of `whole_text`."""
+    slicer = Slicer(page, select(page.tree, TITLES))
     for part in parts:
         heading, path, anchor = outline.label(part.heading)
-        text = collapsed(" ".join([shown.text[start:end] for start, end in part.text_spans]))
+        text = collapsed(" ".join([whole_text[start:end] for start, end in part.text_spans]))
         html, origins = slicer.html(*part.source_span)
         yield Section(heading, path, anchor, text, html, part.source_span, origins)
 

@@ -63,7 +63,7 @@ class Presenter:
         if keywords.get("first_id") is not None and "id_from" not in keywords:
             best = self._snippets(page, may_have_two=False)
             keywords["id_from"] = best[0].source_span[0] if best else 0
-        fields = schema.fields_to_mark(self._snapshot.options_of(page))
+        fields = self._snapshot.settings.fields_to_mark(self._snapshot.options_of(page))
         return self._highlighter_with(fields, page).mark(source, **keywords)
 
     def highlighter(self, page: int) -> QueryHighlighter:

@@ -168,7 +168,13 @@ class Settings:
     @lazy
     def section_fields(self) -> dict[str, Any]:
         """How the highlighter reads a section, by the names of the fields in a query."""
-        return fields_to_mark(self.section_options)
+        return self.fields_to_mark(self.section_options)
+
+    def fields_to_mark(self, options: Options) -> dict[str, Any]:
+        """Return fields that strip by these options, and give the terms that this index has."""
+        symbols = TEXT(HTMLStripCharFilter(**options.given()) | RegexTokenizer(SYMBOL))
+        words = self.schema[BODY].analyzer.analyzer
+        return {BODY: HTML(words, boosts={}, **options.given()), SYMBOLS: symbols}
 
     @lazy
     def text_boosts(self) -> dict[str, float]:
@@ -176,11 +182,6 @@ class Settings:
         texts = {name: field for name, field in self.fields.items() if isinstance(field, TEXT)}
         boosts = {name: field.format.field_boost for name, field in texts.items()}
         return {name: boost for name, boost in boosts.items() if boost > 0}
-
-
-def fields_to_mark(options: Options) -> dict[str, Any]:
-    symbols = TEXT(HTMLStripCharFilter(**options.given()) | RegexTokenizer(SYMBOL))
-    return {BODY: HTML(boosts={}, **options.given()), SYMBOLS: symbols}
 
 
 def _mend_column(field: Any) -> None:
