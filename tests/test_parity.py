@@ -220,7 +220,7 @@ def test_scoring_models(same, weighting):
         *[{"sortedby": "date"}, {"collapse": "kind"}, {"collapse": "kind", "collapse_limit": 2}],
         {"collapse": "kind", "collapse_order": sorting.FieldFacet("id", reverse=True)},
     ],
-    ids=str,
+    ids=" ".join,
 )
 def test_sorting_filtering_and_collapsing(same, arguments):
     same(lambda side: ids(side.searcher().search(BIRDS, **arguments)))
