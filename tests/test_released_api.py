@@ -81,10 +81,47 @@ SIGNATURES_1_2 = {
     "SearchBoxParser.parse": "self, text",
     "Section.page_span": "self, start, end",
 }
+PAGING = "number=1, size=10, where=None, narrow=None, sort=None"
+WRITING = "timeout=30, processes=1, progress=None"
+SIGNATURES_1_3 = {
+    "HTMLSearcher.ask": "self, fields, text, *, lang=None, synonyms=None, **arguments",
+    "PageIndex": "folder, *, fields=None, synonyms=None, meaning=None, create=True, **options",
+    "PageIndex.browse": f"self, *, {PAGING}",
+    "PageIndex.check": "self",
+    "PageIndex.explain": "self, text, path, *, where=None",
+    "PageIndex.get": "self, path, *, where=None",
+    "PageIndex.mark": "self, path, text, *, where=None, correct=True, source=None, **options",
+    "PageIndex.paths": "self, *, where=None",
+    "PageIndex.rewriter": f"self, *, fields=None, {WRITING}, **options",
+    "PageIndex.search": f"self, text, *, {PAGING}, correct=True",
+    "PageIndex.writer": f"self, *, {WRITING}",
+    "PageWriter.cancel": "self",
+    "PageWriter.commit": "self",
+    "PageWriter.delete": "self, path",
+    "PageWriter.put": (
+        "self, path, source, *, title=None, lang=None, _boost=1.0, _repeats=(), _include=None,"
+        " _exclude=None, **values"
+    ),
+    "PageWriter.set_meaning": "self, meaning, progress=None",
+    "PageWriter.set_synonyms": "self, text",
+    "Results.as_json": "self",
+    "Results.counts": "self, fieldname",
+    "Results.total_without": "self, fieldname",
+    "SearchBoxParser": "searcher, fields, *, lang=None, synonyms=None, filter=None, mask=None",
+    "furniture_selector": "sources",
+}
 ATTRIBUTES = """SCANNER BlockFragmenter.charlimit CharFilter.applies_to_queries
     CharFilterAnalyzer.boosts CharFilterAnalyzer.block_gap CharFilterAnalyzer.split_inline
     MappedText.source MappedText.text Snippet.html Snippet.fragment Passage.text Passage.heading
-    Passage.path Passage.anchor Passage.source_span Passage.fragment"""
+    Passage.path Passage.anchor Passage.source_span Passage.fragment
+    IndexProblem NoIndex DamagedIndex OtherIndex LaterIndex ModelProblem IndexLocked
+    PageIndex.notes PageIndex.folder PageIndex.fields PageIndex.options PageIndex.synonyms
+    Results.results Results.total Results.number Results.last_number Results.did_you_mean
+    Results.is_corrected Results.unknown Results.has_words Result.path Result.title Result.lang
+    Result.title_matches Result.title_html Result.snippets Result.fragment Result.values
+    Result.missing Result.score FoundPassage.page FoundPassage.score Explanation.name
+    Explanation.score Explanation.parts StoredPage.path StoredPage.source StoredPage.title
+    StoredPage.lang StoredPage.values"""
 OPTIONS = {
     "escaped_tags": ["b"],
     "inline_tags": iter(["hi"]),
@@ -97,9 +134,10 @@ OPTIONS = {
 }
 
 
-@pytest.mark.parametrize(
-    ("name", "parameters"), [*SIGNATURES.items(), *SIGNATURES_1_1.items(), *SIGNATURES_1_2.items()]
-)
+RELEASES = SIGNATURES, SIGNATURES_1_1, SIGNATURES_1_2, SIGNATURES_1_3
+
+
+@pytest.mark.parametrize(("name", "parameters"), [row for rows in RELEASES for row in rows.items()])
 def test_a_released_call_still_binds(name, parameters):
     assert name.partition(".")[0] in whoosh_htmlstrip.__all__
     released = inspect.signature(eval(f"lambda {parameters}: 0", {"FIRST": FIRST}))
