@@ -31,6 +31,7 @@ from .store.problems import (
     NoIndex,
     OtherIndex,
 )
+from .store.record import PageSchema as PageSchema  # Indexes name it. It is not for users.
 from .store.writer import PageWriter
 from .twins import SCANNER
 

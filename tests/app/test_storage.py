@@ -187,24 +187,43 @@ def test_a_damaged_index(site, location, command, publish, found, release, suffi
     assert (response.status_code, "is damaged" in response.text) == (503, True)
     assert files_in(location) == before
 
-    assert publish("--rebuild", a="egret").stdout.startswith("1 indexed, 0 unchanged")
+    if release != "this" or suffix == ".toc":
+        assert "has lost its flags" in only_message(publish("--rebuild"))
+        assert files_in(location) == before
+    rebuilt = publish("--rebuild", "--skip", "", a="egret")
+    assert rebuilt.stdout.startswith("1 indexed, 0 unchanged")
     assert found("egret") == ["a.html"]
     assert not any(name.endswith((".seg", ".toc")) for name in files_in(location).keys() & before)
 
 
-def test_a_rebuild_keeps_the_selectors_or_says_that_they_are_lost(location, publish, found):
-    publish("--exclude", "nav", a="heron<nav>egret</nav>")
-    (file,) = location.glob("*.seg")
-    file.write_bytes(file.read_bytes().replace(b"W3Bl", b"oops", 1))
-    assert "--exclude" not in publish("--rebuild").stderr
-    assert (found("heron"), found("egret")) == (["a.html"], [])
+@pytest.mark.parametrize("how", DAMAGE)
+def test_a_rebuild_keeps_the_flags_when_a_segment_is_damaged(location, publish, found, how):
+    publish("--exclude", "nav", "--skip", "pay*", a="heron<nav>egret</nav>", pay="salary")
+    DAMAGE[how](*location.glob("*.seg"))
+    assert publish("--rebuild").exit_code == 0
+    assert (found("heron"), found("egret OR salary")) == (["a.html"], [])
 
-    DAMAGE["emptied"](*location.glob("*.seg"))
-    assert "any flags but --exclude and --include" in publish("--rebuild").stderr
-    assert (found("heron"), found("egret")) == (["a.html"], [])
 
-    DAMAGE["emptied"](*location.glob("*.toc"))
-    assert "has lost any flags that it had" in publish("--rebuild").stderr
+def test_a_damaged_index_of_1_3_keeps_its_selectors_and_asks_for_the_rest(location, publish, found):
+    unpack("1.3", location)
+    for file in location.glob("*.seg"):
+        DAMAGE["emptied"](file)
+    assert "has lost its flags" in only_message(publish("--rebuild", pay="salary"))
+    publish("--rebuild", "--skip", "pay*", a="heron<footer>egret</footer>")
+    assert (found("heron"), found("egret OR salary")) == (["a.html"], [])
+
+
+@pytest.mark.parametrize("flags", [[], ["--rebuild"], ["--include", "p"]])
+def test_a_run_keeps_what_a_program_has_set(location, publish, found, flags):
+    publish(a="<p>heron <i>egret</i>")
+    with PageIndex(location) as pages:
+        with pages.rewriter(fields=pages.fields | {"memo": TEXT}, exclude="i") as writer:
+            writer.set_synonyms("heron, crane")
+            writer.notes = {"site": "example.org"}
+        publish(*flags, b="<p>curlew")
+        assert (found("crane"), found("egret")) == (["a.html"], [])
+        assert (pages.notes, "memo" in pages.fields) == ({"site": "example.org"}, True)
+    assert create_app(location).test_client().get("/?q=heron").status_code == 200
 
 
 @pytest.mark.parametrize("error", [MemoryError(), OSError(errno.ENOMEM, "Cannot allocate memory")])

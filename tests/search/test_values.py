@@ -14,7 +14,7 @@ from whoosh.columns import NumericColumn
 from whoosh.query import And, DateRange, Term
 
 from whoosh_htmlstrip import PageIndex
-from whoosh_htmlstrip.store import documents
+from whoosh_htmlstrip.store import upgrades
 
 TOKYO = timezone(timedelta(hours=9))
 MORNING = datetime(2024, 5, 1, 8, tzinfo=TOKYO)
@@ -155,8 +155,9 @@ def test_the_values_that_1_2_stored_are_made_plain():
         {"n": ["5", 5.5], "b": "on"},
         {"n": ["5", 5.5], "b": ["on"]},
     )
-    entry = documents.entry_from(stored, {"n": f.NUMERIC(), "b": f.BOOLEAN()})
-    assert (entry.values, entry.facets) == ({"n": [5, 5], "b": False}, {"n": [5], "b": [False]})
+    entry = upgrades.upgraded_entry(stored, {"n": f.NUMERIC(), "b": f.BOOLEAN()})
+    assert entry["values"] == {"n": [5, 5], "b": False}
+    assert entry["facets"] == {"n": [5], "b": [False]}
 
 
 def test_stock_whoosh_sorts_by_a_sortable_field(folder):

@@ -2,7 +2,6 @@
 
 import os
 import random
-import shutil
 import subprocess
 import sys
 import threading
@@ -103,18 +102,6 @@ def test_one_more_field_is_added(put, folder):
     with PageIndex(folder) as pages:
         assert [pages.paths(where={"tags": tag}) for tag in (None, "tall")] == [["a"], ["b"]]
         assert pages.search("egret").total == 1
-
-
-def test_an_earlier_index_that_is_copied_over_is_seen(put, found, folder, tmp_path):
-    put(a="heron")
-    shutil.copytree(folder, tmp_path / "backup")
-    put(b="heron")
-    put(c="heron")
-    assert found("heron") == "a b c"
-    shutil.copytree(tmp_path / "backup", folder, dirs_exist_ok=True)
-    assert found("heron") == "a"
-    put(d="heron")
-    assert (found("heron"), len(list(folder.glob("*.toc")))) == ("a d", 1)
 
 
 def test_a_folder_that_cannot_be_read_is_not_called_empty(pages, monkeypatch):
@@ -283,7 +270,7 @@ def test_notes_are_committed_with_the_pages(pages, put, folder):
         with pages.writer() as changes:
             changes.notes = notes
     put(a="heron")
-    assert (pages.notes, index.open_dir(str(folder)).doc_count()) == ({"run": 2}, 3)
+    assert (pages.notes, index.open_dir(str(folder)).doc_count()) == ({"run": 2}, 2)
 
 
 def test_threads_share_an_index_and_see_whole_commits(pages, put, folder):
@@ -355,7 +342,7 @@ def test_an_index_of_a_later_release_is_refused_and_left_alone(folder, monkeypat
     with monkeypatch.context() as patch:
         field = type("Later", (ID,), {"__module__": "whoosh_htmlstrip"})
         patch.setattr("whoosh_htmlstrip.Later", field, raising=False)
-        patch.setattr("whoosh_htmlstrip.store.schema.FORMAT", 99 if how == "number" else 2)
+        patch.setattr("whoosh_htmlstrip.store.record.FORMAT", 99 if how == "number" else 3)
         PageIndex(folder, create=False).rewriter(
             fields={"kind": field} if how == "class" else {}
         ).commit()

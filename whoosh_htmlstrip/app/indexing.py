@@ -5,9 +5,9 @@ site is surveyed, and a page is put again if it, or what the site says of it, ha
 """
 
 import hashlib
-import os
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from pathlib import Path
@@ -16,7 +16,7 @@ from typing import Any, NamedTuple
 import click
 from pathspec import GitIgnoreSpec
 
-from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, weights
+from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWriter, weights
 from ..sites.survey import Finding, survey
 from . import files, unlisted
 from .bars import Bars
@@ -38,9 +38,8 @@ class Report:
 class _LastRun(NamedTuple):
     site: Site
     paths: frozenset[str] = frozenset()
-    """Of the pages in the index."""
-    is_reusable: bool = False
-    """Whether the index has today's fields, and was read by the site's selectors."""
+    """Of the pages in the index. There are none to build on if it is damaged."""
+    fields: dict[str, Any] = {}  # noqa: RUF012
     synonyms: str = ""
 
 
@@ -51,16 +50,18 @@ def update(
     processes: int | None = None,
     rebuild: bool = False,
     meaning: bool | None = None,
+    model: str | None = None,
     **flags: Any,
 ) -> Report:
     """Index a folder, given by its real path. A flag that is None stays as it was."""
-    last, report = _last_run(pages, rebuild), Report()
     given = {name: value for name, value in flags.items() if value is not None}
+    last, report = _last_run(pages, rebuild, given), Report()
     site = replace(last.site, folder=str(folder), **given)
-    site = replace(site, model=_model_for(site, meaning))
     _say_what_is_kept(last.site, site, given)
-    afresh = rebuild or not (last.is_reusable and site.options() == last.site.options())
-    synonyms = _synonyms_for(site, last)
+    # A site without a state is new, or was upgraded from an earlier format.
+    afresh = rebuild or not last.site.state or site.options() != last.site.options()
+    synonyms = "" if given.get("synonyms") == "" else _synonyms_for(site, last)
+    new_model = model or (False if model == "" and not meaning else meaning)
 
     found = set(files.find_pages(folder, lambda error: _note_error(error, report)))
     contents = dict(_contents(site, found, report))
@@ -77,26 +78,34 @@ def update(
         puts = {path: keywords for path, keywords in puts.items() if path not in same}
     report.indexed, report.unchanged = len(puts), len(site.digests) - len(puts)
     report.removed, report.furniture = len(last.paths - found), site.furniture
-    if afresh or puts or site != last.site or synonyms != last.synonyms:
-        _write(pages, site, synonyms, puts, None if afresh else last, processes)
+    is_changed = afresh or puts or site != last.site or synonyms != last.synonyms
+    if not is_changed and new_model is None:  # So that it needs no lock, and no right to write.
+        return report
+
+    bars = Bars(len(puts))
+    with _writer(pages, site, last, afresh, processes=processes, progress=bars.indexed) as writer:
+        writer.set_meaning(new_model, bars.embedded)
+        for path, source in files.Sources(folder, puts).items():
+            writer.put(path, source, **puts[path])
+        for path in last.paths - site.digests.keys():
+            writer.delete(path)
+        writer.set_synonyms(synonyms)
+        writer.set_site(site.as_stored())
+        with bars:
+            writer.commit()
     return report
 
 
-def _model_for(site: Site, meaning: bool | None) -> str:
-    if meaning is False:
-        return ""
-    name = os.path.abspath(site.model) if os.path.isdir(site.model) else site.model
-    return name or (weights.DEFAULT_MODEL if meaning else "")
-
-
 def _synonyms_for(site: Site, last: _LastRun) -> str:
-    """The file is read at each run, so that an edit counts."""
+    """Read the owner's file at each run, so that an edit counts."""
+    if not site.synonyms:  # A program may have set some.
+        return last.synonyms
     file = Path(site.synonyms)
-    if site.synonyms and not file.exists():
+    if not file.exists():
         click.echo(f"Keeping the last synonyms, since {file} is gone.", err=True)
         return last.synonyms
     try:
-        text = file.read_text("utf-8") if site.synonyms else ""
+        text = file.read_text("utf-8")
         PageIndex(file.parent, synonyms=text, create=False)  # It only checks the text.
     except UnicodeDecodeError:
         raise click.ClickException(f"{file} is not UTF-8; save it as that") from None
@@ -190,66 +199,51 @@ def counted(reasons: Counter[str]) -> str:
     return ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items()))
 
 
-def _write(
-    pages: PageIndex,
-    site: Site,
-    synonyms: str,
-    puts: dict[str, dict[str, Any]],
-    last: _LastRun | None,
-    processes: int | None,
-) -> None:
-    """:param last: the run to build on, or None to replace the whole index."""
-    bars = Bars(len(puts))
-    how: dict[str, Any] = {"processes": processes, "progress": bars.indexed}
+def _writer(pages: PageIndex, site: Site, last: _LastRun, afresh: bool, **how: Any) -> PageWriter:
     how["timeout"] = 0  # What we have worked out would not hold after another run.
-    with (
-        pages.writer(**how) if last else pages.rewriter(fields=FIELDS, **how, **site.options())
-    ) as writer:
-        if last and Site.of(pages) != last.site:  # Since we looked, and before we locked.
-            raise IndexLocked(f"another process is writing to {pages.folder}")
-        writer.set_meaning(site.model or False, bars.embedded)
-        for path, source in files.Sources(Path(str(site.folder)), puts).items():
-            writer.put(path, source, **puts[path])
-        for path in last.paths - site.digests.keys() if last else ():
-            writer.delete(path)
-        writer.set_synonyms(synonyms)
-        writer.notes = site.as_notes()
-        with bars:
-            writer.commit()
+    if afresh:
+        return pages.rewriter(fields=last.fields | FIELDS, **how, **site.options())
+    writer = pages.writer(**how)
+    if Site.of(pages) != last.site:  # Since we looked, and before we locked.
+        writer.cancel()
+        raise IndexLocked(f"another process is writing to {pages.folder}")
+    return writer
 
 
-def _last_run(pages: PageIndex, rebuild: bool) -> _LastRun:
-    site = None
+def _last_run(pages: PageIndex, rebuild: bool, given: dict[str, Any]) -> _LastRun:
     try:
-        site, paths = Site.of(pages), frozenset(pages.paths())
+        paths = frozenset(pages.paths())
         pages.check()
     except NoIndex:
         return _LastRun(Site())
     except DamagedIndex:
         if not rebuild:
             raise
-        return _LastRun(site or _site_in_damaged(pages))
-    if site:
-        is_reusable = pages.options == site.options() and pages.fields.keys() >= FIELDS.keys()
-        return _LastRun(site, paths, is_reusable, pages.synonyms)
-    if paths:
+        return _run_before_the_damage(pages, given)
+    site = Site.of(pages)
+    if paths and not site:
         raise OtherIndex(f"the index in {pages.folder} is another program's")
-    return _LastRun(Site())
+    site = site or Site(exclude=pages.options.get("exclude", ""))
+    return _LastRun(site, paths, pages.fields, pages.synonyms)
 
 
-def _site_in_damaged(pages: PageIndex) -> Site:
-    try:
-        fields, options = pages.fields, pages.options
-    except DamagedIndex:
-        click.echo("The damaged index has lost any flags that it had, such as --exclude.", err=True)
-        return Site()
-    if TOP_FOLDER not in fields:
-        raise OtherIndex(f"the index in {pages.folder} is another program's")
-    click.echo("The damaged index has lost any flags but --exclude and --include.", err=True)
-    include = options.get("include", "")
-    return Site(
-        exclude=options.get("exclude", ""), include=AUTO if include == MAIN_CONTENT else include
-    )
+def _run_before_the_damage(pages: PageIndex, given: dict[str, Any]) -> _LastRun:
+    """The flags may have kept pages private, so they must be either in the record or given."""
+    last = _LastRun(Site())
+    with suppress(DamagedIndex):
+        site = Site.of(pages)
+        if TOP_FOLDER not in pages.fields:
+            raise OtherIndex(f"the index in {pages.folder} is another program's")
+        # Up to release 1.3 the site lay in a segment, and only the selectors did not.
+        include = pages.options.get("include", "").replace(MAIN_CONTENT, AUTO)
+        selectors = Site(exclude=pages.options.get("exclude", ""), include=include)
+        last = _LastRun(site or selectors, frozenset(), pages.fields, pages.synonyms)
+    if not last.site.folder and given.keys().isdisjoint(["skip", "exclude", "include"]):
+        raise click.ClickException(
+            f"the damaged index in {pages.folder} has lost its flags, which may have kept pages "
+            "private. Give --skip, --exclude and --include again, or --skip '' if it had none."
+        )
+    return last
 
 
 def _say_what_is_kept(last: Site, site: Site, given: dict[str, Any]) -> None:

@@ -1,7 +1,7 @@
 """What an index remembers of its site: the folder, the owner's flags, and how each page was put.
 
-It is kept in the index's notes, so that it changes in the same commit as the pages. The notes are a
-stored format, and hold only plain data.
+It is part of the index's record, so that it changes in the same commit as the pages. That is a
+stored format, and holds only plain data.
 """
 
 from dataclasses import dataclass, field
@@ -27,14 +27,13 @@ FLAGS = "exclude", "include", "skip", "boost", "keep_all", "synonyms"
 class Site:
     folder: str | None = None
     exclude: str = ""
+    """It is stored among the index's options, where a program may set it too."""
     include: str = AUTO
     skip: tuple[str, ...] = ()
     boost: tuple[tuple[str, float], ...] = ()
     keep_all: bool = False
     synonyms: str = ""
     """The file's path. The index keeps its text."""
-    model: str = ""
-    """The name or the folder of the one that it is searched by, if any."""
     state: bytes = b""
     """A hash of all the files, the flags and our release. While it holds, there is nothing to do.
 
@@ -49,13 +48,12 @@ class Site:
     @staticmethod
     def of(pages: PageIndex) -> "Site | None":
         """None if a program filled the index, and not our command."""
-        notes = pages.notes
-        return Site(**notes["site"]) if "site" in notes else None
+        stored = pages.site
+        return Site(exclude=pages.options.get("exclude", ""), **stored) if stored else None
 
-    def as_notes(self) -> dict[str, Any]:
-        return {"site": vars(self)}
+    def as_stored(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "exclude"}
 
     def options(self) -> dict[str, Any]:
         include = MAIN_CONTENT if self.include == AUTO else self.include
-        selectors = {"exclude": self.exclude, "include": include}
-        return {name: selector for name, selector in selectors.items() if selector}
+        return {"exclude": self.exclude or None, "include": include or None}

@@ -8,7 +8,6 @@ merging them, which takes as long as it took to build them.
 import os
 import re
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
@@ -23,28 +22,22 @@ _SEGMENT = re.compile(rf"{_NAME}_[0-9a-z]{{16}}\.seg")
 
 
 def last_table(folder: Path) -> Path | None:
-    """The table of contents of the last commit, if there is one.
-
-    It is the one that came here last. Whoosh takes the highest number, and so would never see an
-    index of fewer commits that is copied over this one.
-    """
-    while len(tables := _tables(folder)) > 1:
-        with suppress(FileNotFoundError):  # Unless a commit has just removed one.
-            return max(tables, key=lambda table: (table.lstat().st_ctime_ns, tables[table]))
-    return next(iter(tables), None)
+    """Return the table of contents of the last commit, which has the highest number."""
+    tables = _tables(folder)
+    return max(tables, key=tables.__getitem__, default=None)
 
 
 def open_last(folder: Path) -> Any:
-    """A Whoosh index that reads `last_table`."""
+    """Return the Whoosh index in a folder."""
     # With mmap, Whoosh copies every file that it opens into memory.
-    return _WithOneTable(str(folder), supports_mmap=False).open_index()
+    return FileStorage(str(folder), supports_mmap=False).open_index()
 
 
-class _WithOneTable(FileStorage):  # type: ignore[misc]
-    def list(self) -> list[str]:
-        last = last_table(Path(self.folder))
-        others = [name for name in super().list() if not _TABLE.fullmatch(name)]
-        return [*others, last.name] if last else others
+def forget_lock(lock: Any) -> None:
+    """Close a forked process's copy of a lock. To release it would unlock the parent's too."""
+    if lock.fd is not None:
+        os.close(lock.fd)
+        lock.fd = None
 
 
 def segments_in(folder: Path) -> list[Any]:
@@ -58,13 +51,9 @@ def file_of(segment: Any) -> str:
 
 def commit(folder: Path, schema: Any, segments: list[Any], scratch: Path) -> None:
     """Make these segments the index, by one rename. Their files must be in the folder."""
-    earlier = _tables(folder)
-    generation = max(earlier.values(), default=-1) + 1
+    generation = max(_tables(folder).values(), default=-1) + 1
     TOC(schema, segments, generation).write(FileStorage(str(scratch)), _NAME)
     move_durably(scratch / f"_{_NAME}_{generation}.toc", folder)
-    for table in earlier:  # At once, so that a clock that was set back can't bring one back.
-        with suppress(OSError):  # On Windows a search may have it open.
-            table.unlink()
 
 
 def move_durably(file: Path, folder: Path) -> None:

@@ -17,6 +17,7 @@ from ..page.passages import is_mostly_links, passages_of
 from ..page.sections import sections_to_index
 from ..store import schema
 from ..store.documents import Document, NewPage, read, title_of, unpacked
+from ..store.record import Record
 from ..store.snapshot import Snapshot
 from .model import Model
 
@@ -41,7 +42,7 @@ def row_type(size: int) -> Any:
 
 def vector_documents(
     model: Model,
-    settings: schema.Settings,
+    settings: Record,
     changes: Mapping[str, NewPage | None],
     last: Snapshot | None,
     reusable: Mapping[str, int],
@@ -65,7 +66,7 @@ def vector_documents(
         progress(done, len(new) + len(lacking))
 
 
-def _new_text(new: NewPage, settings: schema.Settings) -> _PageText:
+def _new_text(new: NewPage, settings: Record) -> _PageText:
     page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
     title = (title_of(page) if new.title is None else new.title) or new.path
     sections = [(section.heading, section.html) for section in sections_to_index(page)]

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from ..store.problems import ModelProblem
-from ..store.schema import ModelRecord
+from ..store.record import ModelRecord
 from ..weights import DEFAULT_MODEL
 
 Vectors = NDArray[np.float32]

@@ -3,6 +3,7 @@
 import copy
 import logging
 import os
+import pickle
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
@@ -16,9 +17,9 @@ from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
 from ..store.models import Meaning, check_fit, fitting_model, model_for
 from ..store.problems import DamagedIndex, NoIndex, OldIndex
-from ..store.schema import Settings
+from ..store.rebuild import rebuilt
+from ..store.record import Record
 from ..store.snapshot import Snapshot
-from ..store.upgrade import upgraded
 from ..store.writer import PATIENCE, PageWriter
 from ..weights import CLEARLY_NEARER
 from .filters import Where
@@ -73,7 +74,7 @@ class PageIndex:
         self._given_model: Model | None = None
         if not (check_flag("create", create) or fields or options or meaning):
             return
-        given = Settings.of(fields, **options)
+        given = Record.new(fields, **options)
         record = self._settings().model if meaning and self._folder.exists() else None
         model = model_for(meaning or False, record)
         check_fit(model, record)
@@ -91,9 +92,9 @@ class PageIndex:
                 "Leave those out to use it as it is, or put all the pages again with `rewriter`."
             )
         if has_new_fields:
-            PageWriter(self._folder, fields=given.fields).commit()
+            PageWriter.updating(self._folder, given.fields).commit()
         if meaning and lacks_vectors:
-            with PageWriter(self._folder) as writer:
+            with PageWriter.updating(self._folder) as writer:
                 writer.set_meaning(meaning, _log_embedding)
 
     def search(
@@ -214,7 +215,7 @@ class PageIndex:
         :param progress: is called with the path of each page, as the commit indexes it.
         """
         self._settings()  # An old index is upgraded, and a missing one named.
-        return PageWriter(
+        return PageWriter.updating(
             self._folder,
             model=self._given_model,
             timeout=timeout,
@@ -231,18 +232,28 @@ class PageIndex:
         progress: Progress | None = None,
         **options: Unpack[StripOptions],
     ) -> PageWriter:
-        """A writer whose commit replaces all pages, and the fields and options too.
+        """Begin a commit that replaces all pages. Until then, searches see the old ones.
 
-        Until then searches see the old ones. It works on a damaged index, and where there is none.
+        The given fields and options replace the index's, and all else that it remembers stays. It
+        works on a damaged index, and where there is none.
         """
-        record = None
-        # But never on another program's, or a later release's.
-        with suppress(NoIndex, DamagedIndex, OldIndex):
-            record = self._folder.settings().model
-        settings = Settings.of(fields, **options).with_model(record)
-        return PageWriter(
+
+        def new_record() -> Record:
+            try:
+                return self._settings().rewritten(fields, options)
+            except NoIndex:
+                pass
+            except DamagedIndex as error:
+                if "exclude" not in options:  # It may have kept something private.
+                    advice = "so give `rewriter` the fields and options, and `exclude` even if None"
+                    raise DamagedIndex(f"{error}; its record is lost too, {advice}") from error
+            return Record.new(fields, **options)
+
+        with suppress(NoIndex, DamagedIndex):
+            self._settings()  # To rebuild an index of release 1.0 or 1.1 takes the lock.
+        return PageWriter.replacing(
             self._folder,
-            settings,
+            new_record,
             model=self._given_model,
             timeout=timeout,
             processes=processes,
@@ -272,7 +283,13 @@ class PageIndex:
     def notes(self) -> dict[str, Any]:
         """What was last committed as a writer's `notes`."""
         with self._snapshot() as snapshot:
-            return dict(snapshot.notes)
+            notes = snapshot.settings.notes
+        return pickle.loads(notes) if notes else {}
+
+    @property
+    def site(self) -> dict[str, Any] | None:
+        """What the command remembers of its folder. It is no part of the public API."""
+        return self._settings().site
 
     def check(self) -> None:
         """Read all of the index, and raise `DamagedIndex` unless it is as it was written."""
@@ -310,7 +327,7 @@ class PageIndex:
         scores = score(plan, meant, visible)
         return scores, Presenter(plan, meant, scores, visible)
 
-    def _model(self, settings: Settings) -> "Model | None":
+    def _model(self, settings: Record) -> "Model | None":
         if not settings.model or self._meaning is False:
             return None
         return fitting_model(self._given_model, settings.model)
@@ -321,7 +338,7 @@ class PageIndex:
             try:
                 snapshot = held.enter_context(self._folder.snapshot())
             except OldIndex:
-                snapshot = held.enter_context(upgraded(self._folder).snapshot())
+                snapshot = held.enter_context(rebuilt(self._folder).snapshot())
             yield snapshot
 
     @contextmanager
@@ -329,13 +346,13 @@ class PageIndex:
         with self._snapshot() as snapshot:
             yield VisiblePages(snapshot, where, self._synonyms)
 
-    def _settings(self) -> Settings:
+    def _settings(self) -> Record:
         try:
             with self._snapshot() as snapshot:
                 return snapshot.settings
         except DamagedIndex:  # Damage seldom reaches the schema.
             with suppress(OldIndex):
-                return self._folder.settings()
+                return self._folder.record()
             raise
 
 

@@ -1,6 +1,6 @@
 """How a `PageIndex` lies in its folder.
 
-`schema.py` is the format, and `upgrade.py` opens the earlier ones. `writer.py` takes pages,
-`documents.py` cuts each up, `building.py` makes segments of them, and `folder.py` commits.
-`snapshot.py` reads one commit as pages.
+`schema.py` has its documents' fields, and `record.py` all else that it knows. `upgrades.py` opens
+the formats of earlier releases. `writer.py` takes pages, `documents.py` cuts each up, `building.py`
+makes segments of them, and `folder.py` commits. `snapshot.py` reads one commit as pages.
 """

@@ -23,7 +23,7 @@ from ..internals import commits
 from ..internals.bulk import bulk_writer
 from .documents import NewPage, documents_for
 from .problems import IndexProblem
-from .schema import Settings
+from .record import Record
 
 _CHARACTERS_PER_SEGMENT = 64 * 2**20
 """A segment's postings wait in memory, where they take about three times the size of its pages."""
@@ -31,7 +31,7 @@ _CHARACTERS_WORTH_A_PROCESS = 2**20
 
 
 @contextmanager
-def segment_writer(scratch: Path, settings: Settings) -> Iterator[Any]:
+def segment_writer(scratch: Path, settings: Record) -> Iterator[Any]:
     """A Whoosh writer for one more index of one segment, in a new folder of `scratch`."""
     writer = bulk_writer(create_in(tempfile.mkdtemp(dir=scratch), settings.schema))
     yield writer
@@ -45,14 +45,14 @@ def segments_in(scratch: Path) -> Iterator[tuple[Path, Any]]:
             yield part / commits.file_of(segment), segment
 
 
-def build(scratch: Path, settings: Settings, batches: Iterable[list[NewPage]]) -> Iterator[str]:
+def build(scratch: Path, settings: Record, batches: Iterable[list[NewPage]]) -> Iterator[str]:
     """Write a segment of each batch, and give the path of each page as it is done."""
     for batch in batches:
         with segment_writer(scratch, settings) as writer:
             yield from add_pages(writer, batch, settings)
 
 
-def add_pages(writer: Any, pages: Iterable[NewPage], settings: Settings) -> Iterator[str]:
+def add_pages(writer: Any, pages: Iterable[NewPage], settings: Record) -> Iterator[str]:
     for page in pages:
         for document in documents_for(page, settings):
             writer.add_document(**document)
@@ -74,7 +74,7 @@ def shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]
 
 
 def build_side_by_side(
-    scratch: Path, settings: Settings, shares: list[list[NewPage]], on_page: Callable[[str], object]
+    scratch: Path, settings: Record, shares: list[list[NewPage]], on_page: Callable[[str], object]
 ) -> None:
     """Like `build`, with a process for each share."""
     context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
@@ -111,7 +111,7 @@ def _follow(pipes: list[Any], on_page: Callable[[str], object]) -> None:
                 on_page(message)
 
 
-def _work(pipe: Any, scratch: Path, settings: Settings) -> None:
+def _work(pipe: Any, scratch: Path, settings: Record) -> None:
     """Send each page's path, then None. If the parent is gone, sending fails and ends the work."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
     try:

@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from typing import Any, NamedTuple
 from urllib.parse import unquote
 
-from whoosh.fields import BOOLEAN, NUMERIC, TEXT
+from whoosh.fields import TEXT
 
 from ..analysis.stemming import primary_subtag
 from ..analysis.words import UnicodeAnalyzer
@@ -23,7 +23,7 @@ from ..page.spacing import collapsed
 from ..query.operators import SYMBOL
 from . import schema, values
 from .ornaments import without_ornaments
-from .schema import Settings
+from .record import Record
 
 Document = dict[str, Any]
 Selectors = tuple[str | None, str | None]
@@ -75,19 +75,6 @@ class PageEntry(NamedTuple):
     selectors: Selectors = (None, None)
     lists: tuple[str, ...] = ()
     """The fields that were given a list."""
-
-
-def entry_from(stored: dict[str, Any], fields: Any) -> PageEntry:
-    """Release 1.2 wrote no `lists`, and kept numbers and times as they were given."""
-    entry = PageEntry(**stored)
-    for name in () if "lists" in stored else entry.facets.keys() - {schema.LANG}:
-        if isinstance(field := fields[name], NUMERIC | BOOLEAN):
-            items = [values.as_1_2_took(field, item) for item in entry.facets[name]]
-            entry.facets[name] = list(dict.fromkeys(items))
-            if name in entry.values:
-                is_list = isinstance(entry.values[name], values.SEVERAL)
-                entry.values[name] = items if is_list else items[0]
-    return entry
 
 
 def is_too_large(source: str) -> bool:
@@ -147,7 +134,7 @@ def is_countable(field: Any) -> bool:
     return not isinstance(field, TEXT)
 
 
-def documents_for(new: NewPage, settings: Settings) -> Iterator[Document]:
+def documents_for(new: NewPage, settings: Record) -> Iterator[Document]:
     page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
     sections, length, opening = _packed_sections(page)
     yield _page_document(new, page, len(sections), length, opening, settings)
@@ -184,7 +171,7 @@ def _section_document(section: Section, terms: list[str]) -> Document:
 
 
 def _page_document(
-    new: NewPage, page: Page, section_count: int, length: int, opening: str, settings: Settings
+    new: NewPage, page: Page, section_count: int, length: int, opening: str, settings: Record
 ) -> Document:
     title = title_of(page) if new.title is None else new.title
     lang, fields = new.lang or page.lang, settings.fields

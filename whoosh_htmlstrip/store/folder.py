@@ -30,20 +30,29 @@ from .problems import (
     IndexProblem,
     LaterIndex,
     NoIndex,
-    OldIndex,
     OtherIndex,
 )
-from .schema import FORMAT, Settings
+from .record import FORMAT, Record
 from .snapshot import Snapshot
+from .upgrades import format_of, record_of
 
 _SCRATCH = re.compile(r"MAIN-[0-9a-f]{32}\.building")
-_FIELDS_OF_1_0 = {"body", "path", "site", "title", "version"}
-_FIELDS_OF_1_1 = _FIELDS_OF_1_0 | {"lang", "links", "selectors", "source", "stemmer"}
-_FIELDS_OF_1_1 |= {"anchor", "heading", "origins", "symbols", "terms"}
 _SECONDS_BETWEEN_TRIES = 0.02
+_SIGNS_OF_DAMAGE = None, errno.ENOENT, errno.EINVAL
+"""A missing file, or an offset that is none. Any other error of the system is not the index's."""
 
-_holders: set[tuple[int, threading.Thread, Path]] = set()
-"""Who has locked which folder. A thread that waited for itself would wait in vain."""
+_locks: dict[tuple[threading.Thread, Path], Any] = {}
+"""This process's, by who holds or awaits each. A thread must not wait for itself."""
+
+
+def _forget_locks() -> None:
+    """A forked child shares its parent's locks, and would hold them after the parent has died."""
+    while _locks:
+        commits.forget_lock(_locks.popitem()[1])
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_locks)
 
 
 @dataclass
@@ -71,13 +80,13 @@ class IndexFolder:
     def exists(self) -> bool:
         return bool(self._last_version())
 
-    def create(self, settings: Settings) -> None:
+    def create(self, record: Record) -> None:
         """Make an empty index, unless there is one."""
         if not self.exists():
             with self.locked(math.inf):
                 if not self.exists():  # Else another process was first.
                     with self.scratch() as scratch:
-                        self.commit(scratch, settings, kept=[])
+                        self.commit(scratch, record, kept=[], check=lambda: None)
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
@@ -108,7 +117,7 @@ class IndexFolder:
 
     def check(self) -> None:
         """Raise `DamagedIndex` unless each segment is as we wrote it. It reads them all."""
-        with suppress(FileNotFoundError):  # A later commit has dropped a file.
+        with self._reading(), suppress(FileNotFoundError):  # A later commit has dropped a file.
             for segment in self._segments():
                 expected = getattr(segment, "checksum", None)  # Stock Whoosh writes none.
                 if expected not in (None, _checksum(self.place / commits.file_of(segment))):
@@ -117,25 +126,30 @@ class IndexFolder:
     @contextmanager
     def locked(self, timeout: float) -> Iterator[None]:
         """Keep other writers out, those of stock Whoosh too."""
-        holder = os.getpid(), threading.current_thread(), self.place.resolve()
-        if holder in _holders:
+        holder = threading.current_thread(), self.place.resolve()
+        if holder in _locks:
             raise IndexLocked(
                 f"this thread is writing to {self.name} already; end that writer first"
             )
-        with self._writing():
-            self.place.mkdir(parents=True, exist_ok=True)
-            lock = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
-            if not try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES):
-                raise IndexLocked(f"another process is writing to {self.name}, or another thread")
-        _holders.add(holder)
-        try:
+        with ExitStack() as held:
+            held.callback(_locks.pop, holder, None)
+            with self._writing():
+                self.place.mkdir(parents=True, exist_ok=True)
+                lock = _locks[holder] = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
+                if not try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES):
+                    raise IndexLocked(
+                        f"another process is writing to {self.name}, or another thread"
+                    )
+            held.callback(self._unlock, lock)
             yield
-        finally:
-            _holders.remove(holder)
-            with suppress(OSError, IndexProblem):
-                if not self.exists():  # A first run that fails leaves nothing.
-                    (self.place / commits.LOCK_FILE).unlink()
-            lock.release()
+
+    def _unlock(self, lock: Any) -> None:
+        if lock not in list(_locks.values()):  # We are a forked child, and it is our parent's.
+            return
+        with suppress(OSError, IndexProblem):
+            if not self.exists():  # A first run that fails leaves nothing.
+                (self.place / commits.LOCK_FILE).unlink()
+        lock.release()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -149,18 +163,44 @@ class IndexFolder:
             finally:
                 self._tidy()
 
-    def commit(self, scratch: Path, settings: Settings, kept: list[Any]) -> None:
-        """Make the index of the kept segments, and those of the indexes in `scratch`."""
+    def commit(
+        self, scratch: Path, record: Record, kept: list[Any], check: Callable[[], None]
+    ) -> None:
+        """Make the index of the kept segments, and those of the indexes in `scratch`.
+
+        :param check: is called at the last moment, and may raise to stop the commit.
+        """
         segments = list(kept)
         for file, segment in segments_in(scratch):
             segment.checksum = _checksum(file)
             commits.move_durably(file, self.place)
             segments.append(segment)
-        commits.commit(self.place, settings.numbered(), segments, scratch)
+        check()
+        if not all((self.place / commits.file_of(segment)).exists() for segment in segments):
+            raise self._damaged()
+        commits.commit(self.place, record.as_schema(), segments, scratch)
 
-    def settings(self) -> Settings:
-        """Those of the last commit. They can be read even if the segments are damaged."""
-        return self._checked(self._read(lambda index: index.schema))
+    def pinned(self) -> "IndexFolder":
+        """Return the folder that this one is now, wherever a link to it may lead later."""
+        pinned = IndexFolder(self.name)
+        pinned.place = self.place.resolve()
+        return pinned
+
+    def last_commit(self) -> bytes:
+        """Return the table of contents. It is empty if there is no index."""
+        with self._reading(), suppress(FileNotFoundError):
+            table = commits.last_table(self.place)
+            return table.read_bytes() if table else b""
+        return b""
+
+    def record(self) -> Record:
+        """Return the record of the last commit. It can be read even if segments are damaged."""
+        schema = self._read(lambda index: index.schema)
+        if (number := format_of(schema)) is None:
+            raise OtherIndex(f"the index in {self.name} is another program's")
+        if number > FORMAT:
+            raise self._later()
+        return record_of(schema, leaves=[])
 
     def open_searcher(self) -> Any:
         """A Whoosh searcher of the last commit, whatever program wrote it."""
@@ -169,9 +209,8 @@ class IndexFolder:
     def _read(self, read: Callable[[Any], Any]) -> Any:
         while version := self._last_version():
             try:
-                return read(self._open_index())
-            except PermissionError as error:
-                raise self._unreadable(error) from error
+                with self._reading():
+                    return read(self._open_index())
             except (IndexProblem, MemoryError):
                 raise
             except Exception as error:  # Unpickling damaged bytes can raise anything.
@@ -187,17 +226,8 @@ class IndexFolder:
                 raise self._later() from error
             raise OtherIndex(f"the index in {self.name} is another program's: {error}") from error
 
-    def _checked(self, schema: Any) -> Settings:
-        if set(schema.names()) in (_FIELDS_OF_1_0, _FIELDS_OF_1_1):
-            raise OldIndex(f"the index in {self.name} is of release 1.0 or 1.1")
-        if (number := Settings.format_of(schema)) is None:
-            raise OtherIndex(f"the index in {self.name} is another program's")
-        if number > FORMAT:
-            raise self._later()
-        return Settings(schema)
-
     def _open(self) -> Snapshot:
-        self.settings()  # Another program's index is not ours to call damaged.
+        self.record()  # Another program's index is not ours to call damaged.
         searcher = self.open_searcher()
         with ExitStack() as cleanup:
             cleanup.callback(searcher.close)
@@ -210,16 +240,14 @@ class IndexFolder:
         return snapshot
 
     def _last_version(self) -> tuple[object, ...]:
-        """It differs after any commit, even if another index has taken this one's place."""
-        try:
+        """Return what tells cheaply that a snapshot may be out of date."""
+        with self._reading():
             while table := commits.last_table(self.place):
                 with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
                     status = table.stat()
                     return table, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
                 if table.is_symlink():
                     raise self._damaged()
-        except OSError as error:
-            raise self._unreadable(error) from error
         return ()
 
     def _segments(self) -> list[Any]:
@@ -247,8 +275,15 @@ class IndexFolder:
                 raise MemoryError from error
             raise IndexProblem(f"can't write the index in {self.name}: {error}") from error
 
-    def _unreadable(self, error: OSError) -> IndexProblem:
-        return IndexProblem(f"can't read the index in {self.name}: {error}")
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Name an error of the system, such as too many open files, and don't call it damage."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno in _SIGNS_OF_DAMAGE:
+                raise
+            raise IndexProblem(f"can't read the index in {self.name}: {error}") from error
 
     def _later(self) -> LaterIndex:
         return LaterIndex(

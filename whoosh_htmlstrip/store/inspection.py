@@ -10,7 +10,8 @@ from ..page.outline import TITLES
 from ..page.page import Page
 from ..page.sections import sections_to_index
 from . import documents
-from .schema import BODY, Settings
+from .record import Record
+from .schema import BODY
 
 
 class IndexedWord(NamedTuple):
@@ -30,15 +31,13 @@ class Analysis(NamedTuple):
     words: Iterator[IndexedWord]
 
 
-def analysis_of(
-    source: str, title: str | None, exclude: str | None, settings: Settings
-) -> Analysis:
+def analysis_of(source: str, title: str | None, exclude: str | None, settings: Record) -> Analysis:
     page = documents.read(source, settings.options.adding(None, exclude))
     title = documents.title_of(page) if title is None else title
     return Analysis(page, _words_in(page, title, settings))
 
 
-def _words_in(page: Page, title: str, settings: Settings) -> Iterator[IndexedWord]:
+def _words_in(page: Page, title: str, settings: Record) -> Iterator[IndexedWord]:
     def words_of(source: str, field: str) -> Iterator[IndexedWord]:
         for t in settings.schema[BODY].analyzer(source, positions=True, chars=True, mode="index"):
             yield IndexedWord(t.text, field, t.startchar, t.endchar, t.pos, t.boost)

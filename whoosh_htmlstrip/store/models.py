@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from ..weights import DEFAULT_MODEL
 from .problems import ModelProblem
-from .schema import ModelRecord
+from .record import ModelRecord
 
 if TYPE_CHECKING:
     from ..meaning.model import Model

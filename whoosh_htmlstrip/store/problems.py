@@ -20,7 +20,7 @@ class OtherIndex(IndexProblem):
 
 
 class OldIndex(OtherIndex):
-    """The folder holds a site index of release 1.0 or 1.1, which `upgrade.py` opens."""
+    """The folder holds a site index of release 1.0 or 1.1, which `rebuild.py` opens."""
 
 
 class LaterIndex(IndexProblem):

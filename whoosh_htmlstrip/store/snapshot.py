@@ -14,8 +14,8 @@ from ..lazy import lazy
 from ..page.options import Options
 from ..query.postings import Postings
 from . import schema
-from .documents import PageEntry, entry_from, unpacked
-from .schema import Settings
+from .documents import PageEntry, unpacked
+from .upgrades import documents_but_sections, record_of, upgraded_entry
 
 NO_PAGE = -1
 _T = TypeVar("_T")
@@ -34,11 +34,10 @@ class Snapshot:
 
     def __init__(self, searcher: Any) -> None:
         self.searcher = searcher
-        self.settings = Settings(searcher.schema)
         self.postings = Postings(searcher.reader())
         self.leaves = self.postings.leaves
+        self.settings = record_of(searcher.schema, [leaf for leaf, _ in self.leaves])
         self.pages: dict[int, PageEntry] = {}
-        self.notes_document: int | None = None
         self.vector_documents: dict[str, int] = {}
         """By the path of their page."""
         for leaf, first in self.leaves:
@@ -47,8 +46,6 @@ class Snapshot:
             self.pages |= {first + n: e for n, e in contents.pages.items() if n not in deleted}
             for number in contents.vectors.keys() - deleted:
                 self.vector_documents[contents.vectors[number]] = first + number
-            for number in contents.notes - deleted:
-                self.notes_document = first + number
         self._columns: dict[tuple[str, int], Any] = {}
         self._lengths: dict[str, Lengths] = {}
         self._derived: dict[Hashable, Any] = {}
@@ -74,12 +71,6 @@ class Snapshot:
     @lazy
     def repeating(self) -> set[int]:
         return {page for page, entry in self.pages.items() if entry.repeats}
-
-    @lazy
-    def notes(self) -> dict[str, Any]:
-        if self.notes_document is None:
-            return {}
-        return dict(self.searcher.stored_fields(self.notes_document)[schema.NOTES])
 
     @lazy
     def language_of(self) -> dict[int, str]:
@@ -132,23 +123,17 @@ class Snapshot:
 
 
 class _SegmentContents:
-    """A segment's pages, vectors and notes, deleted ones too."""
+    """A segment's pages and vectors, deleted ones too."""
 
     def __init__(self, leaf: Any) -> None:
         self.pages: dict[int, PageEntry] = {}
         self.vectors: dict[int, str] = {}
-        self.notes: set[int] = set()
-        document = 0
-        while document < leaf.doc_count_all():
-            stored = leaf.stored_fields(document)
+        for document, stored in documents_but_sections(leaf):
             if schema.ENTRY in stored:
-                self.pages[document] = entry_from(stored[schema.ENTRY], leaf.schema)
-                document += self.pages[document].section_count
+                entry = upgraded_entry(stored[schema.ENTRY], leaf.schema)
+                self.pages[document] = PageEntry(**entry)
             elif schema.VECTORS_OF in stored:
                 self.vectors[document] = stored[schema.VECTORS_OF]
-            elif schema.NOTES in stored:
-                self.notes.add(document)
-            document += 1
 
 
 def _lengths_in(leaf: Any, fieldname: str) -> list[int]:

@@ -24,7 +24,7 @@ SEVERAL = list, tuple, set, frozenset
 Keywords = ID | IDLIST | KEYWORD
 Prose = TEXT | NGRAM
 
-_REFUSALS = (
+REFUSALS = (
     *(TypeError, ValueError, AttributeError, AssertionError, ArithmeticError),
     *(pickle.PickleError, struct.error),
 )
@@ -37,7 +37,7 @@ def naming_refusals(action: str, name: str, value: object) -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        if type(error) is not Exception and not isinstance(error, _REFUSALS):
+        if type(error) is not Exception and not isinstance(error, REFUSALS):
             raise
         raise ValueError(f"{action}: the field {name!r} doesn't take {value!r}: {error}") from error
 
@@ -78,17 +78,6 @@ def plain(field: Any, value: Any) -> Any:
     if isinstance(field, Keywords | Prose) and not isinstance(value, str):
         raise TypeError("it takes a str")
     return str.__str__(value) if isinstance(value, str) else value
-
-
-def as_1_2_took(field: Any, value: Any) -> Any:
-    """Release 1.2 let Whoosh make what it could of a value that we now refuse, as 5 of 5.5."""
-    try:
-        return plain(field, value)
-    except _REFUSALS:
-        term = field.to_bytes(value)
-        return (
-            term == field.to_bytes(True) if isinstance(field, BOOLEAN) else field.from_bytes(term)
-        )
 
 
 def facets_of(field: Any, value: Any) -> list[Any]:

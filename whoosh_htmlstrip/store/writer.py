@@ -5,19 +5,23 @@ Whoosh's writer can't recover from a bad document, nor replace one that it has j
 """
 
 import math
+import os
+import pickle
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, closing
+from contextlib import ExitStack
+from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
 from typing import TYPE_CHECKING, Any, Self
 
-from ..page.options import check_selector
+from ..page.options import check_count, check_selector
 from ..query.synonyms import synonyms_in
-from . import building, schema
+from . import building
 from .documents import LARGEST_PAGE_MB, Document, NewPage, is_too_large, packed
 from .folder import IndexFolder
 from .models import Meaning, fitting_model, model_for
-from .schema import Settings
+from .problems import IndexProblem
+from .record import Record
 from .snapshot import Snapshot
 from .values import checked, naming_refusals
 
@@ -33,51 +37,87 @@ _CROWD = 6
 
 
 class PageWriter:
-    """From `PageIndex.writer()`. It commits when its `with` block ends, unless by an error.
+    """Collects the changes of one commit, which it makes when its `with` block ends well.
 
-    :param settings: replace the whole index, whatever it holds, with one that has these settings.
-    :param fields: add these to the index's.
-    :param model: gives the pages their vectors, in place of the one that the index names.
+    `PageIndex.writer` gives one that is `updating`, and `PageIndex.rewriter` one that is
+    `replacing`. It holds the index's lock until it has ended.
+
     :param timeout: the seconds to wait for other writers.
+    :param model: gives the pages their vectors, in place of the one that the index names.
     :param limits_size: False takes a page of any size, as an earlier release may have done.
     """
+
+    _settings: Record
+    """The record that the commit will write."""
 
     def __init__(
         self,
         folder: IndexFolder,
-        settings: Settings | None = None,
         *,
+        timeout: float = PATIENCE,
         processes: int | None = 1,
         progress: Callable[[str], object] | None = None,
-        fields: Mapping[str, Any] = {},
         model: "Model | None" = None,
-        timeout: float = PATIENCE,
         limits_size: bool = True,
     ) -> None:
         if not isinstance(timeout, int | float) or not timeout >= 0:
             raise ValueError(f"timeout takes a number of seconds, not {timeout!r}")
-        self._folder, self._processes, self._limits_size = folder, processes, limits_size
+        if not (progress is None or callable(progress)):
+            raise TypeError(f"progress takes a function, not {progress!r}")
+        self._processes = None if processes is None else check_count("processes", processes)
         self._progress = progress or (lambda path: None)
+        self._limits_size = limits_size
+
         self._changes: dict[str, NewPage | None] | None = {}
         """By path, the page to put or None to delete. It is None once the writer has ended."""
+        self._notes: dict[str, Any] | None = None
+        self._last: Snapshot | None = None
+        """The commit to build on. There is none if all pages are replaced."""
+        self._model, self._keeps_vectors = model, True
+        self._on_embedded: Callable[[int, int], object] = lambda done, total: None
+
+        # A folder of our own, since we delete from its snapshot's segments while searches go on.
+        self._searched_folder, self._folder = folder, folder.pinned()
         with ExitStack() as held:
-            held.enter_context(folder.locked(timeout))
-            self._last: Snapshot | None = None
-            # A snapshot of our own, since we delete from its segments while searches go on.
-            self._own_folder = held.enter_context(closing(IndexFolder(folder.place)))
-            if settings is None:
-                with self._own_folder.snapshot() as self._last:
-                    settings = self._last.settings
-            self._settings = settings.with_fields(fields)
-            self._has_new_settings = not self._last or bool(fields.keys() - settings.fields.keys())
-            if model and not self._last:
-                self._settings = self._settings.with_model(model.record())
-            self._model = model
-            self._keeps_vectors = True
-            self._on_embedded: Callable[[int, int], object] = lambda done, total: None
-            self.notes: dict[str, Any] | None = None
-            """Set it to store these with the commit, in place of the last notes."""
+            held.enter_context(self._folder.locked(timeout))
+            held.callback(self._folder.close)
+            self._base, self._process = self._folder.last_commit(), os.getpid()
             self._held = held.pop_all()
+
+    @classmethod
+    def updating(cls, folder: IndexFolder, fields: Mapping[str, Any] = {}, **how: Any) -> Self:
+        """Begin a commit that builds on the last one, and adds these fields to its own."""
+        with ExitStack() as on_error:
+            writer = on_error.push(cls(folder, **how))
+            with writer._folder.snapshot() as writer._last:
+                last = writer._last.settings
+            writer._settings = last.with_fields(fields) if fields else last
+            on_error.pop_all()
+        return writer
+
+    @classmethod
+    def replacing(cls, folder: IndexFolder, new_record: Callable[[], Record], **how: Any) -> Self:
+        """Begin a commit that replaces all pages. It asks for the record once it has the lock."""
+        with ExitStack() as on_error:
+            writer = on_error.push(cls(folder, **how))
+            writer._settings = new_record()
+            if writer._model:
+                writer._settings = replace(writer._settings, model=writer._model.record())
+            on_error.pop_all()
+        return writer
+
+    @property
+    def notes(self) -> dict[str, Any] | None:
+        """Set this to a dict, to store that with the commit in place of the last notes."""
+        return self._notes
+
+    @notes.setter
+    def notes(self, notes: dict[str, Any] | None) -> None:
+        if not isinstance(notes, Mapping | None):
+            raise TypeError(f"notes takes a dict, not {notes!r}")
+        with naming_refusals("can't store the notes", "notes", notes):
+            pickle.dumps(notes)
+        self._notes = notes
 
     def put(
         self,
@@ -135,33 +175,48 @@ class PageWriter:
         """Store these, for each `PageIndex` that is opened without `synonyms` of its own."""
         self._pending()
         synonyms_in(text)
-        self._settings, self._has_new_settings = self._settings.with_synonyms(text), True
+        if (text or "") != self._settings.synonyms:
+            self._settings = replace(self._settings, synonyms=text or "")
+
+    def set_site(self, site: dict[str, Any]) -> None:
+        """Store what the command remembers of its folder. It is no part of the public API."""
+        if site != self._settings.site:
+            self._settings = replace(self._settings, site=site)
 
     def set_meaning(
         self, meaning: Meaning, progress: Callable[[int, int], object] | None = None
     ) -> None:
-        """Have the commit give every page the vectors of this model. False takes them away.
+        """Have the commit give every page the vectors of this model.
+
+        False takes the vectors away, and None keeps the index's model.
 
         :param progress: is called with how many pages have been embedded, and of how many.
         """
         self._pending()
-        record = self._last.settings.model if self._last else None
+        self._on_embedded = progress or self._on_embedded
+        if meaning is None:
+            return
+        record = (self._last.settings if self._last else self._settings).model
         self._model = model = model_for(meaning, record)
         self._keeps_vectors = bool(model and record and model.made(record))
-        self._on_embedded = progress or self._on_embedded
-        self._settings = self._settings.with_model(model.record() if model else None)
-        self._has_new_settings = True
+        new_record = model.record() if model else None
+        has_all = self._last and len(self._last.vector_documents) == len(self._last.pages)
+        if new_record != self._settings.model or (model and not has_all):
+            self._settings = replace(self._settings, model=new_record)
 
     def commit(self) -> None:
         """Make the changes, all at once. Only a writer outside a `with` block needs this."""
         changes = self._pending()
         try:
-            if changes or self.notes is not None or self._has_new_settings:
+            if self._notes is not None:
+                self._settings = replace(self._settings, notes=pickle.dumps(dict(self._notes)))
+            if changes or not self._last or self._settings is not self._last.settings:
+                self._check_base()
                 with self._folder.scratch() as scratch:
                     self._write(scratch, changes)
                     # Or Windows could not remove the segments that the commit drops.
+                    self._searched_folder.close()
                     self._folder.close()
-                    self._own_folder.close()
         finally:
             self.cancel()
 
@@ -185,6 +240,16 @@ class PageWriter:
             raise ValueError("this writer has ended; ask the index for another")
         return self._changes
 
+    def _check_base(self) -> None:
+        """The lock keeps writers out, but not someone who moves or copies files."""
+        if os.getpid() != self._process:
+            raise IndexProblem("this writer is the parent process's; ask the index for another")
+        if self._searched_folder.last_commit() != self._base:
+            raise IndexProblem(
+                f"the index in {self._folder.name} was replaced while this writer was open, "
+                "so nothing was committed; make the changes again"
+            )
+
     def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
         settings, pages = self._settings, [page for page in changes.values() if page]
         vectors = list(self._vector_documents(changes))  # First, as the model may fail.
@@ -193,7 +258,7 @@ class PageWriter:
         if len(shares) > 1:
             building.build_side_by_side(scratch, settings, shares, self._progress)
             pages = []
-        # The last batch shares its segment with what is merged, and with the notes.
+        # The last batch shares its segment with what is merged.
         *batches, last_batch = building.batches(pages)
         for path in building.build(scratch, settings, batches):
             self._progress(path)
@@ -203,14 +268,12 @@ class PageWriter:
                 self._progress(path)
             for document in vectors:
                 writer.add_document(**document)
-            if self.notes is not None:
-                writer.add_document(**{schema.NOTES: self.notes})
             merged = _worth_merging(leaves, added=built + writer.doc_count())
             for leaf in merged:
                 leaf.schema = settings.schema  # Whoosh asks it of each field, the new ones too.
                 writer.add_reader(leaf)
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
-        self._folder.commit(scratch, settings, kept)
+        self._folder.commit(scratch, settings, kept, self._check_base)
 
     def _vector_documents(self, changes: dict[str, NewPage | None]) -> Iterable[Document]:
         if not (record := self._settings.model) or not (self._model or any(changes.values())):
@@ -231,8 +294,6 @@ class PageWriter:
         documents = [document for page in pages for document in (page, *last.sections_of(page))]
         outdated = changes.keys() if self._keeps_vectors else last.vector_documents.keys()
         documents += map(last.vector_documents.__getitem__, outdated & last.vector_documents.keys())
-        if self.notes is not None and last.notes_document is not None:
-            documents.append(last.notes_document)
         for document in documents:
             leaf, first = last.leaf_of(document)
             leaf.segment().delete_document(document - first)
@@ -276,7 +337,7 @@ def _checked_paths(path: str, others: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(str.__str__, others))
 
 
-def _checked(path: str, settings: Settings, name: str, value: Any) -> Any:
+def _checked(path: str, settings: Record, name: str, value: Any) -> Any:
     """A copy of the value, once its field has shown that it can index and store it."""
     if name not in settings.fields:
         known = ", ".join(settings.fields) or "none"

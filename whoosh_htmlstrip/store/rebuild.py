@@ -12,6 +12,7 @@ import math
 import os
 import shutil
 import tempfile
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,7 +22,8 @@ from ..internals.commits import last_table
 from .documents import packed, unpacked
 from .folder import IndexFolder
 from .problems import DamagedIndex, IndexProblem
-from .schema import Settings
+from .record import Record
+from .upgrades import format_of
 from .writer import PageWriter
 
 _READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
@@ -31,19 +33,18 @@ _copies: dict[Path | None, IndexFolder] = {}
 
 
 class _OldSite(NamedTuple):
-    site: dict[str, Any]
-    """The notes of the command. They have no digests, so its next run reads each file again."""
-    settings: Settings
-    """How its pages were read. Until that run, all that was found before is found still."""
+    record: Record
+    """It reads pages as they were read, so all is found still. Its site knows no page, so the
+    command's next run indexes each afresh."""
     packed_sources: dict[str, bytes]
 
 
-def upgraded(folder: IndexFolder) -> IndexFolder:
+def rebuilt(folder: IndexFolder) -> IndexFolder:
     """The folder itself, or a copy if it is read-only."""
     if (table := last_table(folder.place)) in _copies:
         return _copies[table]
     with folder.open_searcher() as searcher:
-        if Settings.format_of(searcher.schema):  # Another thread or process was first.
+        if format_of(searcher.schema):  # Another thread or process was first.
             return folder
         folder.check()
         try:
@@ -80,18 +81,20 @@ def _read(searcher: Any) -> _OldSite:
                 include = page["selectors"]["include"]
                 sources[page["path"]] = packed(unpacked(column[number]))  # Damage shows here.
     selectors = {"exclude": site["exclude"] or None, "include": include or None}
-    return _OldSite(site, Settings.of({"folder": ID(stored=True)}, **selectors), sources)
+    record = Record.new({"folder": ID(stored=True)}, **selectors)
+    flags = {"folder": site["folder"], "include": site["include"]}
+    return _OldSite(replace(record, site=flags), sources)
 
 
 def _write(old: _OldSite, folder: IndexFolder, in_place_of: Path | None) -> None:
-    with PageWriter(folder, old.settings, timeout=math.inf, limits_size=False) as writer:
+    writer = PageWriter.replacing(folder, lambda: old.record, timeout=math.inf, limits_size=False)
+    with writer:
         if last_table(folder.place) != in_place_of:  # We waited for one who did it, or re-indexed.
             writer.cancel()
             return
         for path, source in old.packed_sources.items():
             top_folder, slash, _ = path.partition("/")
             writer.put(path, unpacked(source), folder=top_folder if slash else None)
-        writer.notes = {"site": old.site}
 
 
 def _remove(copy: IndexFolder, maker: int) -> None:
