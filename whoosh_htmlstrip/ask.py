@@ -12,8 +12,9 @@ from whoosh.searching import Results, ResultsPage, Searcher
 
 from .analysis.stemming import language_code
 from .highlight.highlighter import HTMLHighlighter
-from .query.compiled import TypedQuery, documents_matching
+from .query.compiled import TypedQuery
 from .query.corpus import Corpus
+from .query.filtering import documents_matching
 from .query.key_terms import KeyTerms, language_of
 from .query.parser import Reading, parse
 from .query.plan import NOTHING, Plan
@@ -164,13 +165,10 @@ def _admitted(searcher: Any, allowed: Any, masked: Any) -> bytes | None:
 
 
 def _documents(searcher: Any, option: str, given: Any) -> set[int]:
-    if isinstance(given, Query):
-        return documents_matching(given, searcher)
-    if isinstance(given, Results | ResultsPage):
-        return set(getattr(given, "results", given).docs())
-    if isinstance(given, str | bytes | Mapping) or not isinstance(given, Iterable):
+    is_numbers = isinstance(given, Iterable) and not isinstance(given, str | bytes | Mapping)
+    if not (is_numbers or isinstance(given, Query | Results | ResultsPage)):
         raise TypeError(f"{option} takes a query, results or document numbers, not {given!r}")
-    return set(given)
+    return documents_matching(given, searcher)
 
 
 def _checked(fields: Fields, schema: Any) -> dict[str, float]:

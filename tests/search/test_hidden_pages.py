@@ -1,6 +1,7 @@
 """A page outside `where` leaves no trace."""
 
 import os
+import re
 import signal
 import threading
 
@@ -28,8 +29,14 @@ PAGES = st.lists(
 )
 
 
-def filled(folder, rows):
-    pages = PageIndex(folder, fields={"team": ID(stored=True)})
+def topics(texts):
+    """A model to which all birds mean the same, and so do all sweets and all houses."""
+    patterns = "her|egret", "mar", "h[aä]us"
+    return [[*(len(re.findall(p, text.lower())) for p in patterns), 0.3] for text in texts]
+
+
+def filled(folder, rows, model=None):
+    pages = PageIndex(folder, fields={"team": ID(stored=True)}, meaning=model)
     with pages.writer() as writer:
         for path, (words, lang, team) in rows:
             writer.put(str(path), " ".join(words), lang=lang, team=team)
@@ -46,18 +53,22 @@ def all_that_is_told(pages, text, where):
     ]
 
 
-@settings(max_examples=60, suppress_health_check=list(HealthCheck))
+@pytest.mark.parametrize("model", [None, topics])
+@settings(max_examples=25, suppress_health_check=list(HealthCheck))
 @given(
     rows=PAGES,
     texts=st.lists(
         st.lists(st.sampled_from(TYPED), min_size=1, max_size=3), min_size=6, max_size=6
     ),
 )
-def test_the_reply_is_that_of_an_index_of_just_those_pages(tmp_path_factory, rows, texts):
+def test_the_reply_is_that_of_an_index_of_just_those_pages(tmp_path_factory, model, rows, texts):
+    if model:
+        pytest.importorskip("numpy")
     rows = list(enumerate(rows))
+    public = [row for row in rows if row[1][2] == "all"]
     with (
-        filled(tmp_path_factory.mktemp("mixed"), rows[::-1]) as mixed,
-        filled(tmp_path_factory.mktemp("alone"), [r for r in rows if r[1][2] == "all"]) as alone,
+        filled(tmp_path_factory.mktemp("mixed"), rows[::-1], model) as mixed,
+        filled(tmp_path_factory.mktemp("alone"), public, model) as alone,
     ):
         with mixed.writer() as writer:
             for path in mixed.paths(where={"team": "deleted"}):

@@ -3,6 +3,7 @@
 import json
 import pickle
 from datetime import datetime
+from decimal import Decimal
 
 import pytest
 from whoosh.analysis import BiWordFilter, RegexTokenizer
@@ -296,3 +297,32 @@ def test_a_page_that_is_found_by_its_title_alone_shows_its_opening(pages, put):
     (snippet,) = pages.search("herons").results[0].snippets
     assert (snippet.text, snippet.heading, snippet.anchor) == ("Food · Eels", "Food", "food")
     assert snippet.fragment.startswith("#food:~:text=Food")
+
+
+@pytest.mark.parametrize("narrow", [None, {"team": "it"}])
+def test_what_is_pickled_has_nothing_of_other_pages_but_their_counts(folder, narrow):
+    with PageIndex(folder, fields={"team": ID, "memo": TEXT(stored=True)}) as pages:
+        with pages.writer() as writer:
+            writer.put("a", "<p>heron heron<h2>Later</h2><p>SECRET", team="it")
+            writer.put("SECRET1", "<title>SECRET</title>heron and so on", team="hr", memo="SECRET")
+            writer.put("SECRET2", "<title>SECRET</title>egret", team="SECRET")
+        found, passages = (
+            pages.search("heron", size=1, narrow=narrow),
+            pages.passages("heron", top=1),
+        )
+    assert b"SECRET" not in pickle.dumps([found, passages])
+    loaded = pickle.loads(pickle.dumps(pickle.loads(pickle.dumps(found))))
+    assert (loaded, loaded.counts("team")) == (found, {"hr": 1, "it": 1})
+    assert (loaded.total_without("team"), loaded.total_without("lang")) == (2, found.total)
+
+
+def test_numbers_that_json_lacks_become_text(folder):
+    with PageIndex(folder, fields={"size": NUMERIC(float, stored=True), "extra": STORED}) as pages:
+        with pages.writer() as writer:
+            extra = {"all": [float("nan"), (float("-inf"), 1.5), Decimal("NaN")]}
+            writer.put("a", "heron", size=float("inf"), extra=extra)
+        text = json.dumps(pages.search("heron").as_json(), allow_nan=False)
+    assert json.loads(text)["results"][0]["values"] == {
+        "size": "inf",
+        "extra": {"all": ["nan", ["-inf", 1.5], "NaN"]},
+    }

@@ -72,17 +72,6 @@ class TypedQuery(Query):  # type: ignore[misc]
         return _ScoredMatcher(scores, corpus, set(self.terms()))
 
 
-def documents_matching(query: Any, searcher: Any) -> set[int]:
-    """Those that a user's query matches. The searcher's own way may take a score of 0 for none."""
-    found: set[int] = set()
-    for leaf, first in searcher.leaf_searchers():
-        matcher = query.matcher(leaf, leaf.context(needs_current=True, weighting=None))
-        while matcher.is_active():
-            found.add(first + matcher.id())
-            matcher.next()
-    return found
-
-
 def _scores_for(
     clause: Clause, corpus: Corpus, found: dict[int, float], weighting: Any
 ) -> Iterator[tuple[int, float]]:

@@ -5,7 +5,7 @@ value will show. Only words, and Whoosh's own queries, are looked up in the post
 """
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from itertools import accumulate
 from typing import Any, TypeAlias
 
@@ -13,7 +13,7 @@ from whoosh import query as q
 from whoosh.fields import TEXT
 
 from ..internals.tokenizing import terms_in
-from ..query.compiled import documents_matching
+from ..query.filtering import documents_matching
 from ..store import schema, values
 from ..store.documents import PageEntry, plain_tag
 from ..store.snapshot import Snapshot
@@ -25,7 +25,7 @@ def pages_where(snapshot: Snapshot, where: Where, among: set[int]) -> set[int]:
     if where is None:
         return among
     if isinstance(where, q.Query):
-        return among & documents_matching(_with_times_in_utc(where), snapshot.searcher)
+        return documents_matching(where, snapshot.searcher, among, _with_times_in_utc)
     if not isinstance(where, Mapping):
         raise TypeError(f"where takes a dict of values or a Whoosh query, not {where!r}")
     return among.intersection(*(_having(snapshot, name, where[name], among) for name in where))
@@ -91,19 +91,11 @@ def _values_in(entry: PageEntry, name: str) -> Iterator[Any]:
         yield from accumulate(plain_tag(entry.lang).split("-"), "{}-{}".format)
 
 
-def _with_times_in_utc(query: Any) -> Any:
-    """Whoosh's queries drop a time's zone."""
-
-    def times_in(leaf: Any) -> Iterable[Any]:
-        if isinstance(leaf, q.DateRange):
-            return leaf.startdate, leaf.enddate
-        return [leaf.text] if isinstance(leaf, q.Term) else []
-
-    def converted(leaf: Any) -> Any:
-        if not (times := list(map(values.in_utc, times_in(leaf)))):
-            return leaf
-        ends = (leaf.startexcl, leaf.endexcl) if isinstance(leaf, q.DateRange) else ()
-        return type(leaf)(leaf.fieldname, *times, *ends)
-
-    has_zone = any(getattr(t, "tzinfo", None) for leaf in query.leaves() for t in times_in(leaf))
-    return query.accept(converted) if has_zone else query
+def _with_times_in_utc(leaf: Any) -> Any:
+    """Return a query's leaf with its times in UTC, since Whoosh drops a time's zone."""
+    if isinstance(leaf, q.DateRange):
+        start, end = values.in_utc(leaf.startdate), values.in_utc(leaf.enddate)
+        return q.DateRange(leaf.fieldname, start, end, leaf.startexcl, leaf.endexcl)
+    if isinstance(leaf, q.Term) and getattr(leaf.text, "tzinfo", None):
+        return q.Term(leaf.fieldname, values.in_utc(leaf.text))
+    return leaf

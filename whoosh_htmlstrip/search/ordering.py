@@ -38,6 +38,32 @@ class Listing(NamedTuple):
         return {value: len(self.repeats.folded(pages)) for value, pages in having.items()}
 
 
+class Tally:
+    """The counts of a listing, each worked out when it is first asked for.
+
+    A listing has the entry of every visible page. So a pickled or copied tally holds all of the
+    counts in its place, and nothing that ties a value to a page.
+    """
+
+    def __init__(self, listing: Listing, fieldnames: list[str]) -> None:
+        self.fieldnames, self._listing = fieldnames, listing
+        self._counts: dict[str, dict[Any, int]] = {}
+        self._total = len(listing.pages)
+        self._totals_without = {name: listing.total_without(name) for name in listing.wider}
+
+    def counts(self, fieldname: str) -> dict[Any, int]:
+        if fieldname not in self._counts:
+            self._counts[fieldname] = self._listing.counts(fieldname)
+        return self._counts[fieldname]
+
+    def total_without(self, fieldname: str) -> int:
+        return self._totals_without.get(fieldname, self._total)
+
+    def __getstate__(self) -> dict[str, Any]:
+        counts = {name: self.counts(name) for name in self.fieldnames}
+        return vars(self) | {"_counts": counts, "_listing": None}
+
+
 def listed(
     scores: Mapping[int, float], plan: Plan, narrow: Where, sort: Sort, visible: VisiblePages
 ) -> Listing:

@@ -20,7 +20,7 @@ from ..store import schema
 from ..store.documents import is_countable
 from ..weights import NEAR_THE_BEST
 from .fusing import Meant
-from .ordering import Listing
+from .ordering import Listing, Tally
 from .page_links import PageLinks
 from .ranking import Scores
 from .results import Result, Results
@@ -45,6 +45,7 @@ class Presenter:
         number = min(max(number, 1), last_number)
         shown = listing.pages[(number - 1) * size : number * size]
         fields = self._snapshot.settings.fields
+        countable = [name for name in fields if is_countable(fields[name])]
         return Results(
             total=len(listing.pages),
             number=number,
@@ -54,8 +55,7 @@ class Presenter:
             is_corrected=bool(plan.correction and not plan.suggestion),
             unknown=list(dict.fromkeys(chunk.text for chunk in plan.unknown)),
             has_words=plan.condition != NOTHING,
-            _listing=listing,
-            _countable=[*(name for name in fields if is_countable(fields[name])), schema.LANG],
+            _tally=Tally(listing, [*countable, schema.LANG]),
         )
 
     def marked(self, page: int, source: str, **keywords: Any) -> str:

@@ -1,6 +1,6 @@
 """What `PageIndex.search` and `PageIndex.passages` give. It stays valid when the index changes."""
 
-from collections.abc import Collection
+import math
 from dataclasses import dataclass, field
 from datetime import date
 from textwrap import indent
@@ -10,7 +10,7 @@ from ..highlight.snippet import Snippet
 from ..highlight.tagging import SafeHTML
 from ..offsets import Span
 from ..page.passages import Passage
-from .ordering import Listing
+from .ordering import Tally
 
 _SNIPPET_KEYS = "text matches source_span heading anchor cut_before cut_after fragment"
 
@@ -66,23 +66,22 @@ class Results:
     """The words that were searched for, and that no page has in any form."""
     has_words: bool
     """False if the text was blank, or all punctuation."""
-    _listing: Listing = field(repr=False, compare=False)
-    _countable: Collection[str] = field(repr=False, compare=False)
+    _tally: Tally = field(repr=False, compare=False)
 
     def counts(self, fieldname: str) -> dict[Any, int]:
         """How many pages there are to show for each value of a field, the commonest first.
 
         Any narrowing by that same field is left aside.
         """
-        if fieldname not in self._countable:
-            names = ", ".join(self._countable)
+        if fieldname not in self._tally.fieldnames:
+            names = ", ".join(self._tally.fieldnames)
             raise ValueError(f"can't count by {fieldname!r}; the fields to count by are {names}")
-        counts = self._listing.counts(fieldname)
+        counts = self._tally.counts(fieldname)
         return dict(sorted(counts.items(), key=lambda item: (-item[1], str(item[0]))))
 
     def total_without(self, fieldname: str) -> int:
         """What `total` would be without the narrowing by this field: the count for "All"."""
-        return self._listing.total_without(fieldname)
+        return self._tally.total_without(fieldname)
 
     def as_json(self) -> dict[str, Any]:
         """The results as `json.dumps` takes them."""
@@ -130,11 +129,12 @@ class StoredPage:
 
 
 def _as_json(value: Any) -> Any:
-    """A date becomes ISO 8601, and whatever else JSON lacks becomes its `str`."""
+    """A date becomes ISO 8601, and whatever else JSON lacks, such as infinity, its `str`."""
     if isinstance(value, dict):
         return {str(key): _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):
         return [_as_json(item) for item in value]
     if isinstance(value, date):
         return value.isoformat()
-    return value if isinstance(value, str | int | float | None) else str(value)
+    is_finite_float = isinstance(value, float) and math.isfinite(value)
+    return value if is_finite_float or isinstance(value, str | int | None) else str(value)
