@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from urllib.parse import unquote, urljoin, urlsplit
 
 import pytest
-from whoosh.fields import ID, NUMERIC
+from whoosh.fields import DATETIME, ID, NUMERIC
 
 from tests.app.test_web import ODD_PATHS, links
 from tests.support import ROOT
@@ -48,6 +48,7 @@ def test_only_the_search_is_served(client, path):
 @pytest.mark.parametrize(
     ("base_url", "origin"),
     [
+        ("https://Straße.example/docs/", "https://xn--strae-oqa.example"),
         ("https://A.org:443/", "https://a.org"),
         ("http://a.org:80", "http://a.org"),
         ("http://a.org:443", "http://a.org:443"),
@@ -166,3 +167,12 @@ def test_only_the_named_fields_are_published_and_narrowed_by(tmp_path):
         assert get("/?q=heron&year=x", fields=["year"]).status_code == 400
         with pytest.raises(ValueError, match="no field 'yaer'"):
             get("/", fields=["yaer"])
+
+
+@pytest.mark.parametrize("day", ["2024-13-01", "2024-02-30", "9999-12-31T23:59:59-23:00", "x:"])
+def test_a_date_that_is_none_is_refused(tmp_path, day):
+    with PageIndex(tmp_path, fields={"day": DATETIME}) as pages:
+        client = create_app(pages, fields=["day"]).test_client()
+        assert client.get("/", query_string={"q": "tide", "day": day}).status_code == 400
+        with pages.writer() as writer, pytest.raises(ValueError, match="the field 'day'"):
+            writer.put("a", "<p>tide", day=day)

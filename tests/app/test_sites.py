@@ -183,6 +183,12 @@ def test_a_refresh_that_leads_to_the_page_itself_is_no_redirect(build, ranked, t
     assert ranked("well") == ["now/index.html"]
 
 
+def test_a_pattern_from_the_current_folder_is_anchored(build, ranked):
+    files = dict.fromkeys(["index.html", "a.html", "guide/index.html", "guide/a.html"], "<p>tide")
+    build(files, "--keep-all", "--skip", "./index.html", "--skip", "a.html", "--skip", "!./a.html")
+    assert sorted(ranked("tide")) == ["a.html", "guide/index.html"]
+
+
 def test_skip_and_boost_are_remembered(build, ranked):
     files = skiff.site(clients="<p>Each has its own jar.") | {"old/a.html": "A mock"}
     build(files, "--skip", "old/", "--skip", "test*.html", "--boost", "cookies.html=0.01")

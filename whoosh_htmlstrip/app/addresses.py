@@ -6,6 +6,8 @@ as `javascript:x` and `//host` would in a plain link, nor start a query or a fra
 
 from urllib.parse import quote, urlsplit
 
+import idna
+
 _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
@@ -28,7 +30,9 @@ def origin_of(base_url: str) -> str | None:
     url = urlsplit(base_url)
     if url.scheme not in _DEFAULT_PORTS or not url.hostname:
         return None
-    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname.encode("idna").decode()
+    host = f"[{url.hostname}]" if ":" in url.hostname else url.hostname
+    if not host.isascii():  # Python's own codec is an older standard's, which makes "ß" "ss".
+        host = idna.encode(host, uts46=True).decode()
     port = "" if url.port in (None, _DEFAULT_PORTS[url.scheme]) else f":{url.port}"
     return f"{url.scheme}://{host}{port}"
 

@@ -29,7 +29,8 @@ def _check_selector(context: click.Context, option: click.Parameter, values: lis
 
 
 def _check_patterns(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
-    patterns = tuple(pattern.removeprefix("./") for pattern in values if pattern)
+    # A shell's "./name" is the one at the top, which .gitignore writes as "/name".
+    patterns = tuple(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in values if pattern)
     try:
         GitIgnoreSpec.from_lines(patterns)
     except ValueError as error:

@@ -72,14 +72,14 @@ class Record:
         data["options"] = Options.checked(data["options"])
         data["model"] = data["model"] and ModelRecord(*data["model"])
         schema = Schema()
-        vars(schema).update(vars(stored))
+        schema.__dict__.update(vars(stored))
         del schema.record
         return cls(schema, **data)
 
     def as_schema(self) -> PageSchema:
         """Return the schema to commit."""
         stored = PageSchema()
-        vars(stored).update(vars(self.schema))
+        stored.__dict__.update(vars(self.schema))
         stored.record = {
             "format": FORMAT,
             "options": self.options.given(),

@@ -16,7 +16,7 @@ from typing import Any
 
 from whoosh.fields import BOOLEAN, DATETIME, ID, IDLIST, KEYWORD, NGRAM, NUMERIC, TEXT
 from whoosh.filedb.structfile import StructFile
-from whoosh.util.times import long_to_datetime
+from whoosh.util.times import TimeError, long_to_datetime
 
 from ..internals.tokenizing import terms_in
 
@@ -26,7 +26,7 @@ Prose = TEXT | NGRAM
 
 REFUSALS = (
     *(TypeError, ValueError, AttributeError, AssertionError, ArithmeticError),
-    *(pickle.PickleError, struct.error),
+    *(pickle.PickleError, struct.error, TimeError),
 )
 """`DATETIME` also raises a bare `Exception`."""
 
@@ -68,7 +68,8 @@ def plain(field: Any, value: Any) -> Any:
     if isinstance(value, bytes):
         raise TypeError("decode it first")
     if isinstance(field, DATETIME):
-        return _moment(field, value)
+        in_utc(moment := _moment(field, value))  # In UTC it may lie beyond the year 9999.
+        return moment
     if isinstance(field, NUMERIC):
         return _number(field, value)
     if isinstance(field, BOOLEAN):
