@@ -1,6 +1,8 @@
 """A user's query admits exactly the documents that a plain reading of each one admits."""
 
 import fnmatch
+import itertools
+import operator
 import os
 import random
 import re
@@ -14,6 +16,7 @@ from whoosh.query.qcolumns import ColumnQuery
 from whoosh.scoring import TF_IDF
 
 from whoosh_htmlstrip import HTMLSearcher, PageIndex, SearchBoxParser
+from whoosh_htmlstrip.query.filtering import documents_matching
 
 FILTERS = int(os.environ.get("RANDOM_FILTERS", "150"))
 """For each index."""
@@ -77,6 +80,7 @@ class Queries:
                 (q.Prefix("tags", word[:2], boost), lambda w: w.startswith(word[:2])),
                 (q.Wildcard("tags", "?o*", boost), lambda w: fnmatch.fnmatch(w, "?o*")),
                 (q.Regex("tags", "c.t$|e", boost), re.compile("c.t$|e").match),
+                (q.Regex("tags", "cats{0,1}$", boost), {"cat", "cats"}.__contains__),
                 (q.FuzzyTerm("tags", "cat", boost), {"cat", "cats", "cot"}.__contains__),
                 (q.Variations("tags", "cats", boost), {"cat", "cats"}.__contains__),
                 (q.TermRange("tags", "cot", word, True), lambda w: "cot" < w <= word),
@@ -254,3 +258,31 @@ def test_a_subclass_keeps_its_own_matcher(office):
             return q.And([self.child, q.Term("team", "it")]).matcher(searcher, context)
 
     assert office.paths(where=q.Or([OnlyIT(q.Every()), q.NullQuery])) == ["b"]
+
+
+@pytest.mark.parametrize(
+    ("field", "numbers"),
+    [
+        (NUMERIC(signed=False), [0, 1, 3, 15, 16, 17, 255, 256, 4000, 2**32 - 2, 2**32 - 1]),
+        (NUMERIC(bits=8), [-128, -127, -113, -1, 0, 16, 111, 126, 127]),
+        (NUMERIC(bits=64, shift_step=0), [-(2**63), -1, 0, 5, 2**63 - 1]),
+        (NUMERIC(bits=16, shift_step=5), [-(2**15), -1025, -1, 0, 31, 32, 1024, 2**15 - 1]),
+        (NUMERIC(float), [-1e300, -2.5, -1e-9, 0.0, 0.5, 1.0, 1e300]),
+    ],
+)
+def test_a_numeric_range_admits_just_its_numbers(field, numbers):
+    index = RamStorage().create_index(Schema(body=TEXT, level=field))
+    with index.writer() as writer:
+        for number in numbers:
+            writer.add_document(body="merger", level=number)
+    ends = [None, *numbers]
+    with HTMLSearcher(index) as searcher:
+        for start, end, is_open in itertools.product(ends, ends, [False, True]):
+            precedes = operator.lt if is_open else operator.le
+            query = q.NumericRange("level", start, end, is_open, is_open)
+            assert documents_matching(query, searcher) == {
+                document
+                for document, number in enumerate(numbers)
+                if (start is None or precedes(start, number))
+                and (end is None or precedes(number, end))
+            }, query

@@ -15,6 +15,8 @@ from whoosh.matching import ListMatcher
 from whoosh.query.spans import Span, SpanQuery
 from whoosh.searching import Results, ResultsPage
 
+from .expanding import expanded
+
 _Spans = dict[int, list[Span]]
 """By document, the ranges of positions that a query matches, in order. No list is empty."""
 
@@ -78,7 +80,8 @@ class _Evaluator:
         query = self._rewrite_leaf(query)
         for segment, first in self._searcher.leaf_searchers():
             context = segment.context(needs_current=True, weighting=None)
-            for part in _expanded(query, segment.reader()):
+            parts = [query] if _has_own_matcher(query) else expanded(query, segment.reader())
+            for part in parts:
                 matcher = part.matcher(segment, context)
                 while matcher.is_active():
                     if (document := first + matcher.id()) in self._among:
@@ -153,13 +156,6 @@ class _Evaluator:
 def _has_own_matcher(query: Any) -> bool:
     """A user's subclass of an operator may admit fewer documents than that operator does."""
     return not type(query).matcher.__module__.startswith("whoosh.")
-
-
-def _expanded(query: Any, reader: Any) -> list[Any]:
-    """Return the terms that a prefix, a range or the like stands for. Whoosh would `Or` them."""
-    if isinstance(query, q.MultiTerm) and not _has_own_matcher(query):
-        return [q.Term(*term) for term in query.expanded_terms(reader)]
-    return [query]
 
 
 def _united(found: Iterable[tuple[int, list[Span]]]) -> _Spans:
