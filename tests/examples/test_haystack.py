@@ -1,4 +1,5 @@
 import pickle
+import random
 import re
 import zipfile
 from pathlib import Path
@@ -16,7 +17,7 @@ from haystack import connections, indexes
 from haystack.forms import SearchForm
 from haystack.inputs import AutoQuery
 from haystack.models import SearchResult
-from haystack.query import SearchQuerySet
+from haystack.query import SQ, SearchQuerySet
 from whoosh.analysis import CharsetFilter, NgramWordAnalyzer, StemmingAnalyzer
 from whoosh.highlight import UppercaseFormatter
 from whoosh.index import open_dir
@@ -454,6 +455,19 @@ def test_the_search_box_in_an_or_loses_nothing(project):
     results = SearchQuerySet().auto_query("herons").filter_or(content="egret")
     assert results.count() == 60
     assert sorted(map(int, ranked(results))) == list(range(1, 61))
+
+
+def test_the_search_box_shows_nothing_that_is_excluded(project):
+    titles = ["public", "public draft", "deleted", "secret"]
+    posts = [Post(n, title=title, body="heron") for n, title in enumerate(titles, 1)]
+    title = indexes.CharField(model_attr="title")
+    project([index_for(Post, html(), title=title)], *posts, SEARCH_BOX=True)
+    writer = connections["default"].get_backend().index.writer()
+    writer.delete_by_term("django_id", "3")
+    writer.commit(merge=False)  # As in a large index, the deleted document stays in its segment.
+    for results in SearchQuerySet(), SearchQuerySet().auto_query("herons"):
+        assert ranked(results.exclude(~SQ(title="public") | SQ(title="draft"))) == ["1"]
+        assert ranked(results.narrow("NOT ((NOT title:public) OR title:draft)")) == ["1"]
 
 
 def test_the_search_box_suggests_its_correction(help_pages):

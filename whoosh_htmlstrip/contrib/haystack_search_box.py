@@ -14,12 +14,16 @@ from haystack.backends.whoosh_backend import WhooshSearchQuery
 from haystack.constants import ID
 from haystack.inputs import AutoQuery, Raw
 from whoosh.qparser import TaggingPlugin, syntax
-from whoosh.query import NullQuery, Term
+from whoosh.query import NullQuery, Term, WrappingQuery
 
 from .. import SearchBoxParser
+from ..query.compiled import ScoredMatcher
+from ..query.filtering import documents_matching
 
 # Haystack quotes a word with "~" in it, so no value of another filter is taken for packed text.
 _PACKED = re.compile("<~(?P<digits>(?:[0-9a-f]{2})+)~>")
+_AFTER_ALL_FILTERS = 10_000
+"""A parser runs its plugins' filters in the order of their priorities."""
 _TEXT_FIELD_TYPES = {"string", "ngram", "edge_ngram"}
 
 
@@ -69,6 +73,34 @@ class SearchBoxPlugin(TaggingPlugin):  # type: ignore[misc]
 
     def create(self, parser: Any, match: re.Match[str]) -> Any:
         return _TypedNode(_decoded(match["digits"]), self._backend)
+
+    def filters(self, parser: Any) -> list[Any]:
+        return [(lambda _, group: _ExactNode([group]), _AFTER_ALL_FILTERS)]
+
+
+class _ExactQuery(WrappingQuery):  # type: ignore[misc]
+    """Finds just the documents that its query says, and takes only their scores from Whoosh.
+
+    Whoosh's `Not`, which `exclude()` becomes, lets excluded documents through in a segment with
+    deletions.
+    """
+
+    def normalize(self) -> Any:
+        return _ExactQuery(self.child.normalize())
+
+    def matcher(self, searcher: Any, context: Any = None) -> Any:
+        scores = dict.fromkeys(sorted(documents_matching(self.child, searcher)), 0.0)
+        if context is None or context.weighting:
+            scoring = self.child.matcher(searcher, context)
+            while scoring.is_active():
+                if scoring.id() in scores:
+                    scores[scoring.id()] = scoring.score()
+                scoring.next()
+        return ScoredMatcher(scores)
+
+
+class _ExactNode(syntax.Wrapper):  # type: ignore[misc]
+    qclass = _ExactQuery
 
 
 class _TypedNode(syntax.SyntaxNode):  # type: ignore[misc]

@@ -69,7 +69,7 @@ class TypedQuery(Query):  # type: ignore[misc]
             for clause in self.plan.scored_clauses():
                 for document, score in _scores_for(clause, corpus, scores, weighting):
                     scores[document] += self.boost * score
-        return _ScoredMatcher(scores, corpus, set(self.terms()))
+        return _TypedMatcher(scores, corpus, set(self.terms()))
 
 
 def _scores_for(
@@ -97,12 +97,11 @@ def _described(condition: Condition) -> str:
     return f"({operator.join(map(_described, condition.parts))})"
 
 
-class _ScoredMatcher(ListMatcher):  # type: ignore[misc]
-    """Goes through scores that are worked out already."""
+class ScoredMatcher(ListMatcher):  # type: ignore[misc]
+    """Goes through scores that are worked out already, and are in the order of their documents."""
 
-    def __init__(self, scores: dict[int, float], corpus: Corpus, terms: set[tuple[str, str]]):
+    def __init__(self, scores: dict[int, float]) -> None:
         super().__init__(list(scores), list(scores.values()))
-        self._corpus, self._terms = corpus, terms
 
     def supports_block_quality(self) -> bool:
         """Otherwise Whoosh takes what it has seen for the total, though it prunes a user's `Or`."""
@@ -115,6 +114,14 @@ class _ScoredMatcher(ListMatcher):  # type: ignore[misc]
 
     def skip_to_quality(self, minquality: float) -> int:
         return 0
+
+
+class _TypedMatcher(ScoredMatcher):
+    """Also tells which of a plan's terms each document has."""
+
+    def __init__(self, scores: dict[int, float], corpus: Corpus, terms: set[tuple[str, str]]):
+        super().__init__(scores)
+        self._corpus, self._terms = corpus, terms
 
     def children(self) -> list[Any]:
         return [_TermView(self, term, self._corpus.of_term(*term)) for term in sorted(self._terms)]
