@@ -1,5 +1,4 @@
 import pickle
-import random
 import re
 import zipfile
 from pathlib import Path
