@@ -1,31 +1,22 @@
 """The command's flags for search by meaning, with a stand-in for the hub's models."""
 
-import sys
-from types import SimpleNamespace
-
 import pytest
 
-from tests.search.test_meaning import Concepts
-from whoosh_htmlstrip.store import models
+from tests.models import WORDS, Hub, write_model
+
+DEFAULT = "Xenova/all-MiniLM-L6-v2"
 
 
 @pytest.fixture(autouse=True)
-def loaded(monkeypatch):
-    """The names that were asked for."""
-    names = []
-
-    def load(name):
-        names.append(name)
-        return Concepts(["fowl heron"] if "birds" in name else ["car van", "mud"])
-
-    monkeypatch.setitem(sys.modules, "whoosh_htmlstrip.meaning.hub", SimpleNamespace(loaded=load))
-    models._named.cache_clear()
-    yield names
-    models._named.cache_clear()
+def hub(tmp_path, monkeypatch):
+    hub = Hub(tmp_path, monkeypatch)
+    hub.publish("maker/cars", words={word: WORDS[word] for word in ("car", "van")})
+    hub.publish(DEFAULT, files={})
+    return hub
 
 
-def test_a_model_is_remembered_replaced_and_dropped(publish, found, tmp_path, monkeypatch, loaded):
-    (tmp_path / "birds").mkdir()
+def test_a_model_is_remembered_replaced_and_dropped(publish, found, tmp_path, monkeypatch):
+    write_model(tmp_path / "birds", words={word: WORDS[word] for word in ("heron", "fowl")})
     monkeypatch.chdir(tmp_path)
     assert "Embedding" in publish("--model", "birds", a="A heron", b="A van").stderr
     monkeypatch.chdir(tmp_path / "birds")
@@ -36,12 +27,21 @@ def test_a_model_is_remembered_replaced_and_dropped(publish, found, tmp_path, mo
     assert (found("fowl"), found("car ")) == ([], ["b.html"])
     publish("--no-meaning")
     assert found("car ") == []
-    assert loaded == [str(tmp_path / "birds"), "maker/cars"]
 
 
-def test_the_default_model_leaves_other_languages_to_their_words(publish, found, loaded):
+def test_a_rebuild_mends_the_copy_of_the_model(publish, found, location, command):
+    publish("--meaning", a="A van")
+    (weights,) = location.glob("*.model/onnx/model.onnx")
+    weights.unlink()
+    for refused in command("search", "car"), publish():
+        assert (refused.exit_code, "--rebuild" in refused.stderr) == (1, True)
+    publish("--rebuild")
+    assert found("car ") == ["a.html"]
+
+
+def test_the_default_model_leaves_other_languages_to_their_words(publish, found):
     publish("--meaning", en="A van", de="<html lang=de>Ein van", ja="白い車です。" * 9 + " van")
-    assert (found("car "), loaded) == (["en.html"], ["Xenova/all-MiniLM-L6-v2"])
+    assert found("car ") == ["en.html"]
 
 
 def test_a_model_without_meaning_is_refused(publish):

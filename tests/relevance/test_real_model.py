@@ -30,8 +30,10 @@ def location(tmp_path_factory):
     return folder / "index"
 
 
-def test_other_words_find_the_page_with_no_network(location):
-    printed = command(location, "search", "--json", "beacon", HF_HUB_OFFLINE="1").stdout
+def test_other_words_find_the_page_with_only_the_folder(location, tmp_path):
+    copy = shutil.copytree(location, tmp_path / "copy")
+    elsewhere = {"HF_HUB_OFFLINE": "1", "HF_HUB_CACHE": str(tmp_path / "empty")}
+    printed = command(copy, "search", "--json", "beacon", **elsewhere).stdout
     paths = [result["path"] for result in json.loads(printed)["results"]]
     assert (paths[0], "de.html" in paths) == ("lighthouse.html", False)
 
@@ -43,9 +45,9 @@ def test_nonsense_finds_nothing(location, text):
 
 
 def test_a_model_in_a_folder_fits_the_same_vectors(location):
-    from huggingface_hub import hf_hub_download
+    from huggingface_hub import try_to_load_from_cache
 
-    config = hf_hub_download("Xenova/all-MiniLM-L6-v2", "config.json", local_files_only=True)
+    config = try_to_load_from_cache("Xenova/all-MiniLM-L6-v2", "config.json")
     with PageIndex(location, meaning=os.path.dirname(config)) as pages:
         assert pages.search("beacon").total
 

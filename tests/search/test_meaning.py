@@ -1,15 +1,16 @@
 """With a model of a few concepts. The real one is in `tests/relevance`."""
 
+import errno
 import re
-import sys
-from types import SimpleNamespace
 
 import pytest
 from whoosh import index
 from whoosh.fields import ID, NUMERIC
+from whoosh.filedb.filestore import FileStorage
 
+from tests.models import write_model
 from tests.support import files_in, run_python
-from whoosh_htmlstrip import ModelProblem, PageIndex
+from whoosh_htmlstrip import IndexProblem, ModelProblem, PageIndex
 
 pytest.importorskip("numpy")
 
@@ -144,8 +145,28 @@ def test_another_model_replaces_all_the_vectors(pages, folder):
     assert steps == [(1, 3), (2, 3), (3, 3)]
     with PageIndex(folder, meaning=other) as changed:
         assert changed.search("fence").total == 1
-    with pytest.raises(ModelProblem, match="another model"):
-        pages.search("car")
+    assert pages.search("fence").total == 1
+
+
+def test_a_cancelled_model_is_not_used(pages, found):
+    writer = pages.writer()
+    writer.set_meaning(Concepts(["wall fence"]))
+    writer.cancel()
+    assert found("car ") == "both cars"
+
+
+def test_a_read_only_index_opens_while_pages_wait_for_vectors(pages, folder, model, monkeypatch):
+    def lock(self, name):  # Permissions don't stop root.
+        raise OSError(errno.EROFS, "Read-only file system")
+
+    with PageIndex(folder) as plain, plain.writer() as writer:
+        writer.put("waits", "A heron")
+    PageIndex(folder.parent / "words").close()
+    monkeypatch.setattr(FileStorage, "lock", lock)
+    with PageIndex(folder, meaning=model) as opened:
+        assert (opened.search("car ").total, opened.search("heron").total) == (2, 1)
+    with pytest.raises(IndexProblem, match="can't write"):
+        PageIndex(folder.parent / "words", meaning=model)
 
 
 def test_a_model_that_fails_loses_nothing(pages, put, folder, model):
@@ -179,18 +200,9 @@ def test_it_is_turned_on_in_a_commit_that_merges(tmp_path, model):
         assert pages.search("fowl").total == 10
 
 
-@pytest.fixture
-def named(tmp_path, model, monkeypatch):
-    """The name of a model that the index remembers."""
-    name = f"maker/{tmp_path.name}"
-    hub = SimpleNamespace(loaded=lambda name: model)
-    monkeypatch.setitem(sys.modules, "whoosh_htmlstrip.meaning.hub", hub)
-    return name
-
-
 @pytest.mark.parametrize("how", ["writer", "rewriter"])
-def test_one_that_searches_by_words_alone_still_writes_vectors(folder, named, how):
-    PageIndex(folder, meaning=named).close()
+def test_one_that_searches_by_words_alone_still_writes_vectors(folder, tmp_path, how):
+    PageIndex(folder, meaning=write_model(tmp_path / "model")).close()
     with PageIndex(folder, meaning=False) as words, PageIndex(folder) as both:
         with getattr(words, how)() as writer:
             writer.put("a", "A heron")
@@ -198,8 +210,10 @@ def test_one_that_searches_by_words_alone_still_writes_vectors(folder, named, ho
 
 
 def test_a_writer_with_the_wrong_model_can_only_replace_the_vectors(pages, put, found, model):
-    with pages.writer() as writer:
+    with PageIndex(pages.folder) as other, other.writer() as writer:
         writer.set_meaning(Concepts(["wall fence"]))
+    with pytest.raises(ModelProblem, match="another model"):
+        found("car ")
     with pytest.raises(ModelProblem, match="another model"):
         put(new="A heron")
     with pages.writer() as writer:

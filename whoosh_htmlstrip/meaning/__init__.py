@@ -1,6 +1,7 @@
 """Search by meaning. It needs the `meaning` extra, and is imported only for an index that has it.
 
-`model.py` turns texts into vectors, and `hub.py` loads one by its name. `embedding.py` gives each
-page's vectors a document in the commit that adds the page. `nearest.py` scans them for a search,
-and `search/fusing.py` joins what that finds with what the words do.
+`model.py` turns texts into vectors. `loading.py` loads a named model: `hub.py` finds its files,
+`configuration.py` reads how they are to be run, and `encoder.py` runs them. `embedding.py` cuts a
+page into the pieces that get vectors. `nearest.py` scans those for a search, and `search/fusing.py`
+joins what that finds with what the words do.
 """

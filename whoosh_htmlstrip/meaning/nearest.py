@@ -59,7 +59,8 @@ def nearest_sentence(
     longest = sorted(sentences, key=lambda sentence: -len(sentence[0]))[:_SENTENCES_COMPARED]
     if len(longest) < 2:
         return longest[0][1] if longest else span
-    return longest[int((model.vectors([text for text, _ in longest]) @ vector).argmax())][1]
+    likeness = model.passage_vectors([text for text, _ in longest]) @ vector
+    return longest[int(likeness.argmax())][1]
 
 
 class _SegmentVectors:

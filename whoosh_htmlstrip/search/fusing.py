@@ -41,7 +41,7 @@ def meant_by(plan: Plan, model: "Model | None", visible: VisiblePages) -> Meant:
         return Meant()
     from ..meaning.nearest import nearest_sections, nearest_sentence
 
-    snapshot, (vector,) = visible.snapshot, model.vectors([plan.gist])
+    snapshot, (vector,) = visible.snapshot, model.query_vectors([plan.gist])
     sections = nearest_sections(vector, model, snapshot, visible.admitted)
     is_odd = model.looks_like_gibberish(vector)
     enough = weights.NEAR_ENOUGH_FOR_GIBBERISH if is_odd else weights.NEAR_ENOUGH

@@ -15,13 +15,14 @@ from ..query.plan import Plan
 from ..query.synonyms import synonyms_in
 from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
-from ..store.models import Meaning, check_fit, fitting_model, model_for
-from ..store.problems import DamagedIndex, NoIndex, OldIndex
+from ..store.models import Meaning
+from ..store.problems import DamagedIndex, IndexProblem, NoIndex, OldIndex, is_read_only
 from ..store.rebuild import rebuilt
 from ..store.record import Record
 from ..store.snapshot import Snapshot
 from ..store.writer import PATIENCE, PageWriter
 from ..weights import CLEARLY_NEARER
+from .choosing import ModelChooser
 from .filters import Where
 from .fusing import Meant, meant_by
 from .ordering import listed
@@ -51,7 +52,8 @@ class PageIndex:
         One that the index lacks is added.
     :param synonyms: text in the format of Solr's `synonyms.txt`, for searches through this object.
     :param meaning: search by meaning too: True, a model's name or folder, or a function from a list
-        of texts to their vectors. The index remembers a name. False goes by words alone.
+        of texts to their vectors. The index keeps a copy of any but a function. False goes by words
+        alone.
     :param create: False leaves the folder alone until it is used, and raises `NoIndex` then if it
         has no index.
     :param options: those of `strip_html`. The index remembers them and the fields, so they can be
@@ -70,15 +72,14 @@ class PageIndex:
     ) -> None:
         self._folder, self._synonyms = IndexFolder(folder), synonyms
         synonyms_in(synonyms)
-        self._meaning = meaning
-        self._given_model: Model | None = None
+        self._models, self._by_words_alone = ModelChooser(self._folder.place), meaning is False
         if not (check_flag("create", create) or fields or options or meaning):
             return
         given = Record.new(fields, **options)
         record = self._settings().model if meaning and self._folder.exists() else None
-        model = model_for(meaning or False, record)
-        check_fit(model, record)
-        self._given_model = None if meaning is True else model  # True follows the index.
+        model = self._models.choose(meaning or None, record)
+        if model and record:
+            model.check_made(record)
         if create:
             self._folder.create(given)
         with self._snapshot() as snapshot:
@@ -93,9 +94,13 @@ class PageIndex:
             )
         if has_new_fields:
             PageWriter.updating(self._folder, given.fields).commit()
-        if meaning and lacks_vectors:
-            with PageWriter.updating(self._folder) as writer:
-                writer.set_meaning(meaning, _log_embedding)
+        if model and (lacks_vectors or (model.files and not self._folder.has_model(model.files))):
+            try:
+                with self.writer() as writer:
+                    writer.set_meaning(meaning, _log_embedding)
+            except IndexProblem as problem:
+                if not (record and is_read_only(problem)):  # Else the vectors that it has will do.
+                    raise
 
     def search(
         self,
@@ -217,7 +222,7 @@ class PageIndex:
         self._settings()  # An old index is upgraded, and a missing one named.
         return PageWriter.updating(
             self._folder,
-            model=self._given_model,
+            models=self._models,
             timeout=timeout,
             processes=processes,
             progress=progress,
@@ -254,7 +259,7 @@ class PageIndex:
         return PageWriter.replacing(
             self._folder,
             new_record,
-            model=self._given_model,
+            models=self._models,
             timeout=timeout,
             processes=processes,
             progress=progress,
@@ -293,8 +298,10 @@ class PageIndex:
 
     def check(self) -> None:
         """Read all of the index, and raise `DamagedIndex` unless it is as it was written."""
-        with self._snapshot():
+        with self._snapshot() as snapshot:
             self._folder.check()
+            if (model := snapshot.settings.model) and model.copy_name:
+                self._folder.check_model(model.copy_name)
 
     def close(self) -> None:
         """Let go of the index's files. Using it again opens them again."""
@@ -328,9 +335,11 @@ class PageIndex:
         return scores, Presenter(plan, meant, scores, visible)
 
     def _model(self, settings: Record) -> "Model | None":
-        if not settings.model or self._meaning is False:
+        if not settings.model or self._by_words_alone:
             return None
-        return fitting_model(self._given_model, settings.model)
+        if model := self._models.model_of(settings.model, download=False):
+            model.check_made(settings.model)
+        return model
 
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:

@@ -2,7 +2,7 @@
 
 Opening an index takes longer than a search, so a snapshot is kept until another commit replaces it.
 A Whoosh searcher is for one thread, so threads take turns with it. The folder may hold a user's own
-files, and nothing is ever removed but a segment, a table of contents or our scratch folder.
+files, and nothing is ever removed but a segment, a table of contents or a subfolder of ours.
 """
 
 import errno
@@ -24,11 +24,13 @@ from whoosh.util.filelock import try_for
 
 from ..internals import commits
 from .building import segments_in
+from .models import MODEL_FOLDER, ModelFiles, is_whole
 from .problems import (
     DamagedIndex,
     IndexLocked,
     IndexProblem,
     LaterIndex,
+    ModelProblem,
     NoIndex,
     OtherIndex,
 )
@@ -180,6 +182,31 @@ class IndexFolder:
             raise self._damaged()
         commits.commit(self.place, record.as_schema(), segments, scratch)
 
+    def has_model(self, files: ModelFiles) -> bool:
+        """Return whether the index has a whole copy of a model's files."""
+        copy = self.place / files.copy_name
+        with self._reading():
+            return files.folder.resolve() == copy.resolve() or is_whole(copy)
+
+    def copy_model(self, files: ModelFiles, scratch: Path) -> None:
+        """Put a copy of a model's files in place, for the coming commit to name."""
+        copy, staged = self.place / files.copy_name, scratch / files.copy_name
+        for name in files.names:
+            (staged / name).parent.mkdir(parents=True, exist_ok=True)
+            file = shutil.copyfile(files.folder / name, scratch / Path(name).name)
+            commits.move_durably(file, (staged / name).parent)
+        if not is_whole(staged):
+            raise ModelProblem(f"the model in {files.folder} changed while it was copied")
+        if copy.exists():
+            shutil.rmtree(copy)
+        staged.rename(copy)
+
+    def check_model(self, copy_name: str) -> None:
+        """Raise `DamagedIndex` unless the copy of the model is as we wrote it."""
+        with self._reading():
+            if not is_whole(self.place / copy_name):
+                raise DamagedIndex(f"the index in {self.name} is damaged: its model is not whole")
+
     def pinned(self) -> "IndexFolder":
         """Return the folder that this one is now, wherever a link to it may lead later."""
         pinned = IndexFolder(self.name)
@@ -259,12 +286,18 @@ class IndexFolder:
         unused = [path for path in self.place.iterdir() if _SCRATCH.fullmatch(path.name)]
         with suppress(DamagedIndex):  # Then we can't tell which files are in use.
             unused += commits.unused_files(self.place, self._segments() if self.exists() else [])
+            unused += self._unused_models()
         for path in unused:
             with suppress(OSError):  # On Windows a search may have it open.
-                if _SCRATCH.fullmatch(path.name):
+                if _SCRATCH.fullmatch(path.name) or MODEL_FOLDER.fullmatch(path.name):
                     shutil.rmtree(path)
                 else:
                     path.unlink()
+
+    def _unused_models(self) -> list[Path]:
+        copies = [path for path in self.place.iterdir() if MODEL_FOLDER.fullmatch(path.name)]
+        model = self.record().model if copies and self.exists() else None
+        return [copy for copy in copies if not model or copy.name != model.copy_name]
 
     @contextmanager
     def _writing(self) -> Iterator[None]:

@@ -1,60 +1,77 @@
-"""Which model an index is searched and written with. Nothing is imported until one is needed."""
+"""All that the store knows of search by meaning: a model's files, and what a writer asks of it."""
 
+import hashlib
 import os
-from collections.abc import Callable
-from functools import lru_cache
-from typing import TYPE_CHECKING, Any, TypeAlias
+import re
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from pathlib import Path
+from typing import Any, NamedTuple, Protocol, Self, TypeAlias
 
-from ..weights import DEFAULT_MODEL
-from .problems import ModelProblem
-from .record import ModelRecord
-
-if TYPE_CHECKING:
-    from ..meaning.model import Model
+from .documents import Document, NewPage
+from .record import ModelRecord, Record
+from .snapshot import Snapshot
 
 Meaning: TypeAlias = bool | str | os.PathLike[str] | Callable[[list[str]], Any] | None
 
-
-def model_for(meaning: Meaning, record: ModelRecord | None) -> "Model | None":
-    """None stands for the model that the index names, if any; and True for that or the default."""
-    source: Any = meaning
-    if meaning is None or meaning is True:
-        source = (record and record.name) or (meaning and DEFAULT_MODEL)
-    elif isinstance(meaning, os.PathLike) or (
-        isinstance(meaning, str) and (meaning.startswith(".") or os.path.isdir(meaning))
-    ):
-        source = os.path.abspath(meaning)
-    elif not (meaning is False or isinstance(meaning, str) or callable(meaning)):
-        raise TypeError(f"meaning takes True, a model's name or folder, or a function: {meaning!r}")
-    if not source:
-        return None
-    return _named(source) if isinstance(source, str) else _loaded(source)
+MODEL_FOLDER = re.compile(r"MAIN-[0-9a-f]{32}\.model")
 
 
-def fitting_model(given: "Model | None", record: ModelRecord) -> "Model | None":
-    """The given one, or else the one that the index names. It can't name a function."""
-    model = given or model_for(None, record)
-    check_fit(model, record)
-    return model
+class ModelFiles(NamedTuple):
+    """The files that a model is made of."""
+
+    folder: Path
+    names: list[str]
+    copy_name: str
+    """The name of the index's subfolder that holds a copy of them. It has their digest."""
+
+    @classmethod
+    def of(cls, folder: Path, names: Iterable[str]) -> Self:
+        """Read the files with these names, to work out their digest. That is a stored format."""
+        names, digest = sorted(names), hashlib.sha256()
+        for name in names:
+            with (folder / name).open("rb") as stream:
+                digest.update(name.encode() + hashlib.file_digest(stream, "sha256").digest())
+        return cls(folder, names, f"MAIN-{digest.hexdigest()[:32]}.model")
 
 
-def check_fit(model: "Model | None", record: ModelRecord | None) -> None:
-    if model and record and not model.made(record):
-        raise ModelProblem(
-            f"the index has the vectors of another model ({record.name or 'a function'}); use that "
-            "one, or replace them all with a writer's `set_meaning`, or with `index --model`"
-        )
+def is_whole(copy: Path) -> bool:
+    """Return whether an index's copy of a model still has the digest that it is named by."""
+    # A file manager may have added hidden files.
+    names = [file.relative_to(copy).as_posix() for file in copy.rglob("[!.]*") if file.is_file()]
+    return ModelFiles.of(copy, names).copy_name == copy.name
 
 
-def _loaded(source: str | Callable[[list[str]], Any]) -> "Model":
-    try:
-        from ..meaning.model import Model
+class Embedder(Protocol):
+    """A model, as a writer uses it."""
 
-        return Model(source)
-    except ImportError as error:
-        raise ModelProblem(
-            f"search by meaning needs `pip install 'whoosh-htmlstrip[meaning]'` ({error})"
-        ) from error
+    record: ModelRecord
+    files: ModelFiles | None
+
+    def made(self, record: ModelRecord) -> bool:
+        """Return whether the vectors of the recorded model are this one's."""
+
+    def check_made(self, record: ModelRecord) -> None:
+        """Raise `ModelProblem` unless they are."""
+
+    def vector_documents(
+        self,
+        settings: Record,
+        changes: Mapping[str, NewPage | None],
+        last: Snapshot | None,
+        reusable: Mapping[str, int],
+        progress: Callable[[int, int], object],
+    ) -> Iterator[Document]:
+        """Give a document of vectors for each new page, and for each stored one that has none.
+
+        :param reusable: by path, the documents in `last` whose vectors are this model's.
+        """
 
 
-_named = lru_cache(maxsize=4)(_loaded)
+class ModelSource(Protocol):
+    """Where a writer gets its model."""
+
+    def choose(self, meaning: Meaning, record: ModelRecord | None) -> Embedder | None:
+        """Return the model that a user's `meaning` argument stands for."""
+
+    def model_of(self, record: ModelRecord, *, download: bool) -> Embedder | None:
+        """Return the model to use for an index's vectors. It is None for a function not given."""

@@ -1,5 +1,7 @@
 """Why an index can't be read or written. Each message is for the user, and names the folder."""
 
+import errno
+
 from whoosh.index import LockError
 
 
@@ -33,3 +35,8 @@ class IndexLocked(IndexProblem, LockError):  # type: ignore[misc]
 
 class ModelProblem(IndexProblem):
     """The model for search by meaning can't be loaded, or its vectors don't fit the index."""
+
+
+def is_read_only(problem: IndexProblem) -> bool:
+    """Return whether the problem is that this process may not write to the index's folder."""
+    return getattr(problem.__cause__, "errno", None) in (errno.EACCES, errno.EPERM, errno.EROFS)

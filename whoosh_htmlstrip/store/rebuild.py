@@ -6,7 +6,6 @@ temporary folder, once for each run of the program.
 """
 
 import atexit
-import errno
 import logging
 import math
 import os
@@ -21,12 +20,10 @@ from whoosh.fields import ID
 from ..internals.commits import last_table
 from .documents import packed, unpacked
 from .folder import IndexFolder
-from .problems import DamagedIndex, IndexProblem
+from .problems import DamagedIndex, IndexProblem, is_read_only
 from .record import Record
 from .upgrades import format_of
 from .writer import PageWriter
-
-_READ_ONLY = (errno.EACCES, errno.EPERM, errno.EROFS)
 
 _copies: dict[Path | None, IndexFolder] = {}
 """The upgrades of read-only indexes, by the table of contents of the commit they were made from."""
@@ -57,7 +54,7 @@ def rebuilt(folder: IndexFolder) -> IndexFolder:
     try:
         _write(old, folder, in_place_of=table)
     except IndexProblem as problem:
-        if getattr(problem.__cause__, "errno", None) not in _READ_ONLY:
+        if not is_read_only(problem):
             raise
         folder = IndexFolder(tempfile.mkdtemp())
         atexit.register(_remove, folder, os.getpid())

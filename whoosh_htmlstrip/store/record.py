@@ -42,6 +42,8 @@ class ModelRecord(NamedTuple):
     """None for a function."""
     probes: bytes
     """Its vectors for some fixed texts."""
+    copy_name: str | None = None
+    """The index's subfolder that holds its files. A function has none, nor has an index of 1.3."""
 
 
 @dataclass(frozen=True)

@@ -8,25 +8,22 @@ import math
 import os
 import pickle
 from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack
+from contextlib import ExitStack, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from types import TracebackType
-from typing import TYPE_CHECKING, Any, Self
+from typing import Any, Self
 
 from ..page.options import check_count, check_selector
 from ..query.synonyms import synonyms_in
 from . import building
 from .documents import LARGEST_PAGE_MB, Document, NewPage, is_too_large, packed
 from .folder import IndexFolder
-from .models import Meaning, fitting_model, model_for
-from .problems import IndexProblem
+from .models import Embedder, Meaning, ModelSource
+from .problems import IndexProblem, ModelProblem
 from .record import Record
 from .snapshot import Snapshot
 from .values import checked, naming_refusals
-
-if TYPE_CHECKING:
-    from ..meaning.model import Model
 
 PATIENCE = 30
 """The seconds that a writer waits for its turn."""
@@ -43,7 +40,7 @@ class PageWriter:
     `replacing`. It holds the index's lock until it has ended.
 
     :param timeout: the seconds to wait for other writers.
-    :param model: gives the pages their vectors, in place of the one that the index names.
+    :param models: finds the model for the vectors. Only an index that has none can do without.
     :param limits_size: False takes a page of any size, as an earlier release may have done.
     """
 
@@ -57,7 +54,7 @@ class PageWriter:
         timeout: float = PATIENCE,
         processes: int | None = 1,
         progress: Callable[[str], object] | None = None,
-        model: "Model | None" = None,
+        models: ModelSource | None = None,
         limits_size: bool = True,
     ) -> None:
         if not isinstance(timeout, int | float) or not timeout >= 0:
@@ -73,7 +70,8 @@ class PageWriter:
         self._notes: dict[str, Any] | None = None
         self._last: Snapshot | None = None
         """The commit to build on. There is none if all pages are replaced."""
-        self._model, self._keeps_vectors = model, True
+        self._models, self._keeps_vectors = models, True
+        self._chosen_model: Embedder | None = None
         self._on_embedded: Callable[[int, int], object] = lambda done, total: None
 
         # A folder of our own, since we delete from its snapshot's segments while searches go on.
@@ -101,8 +99,6 @@ class PageWriter:
         with ExitStack() as on_error:
             writer = on_error.push(cls(folder, **how))
             writer._settings = new_record()
-            if writer._model:
-                writer._settings = replace(writer._settings, model=writer._model.record())
             on_error.pop_all()
         return writer
 
@@ -194,14 +190,15 @@ class PageWriter:
         """
         self._pending()
         self._on_embedded = progress or self._on_embedded
-        if meaning is None:
+        if meaning is None or not self._models:
             return
         record = (self._last.settings if self._last else self._settings).model
-        self._model = model = model_for(meaning, record)
+        self._chosen_model = model = self._models.choose(meaning, record)
         self._keeps_vectors = bool(model and record and model.made(record))
-        new_record = model.record() if model else None
+        new_record = model.record if model else None
         has_all = self._last and len(self._last.vector_documents) == len(self._last.pages)
-        if new_record != self._settings.model or (model and not has_all):
+        lacks_files = model and model.files and not self._folder.has_model(model.files)
+        if new_record != self._settings.model or (model and not has_all) or lacks_files:
             self._settings = replace(self._settings, model=new_record)
 
     def commit(self) -> None:
@@ -251,8 +248,8 @@ class PageWriter:
             )
 
     def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
+        vectors = self._embed(scratch, changes)  # First, as the model may fail.
         settings, pages = self._settings, [page for page in changes.values() if page]
-        vectors = list(self._vector_documents(changes))  # First, as the model may fail.
         leaves = self._leaves_without(changes)
         shares = building.shares_of(pages, self._processes)
         if len(shares) > 1:
@@ -275,16 +272,31 @@ class PageWriter:
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
         self._folder.commit(scratch, settings, kept, self._check_base)
 
-    def _vector_documents(self, changes: dict[str, NewPage | None]) -> Iterable[Document]:
-        if not (record := self._settings.model) or not (self._model or any(changes.values())):
-            return ()
-        if not (model := fitting_model(self._model, record)):
-            return ()  # It is a function. The next commit that has it makes up for this.
-        from ..meaning.embedding import vector_documents
-
+    def _embed(self, scratch: Path, changes: dict[str, NewPage | None]) -> list[Document]:
+        """Return the new documents of vectors, and see that the index has the model's files."""
+        if not (model := self._chosen_model or self._model_for(changes)):
+            return []  # The next commit that has the model makes up for this.
         last = self._last
+        if model.files or not last:
+            self._settings = replace(self._settings, model=model.record)
+        if model.files and not (last and self._folder.has_model(model.files)):
+            self._folder.copy_model(model.files, scratch)
         reusable = last.vector_documents if last and self._keeps_vectors else {}
-        return vector_documents(model, self._settings, changes, last, reusable, self._on_embedded)
+        return list(
+            model.vector_documents(self._settings, changes, last, reusable, self._on_embedded)
+        )
+
+    def _model_for(self, changes: dict[str, NewPage | None]) -> Embedder | None:
+        """Return the index's own model. Only a commit that adds pages fails for the lack of it."""
+        record, adds_pages = self._settings.model, any(changes.values())
+        if not (record and self._models) or (record.copy_name and not adds_pages):
+            return None
+        with nullcontext() if adds_pages else suppress(ModelProblem):
+            model = self._models.model_of(record, download=adds_pages)
+            if model and self._last:
+                model.check_made(record)
+            return model
+        return None
 
     def _leaves_without(self, changes: dict[str, NewPage | None]) -> list[Any]:
         """Delete what the changes replace, and give the readers of the segments with any left."""
