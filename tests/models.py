@@ -40,7 +40,7 @@ def write_model(folder, files=MEAN, words=WORDS, external=None, inputs=(), poole
     :param external: the name of a file to keep the vectors in.
     :param pooled: add the output `sentence_embedding`, which is the greatest of the tokens.
     """
-    pytest.importorskip("onnxruntime")
+    pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
     tokenizers = pytest.importorskip("tokenizers")
     (folder / "onnx").mkdir(parents=True, exist_ok=True)
     words = {"?": [0, 0, 0, 0.1]} | words
@@ -82,7 +82,7 @@ class Hub:
     """It replaces the functions that use the network. The cache is laid out as the real one is."""
 
     def __init__(self, folder, monkeypatch):
-        pytest.importorskip("onnxruntime")
+        pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
         constants = pytest.importorskip("huggingface_hub.constants")
         self.models, self.cache, self.downloads = folder / "hub", folder / "cache", []
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(self.cache))

@@ -3,6 +3,7 @@
 import pytest
 
 from tests.models import MEAN, write_model
+from tests.support import run_python
 from whoosh_htmlstrip import ModelProblem
 from whoosh_htmlstrip.search.choosing import ModelChooser
 
@@ -132,3 +133,15 @@ def test_a_folder_that_is_not_whole_is_named(tmp_path, file):
     (tmp_path / "model" / file).write_text("{")
     with pytest.raises(ModelProblem, match=r"can't load the model in .*model; get it anew"):
         ModelChooser(tmp_path).choose(tmp_path / "model", None)
+
+
+def test_the_runtime_is_imported_with_its_telemetry_off(monkeypatch):
+    pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
+    monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
+    program = """import os, sys
+def watch(event, arguments):
+    if event == "import" and arguments[0] == "onnxruntime":
+        print(os.environ["ORT_DISABLE_TELEMETRY"])
+sys.addaudithook(watch)
+import whoosh_htmlstrip.meaning.loading"""
+    assert run_python("-c", program) == "1\n"

@@ -9,6 +9,7 @@ from tests.models import MEAN, WORDS, Hub, write_model
 from tests.support import files_in
 from whoosh_htmlstrip import DamagedIndex, ModelProblem, PageIndex
 from whoosh_htmlstrip.search.choosing import ModelChooser
+from whoosh_htmlstrip.store.models import ModelFiles
 from whoosh_htmlstrip.store.record import Record
 
 USAGE = "config_sentence_transformers.json"
@@ -190,3 +191,10 @@ def test_wrong_vectors_of_1_3_are_never_mixed_with_right_ones(folder, as_1_3, fi
             writer.set_meaning(True if how == "writer" else None)
             writer.put("bird", "heron", title="heron")
     assert birds_in(folder) == ["bird"]
+
+
+def test_the_name_of_a_copy_is_a_stored_format(tmp_path):
+    (tmp_path / "onnx").mkdir()
+    for name in (names := ["tokenizer.json", "onnx/model.onnx"]):
+        (tmp_path / name).write_text(name)
+    assert ModelFiles.of(tmp_path, names).copy_name == "MAIN-dbcd5ffee9fb3bf1370c2caeaf5aef13.model"
