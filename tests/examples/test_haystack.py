@@ -461,7 +461,9 @@ def test_the_search_box_shows_nothing_that_is_excluded(project):
     posts = [Post(n, title=title, body="heron") for n, title in enumerate(titles, 1)]
     title = indexes.CharField(model_attr="title")
     project([index_for(Post, html(), title=title)], *posts, SEARCH_BOX=True)
-    writer = connections["default"].get_backend().index.writer()
+    index = connections["default"].get_backend().index
+    index.optimize()
+    writer = index.writer()
     writer.delete_by_term("django_id", "3")
     writer.commit(merge=False)  # As in a large index, the deleted document stays in its segment.
     for results in SearchQuerySet(), SearchQuerySet().auto_query("herons"):
