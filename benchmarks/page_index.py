@@ -13,7 +13,7 @@ import time
 from collections import Counter
 from collections.abc import Callable
 from functools import partial
-from itertools import permutations
+from itertools import product
 from pathlib import Path
 from string import ascii_lowercase
 from unittest.mock import patch
@@ -23,7 +23,8 @@ from whoosh.index import create_in
 from whoosh.qparser import OrGroup, QueryParser
 from whoosh.searching import Searcher
 
-from whoosh_htmlstrip import Page, PageIndex, strip_html
+from whoosh_htmlstrip import HTML, HTMLSearcher, Page, PageIndex, strip_html
+from whoosh_htmlstrip.app import create_app
 from whoosh_htmlstrip.app.site import MAIN_CONTENT
 
 from .relevance import index_of, labelled_queries, pages_of
@@ -68,17 +69,10 @@ def time_queries(kind: str, texts: list[str], index: PageIndex, stock: Searcher)
     print(f"{len(texts)} {kind}, median: {', '.join(medians)}")
 
 
-def time_costly_texts(index: PageIndex, questions: list[str]) -> None:
-    """Each is timed just after opening the index, so that no postings are at hand."""
-
-    def cold(text: str) -> float:
-        index.search(text)
-        index.close()
-        index.search("heron")
-        return seconds(partial(index.search, text))
-
+def costly_texts(questions: list[str]) -> list[str]:
     words = Counter(re.findall("[a-z]+", " ".join(questions))).most_common(150)
     common = [word for word, _ in words]
+    pairs = list(product(["the", "a", "of", "to", "is", "in", "and"], repeat=2))
     texts = [
         ["a.s*"],
         ["the-s*"],
@@ -87,11 +81,51 @@ def time_costly_texts(index: PageIndex, questions: list[str]) -> None:
         [f"{word[:3]}~2" for word in common if len(word) > 2],
         [word for word in common if len(word) > 3],
         [word[::-1] for word in common],
-        [f'"{one} {other}"~9 OR' for one, other in permutations(common[:9], 2)],
+        [f"{one}-{other}" for one, other in pairs],
+        [f"*{one}*{other}*" for one, other in pairs],
+        [f"*{one}*{other}" for one, other in product("eat", ascii_lowercase)],
+        [f'"{one} {other}" OR' for one, other in pairs],
+        [f'"{one} {other}"~99' for one, other in pairs],
+        [f"{one} OR {other}" for one, other in pairs],
+        ["file", *(f'-"{one} {other}"' for one, other in pairs)],
+        [f"NOT {letter}*" for letter in ascii_lowercase],
+        ['"', *["the"] * 70, '"~50'],
+        list("0123456789" * 15),
     ]
-    ordinary = statistics.median(map(cold, questions[::4]))
-    for text in map(" ".join, texts):
-        print(f"{text[:30]!r} costs {cold(text) / ordinary:.1f} questions")
+    return [" ".join(words) for words in texts]
+
+
+def field_searcher(pages: dict[str, str], folder: str) -> HTMLSearcher:
+    index = create_in(folder, Schema(body=HTML(include=MAIN_CONTENT)))
+    with index.writer() as writer:
+        for source in pages.values():
+            writer.add_document(body=source)
+    return HTMLSearcher(index)
+
+
+def time_costly_texts(index: PageIndex, searcher: HTMLSearcher, questions: list[str]) -> None:
+    """Time each text just after opening the index, so that no postings are at hand."""
+
+    def cold(request: Callable[[str], object], text: str) -> float:
+        request(text)
+        index.close()
+        index.search("heron")
+        return seconds(partial(request, text))
+
+    client = create_app(index).test_client()
+    requests = {
+        "search": index.search,
+        "passages": index.passages,
+        "box.json": lambda text: client.get("/-/box.json", query_string={"q": text, "lang": "de"}),
+        "ask": partial(searcher.ask, "body"),
+        "ask with snippets": lambda text: [
+            hit.highlights("body") for hit in searcher.ask("body", text)
+        ],
+    }
+    for name, request in requests.items():
+        ordinary = statistics.median(cold(request, text) for text in questions[::8])
+        cost, text = max((cold(request, text), text) for text in costly_texts(questions))
+        print(f"{name}: the costliest text, {text[:30]!r}, takes {cost / ordinary:.1f} questions")
 
 
 def time_writers(pages: dict[str, str]) -> None:
@@ -113,11 +147,13 @@ def main() -> None:
     with (
         tempfile.TemporaryDirectory() as ours,
         tempfile.TemporaryDirectory() as theirs,
+        tempfile.TemporaryDirectory() as with_the_field,
         index_of(pages, ours) as index,
+        field_searcher(pages, with_the_field) as searcher,
         stock_searcher(pages, theirs) as stock,
     ):
         time_queries("questions", questions_in(pages), index, stock)
-        time_costly_texts(index, questions_in(pages))
+        time_costly_texts(index, searcher, questions_in(pages))
         time_queries("names", names, index, stock)
     time_writers(pages)
 

@@ -6,6 +6,7 @@ import pytest
 from flask import Flask, request, send_from_directory
 
 from tests.browser.driving import FORM, GAP, assert_comes_into_view, needs_chromium, until
+from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
 
 PAGES = {
@@ -201,6 +202,21 @@ def test_all_results_keeps_to_a_language_that_fills_the_box(location, publish):
     assert (german["total"], german["url"]) == (7, "/?q=heron&lang=de")
     assert (english["total"], english["url"]) == (8, "/?q=heron")
     assert [result["lang"] for result in english["results"]] == ["en", *["de"] * 5]
+
+
+@pytest.mark.parametrize("lang", ["en", "de", ""])
+def test_a_site_in_one_language_is_searched_once(location, publish, monkeypatch, lang):
+    publish(**{f"p{n}": f"<html lang=en>heron {n}" for n in range(3)})
+    search, calls = PageIndex.search, []
+    monkeypatch.setattr(PageIndex, "search", lambda *a, **k: calls.append(a) or search(*a, **k))
+    found = create_app(location).test_client().get(f"/-/box.json?q=heron&lang={lang}").json
+    assert (len(found["results"]), len(calls)) == (3, 1)
+
+
+def test_pages_in_no_language_come_before_foreign_ones(location, publish):
+    publish(**{f"p{n}": f"<html lang=en><h1>heron {n}" for n in range(8)}, x="heron, " + "a " * 50)
+    found = create_app(location).test_client().get("/-/box.json?q=heron&lang=de").json
+    assert [result["lang"] for result in found["results"]] == ["", *["en"] * 5]
 
 
 def test_what_the_box_is_given_to_draw(location, publish):

@@ -7,7 +7,7 @@ from whoosh.support.levenshtein import damerau_levenshtein
 
 from tests.support import index_of
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.query import effort, languages, postings, term_list
+from whoosh_htmlstrip.query import budget, languages, postings, term_list
 from whoosh_htmlstrip.query.corpus import Corpus
 from whoosh_htmlstrip.query.term_list import TermList
 
@@ -182,7 +182,7 @@ def test_a_common_word_stays_before_its_completions(site):
 
 
 def test_the_prefixes_of_one_text_share_a_limit(site, monkeypatch):
-    monkeypatch.setattr(effort, "_LEAST", 4 * (effort.TERM + 1))
+    monkeypatch.setattr(budget, "_LEAST", 10 * budget.TERM)
     made = site(**{word: word for word in ["aa", "ab", "ac", "ad", "ba", "bb", "ca"]})
     assert made.found("a* OR b* OR c*") == "aa ab ac ba"
 
@@ -272,7 +272,7 @@ def test_a_tilde_asks_for_near_words(site):
 
 
 def test_only_so_many_words_of_a_text_are_fuzzy(site, monkeypatch):
-    monkeypatch.setattr(effort, "_LEAST", 3 * effort.NEAR_SEARCH)
+    monkeypatch.setattr(budget, "_LEAST", 6 * budget.NEAR_SEARCH)
     assert site(a="heron", b="egret", c="curlew").found("heron~ egrit~ curl~2") == "a b"
 
 

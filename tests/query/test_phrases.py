@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from tests.support import empty_index, index_of
 from whoosh_htmlstrip import HTML
-from whoosh_htmlstrip.query import postings
+from whoosh_htmlstrip.query import corpus
 from whoosh_htmlstrip.query.corpus import Corpus, idf
 from whoosh_htmlstrip.query.phrases import on_phrase, position_set
 from whoosh_htmlstrip.query.plan import Form
@@ -47,7 +47,7 @@ def test_a_phrases_frequencies(skipping, texts, slots, slop):
     places = [[[n for n, c in enumerate(text) if c in slot] for slot in slots] for text in texts]
     ends = [{row[-1] for row in every_row(positions, slop)} for positions in places]
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(postings, "_WORTH_SKIPPING", skipping)
+        patch.setattr(corpus, "_WORTH_SKIPPING", skipping)
         form = Form.of(*(dict.fromkeys(slot, AS_TYPED) for slot in slots))._replace(slop=slop)
         found = Corpus(index.searcher()).of_forms("body", [form])
     assert found == {document: len(some) for document, some in enumerate(ends) if some}

@@ -66,6 +66,26 @@ def test_a_synonym_counts_for_less_and_is_marked(pages, put, ranked):
     assert (found.did_you_mean, found.unknown, found.results[0].missing) == (None, [], [])
 
 
+@pytest.mark.parametrize(
+    ("rule", "order"),
+    [
+        ("cat => panther|0.9, tiger | 0.2", "cat panther tiger"),
+        ("cat => panther|0.2, tiger", "cat tiger panther"),
+        ("cat|0.5, panther|0.2, tiger|0.9", "cat tiger panther"),
+    ],
+)
+def test_a_weight_multiplies_what_a_synonym_counts_for(put, folder, rule, order):
+    put(cat="a cat", panther="a panther", tiger="a tiger")
+    with PageIndex(folder, synonyms=rule) as pages:
+        assert [result.path for result in pages.search("cat").results] == order.split()
+
+
+def test_an_escaped_bar_is_part_of_an_entry(put, folder):
+    put(a="either|or")
+    with PageIndex(folder, synonyms=r"choice => either\|or") as pages:
+        assert pages.search("choice").total == 1
+
+
 def test_stored_synonyms_serve_an_index_that_is_given_none(pages, put, folder, found):
     with pages.writer() as writer:
         writer.set_synonyms("heron, egret")
@@ -81,6 +101,9 @@ def test_stored_synonyms_serve_an_index_that_is_given_none(pages, put, folder, f
         ("a, b\n\na => b => c", "line 3 has more than one =>"),
         ("# c\r\n=> b", "line 2 needs words on both sides"),
         ("a, !!", "line 1 has no word in '!!'"),
+        ("a, b\ncat => panther|much", "line 2 needs a number above 0 after"),
+        *((f"a, b|{bad}", "line 1 needs a number") for bad in ["", "0", "-1", "nan", "inf", "1|2"]),
+        ("a, |0.5", "line 1 has no word in ''"),
         (",", "line 1 has no words"),
         ("synonyms.txt", "a file's name"),
     ],

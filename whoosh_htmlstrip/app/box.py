@@ -16,12 +16,15 @@ _RESULTS = 6
 def box_results(pages: PageIndex) -> dict[str, Any]:
     """Pages in the reader's language, or in none, come before the others."""
     asked, lang = Asked(request.args.get("q", "")), primary_subtag(request.args.get(LANG, ""))
-    found = pages.search(asked.text, size=_RESULTS, narrow={LANG: [lang, None]} if lang else None)
-    results, total, counts = found.results, found.total_without(LANG), found.counts(LANG)
-    if len(results) < min(total, _RESULTS):
-        others = pages.search(asked.text, size=_RESULTS).results
-        results = list({result.path: result for result in results + others}.values())[:_RESULTS]
-    elif len(counts) > 1 and counts.get(lang, 0) >= _RESULTS:
+    found = pages.search(asked.text, size=_RESULTS)
+    results, total, counts = found.results, found.total, found.counts(LANG)
+    shows_others = any(primary_subtag(result.lang or lang) != lang for result in results)
+    has_own = lang in counts or sum(counts.values()) < total
+    if lang and shows_others and has_own:  # Only a site in several languages is searched again.
+        own = pages.search(asked.text, size=_RESULTS, narrow={LANG: [lang, None]}).results
+        results = own + [result for result in results if result.path not in {r.path for r in own}]
+        del results[_RESULTS:]
+    if len(counts) > 1 and counts.get(lang, 0) >= _RESULTS:
         asked, total = replace(asked, narrow={LANG: lang}), counts[lang]
     return {
         "hasWords": found.has_words,

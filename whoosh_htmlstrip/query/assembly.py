@@ -11,11 +11,12 @@ from dataclasses import replace
 from itertools import pairwise
 
 from .. import weights
-from .effort import GUESS
+from .budget import TooCostly
 from .numbers import LONGEST_CODE, has_digit, is_code
 from .operators import SIDE_BY_SIDE, Chunk, Group, Node
 from .plan import (
     NOTHING,
+    UNSEARCHED,
     AllOf,
     AnyOf,
     Clause,
@@ -42,7 +43,10 @@ _TOO_COMMON_FOR_A_PAIR = 500
 
 
 def assembled(tree: Node, cutter: WordCutter, synonyms: Synonyms, languages: Sequence[str]) -> Plan:
-    return _Assembly(cutter, synonyms, languages).plan_of(tree)
+    try:
+        return _Assembly(cutter, synonyms, languages).plan_of(tree)
+    except TooCostly:
+        return Plan(UNSEARCHED)
 
 
 class _Assembly:
@@ -50,6 +54,7 @@ class _Assembly:
 
     def __init__(self, cutter: WordCutter, synonyms: Synonyms, languages: Sequence[str]) -> None:
         self._cutter, self._synonyms, self._languages = cutter, synonyms, languages
+        self._budget = cutter.corpus.budget
         self._words: list[SoughtWord] = []
         self._hints: list[Clause] = []
         self._stop_phrases: list[StopPhrase] = []
@@ -83,15 +88,19 @@ class _Assembly:
             return self._side_by_side(parts, boost, is_wanted)
         left, right = node.parts
         first = self._condition(left, boost, is_wanted)
-        second = self._condition(right, boost, is_wanted and node.operator != "ANDNOT")
-        if second and node.operator == "ANDNOT":
-            second = Not(second)
+        is_excluded = node.operator == "ANDNOT"
+        second = self._exclusion(right) if is_excluded else self._condition(right, boost, is_wanted)
         if first is None or second is None:
             return first or second
         if node.operator == "ANDMAYBE":
             self._hints += clauses_in(second) if is_wanted else []
             return first
         return AnyOf((first, second)) if node.operator == "OR" else AllOf((first, second))
+
+    def _exclusion(self, node: Node) -> Condition | None:
+        with self._budget.excluding():
+            unwanted = self._condition(node, 1, is_wanted=False)
+        return unwanted and Not(unwanted)
 
     def _side_by_side(
         self, parts: tuple[Node, ...], boost: float, is_wanted: bool, is_top: bool = False
@@ -104,8 +113,8 @@ class _Assembly:
                 words += self._cutter.words_in(replace(part, boost=part.boost * boost), is_wanted)
             elif part.operator != "NOT":
                 groups += filter(None, [self._condition(part, boost, is_wanted)])
-            elif unwanted := self._condition(part.parts[0], boost, is_wanted=False):
-                excluded.append(Not(unwanted))
+            elif exclusion := self._exclusion(part.parts[0]):
+                excluded.append(exclusion)
 
         matter = [word for word in words if not word.is_stop_word] or ([] if groups else words)
         may_ask = is_top and not groups
@@ -214,10 +223,9 @@ class _Assembly:
         """Let `undo` stand for each word of `roll back`."""
         for row, entries in self._synonyms.among(words, self._languages):
             for name, finder in self._cutter.finders.items():
-                afforded = (entry for entry in entries if finder.effort.affords(GUESS))
-                _add_forms(
-                    row, name, [form for entry in afforded for form in finder.synonym(entry)]
-                )
+                for text, weight in entries:
+                    if self._budget.allows_guess():
+                        _add_forms(row, name, finder.synonym(text, weight))
 
     def _add_hints(
         self, words: list[TypedWord], matter: list[TypedWord], is_question: bool
@@ -256,7 +264,7 @@ class _Assembly:
             forms = [Form(slots, slop=slop).at_least(weights.OTHER_FORM)]
             sizes = [finder.doc_frequency(Form((slot,))) for slot in slots]
             is_telling = has_stop_word or min(sizes) <= _TOO_COMMON_FOR_A_PAIR
-            if is_telling and finder.effort.affords(GUESS + min(sizes)) and finder.is_known(forms):
+            if is_telling and self._budget.allows_guess() and finder.is_known(forms):
                 yield finder.clause(forms, boost, is_marked=has_stop_word)
 
 

@@ -12,6 +12,7 @@ from typing import Any
 
 from ..internals.segments import remembered
 from ..lazy import lazy
+from .budget import INTERSECTING, MATCHING, POSITION, POSITIONS, SKIP, TERM, Budget
 from .phrases import PositionSet, position_set, reached
 from .plan import AllOf, AnyOf, Clause, Condition, Form, Not, Slot
 from .postings import Postings, TermPostings
@@ -22,6 +23,8 @@ _Occurrences = tuple[PositionSet, float]
 """Where a slot's terms stand in one document, and what the best of them counts for."""
 
 _DOCUMENTS_COMPARED = 8
+_WORTH_SKIPPING = 300
+"""Whoosh skips only whole blocks of postings, so it pays only for one in so many documents."""
 
 
 def idf(documents_with: float, documents: int) -> float:
@@ -44,6 +47,7 @@ class Corpus:
         self.searcher, self.admitted = searcher, admitted
         self.postings = postings or Postings(searcher.reader())
         self.is_whole_index = admitted is None and not searcher.reader().has_deletions()
+        self._paid_for: set[tuple[str, str]] = set()
         self._counts: dict[tuple[str, str], int] = {}
         self._rows: dict[tuple[str, tuple[Slot, ...], int], Frequencies] = {}
         self._decoded: dict[tuple[str, str], dict[int, _Occurrences]] = {}
@@ -51,6 +55,11 @@ class Corpus:
     @lazy
     def document_count(self) -> int:
         return int(self.admitted.count(1) if self.admitted else self.searcher.doc_count())
+
+    @lazy
+    def budget(self) -> Budget:
+        """What the reading is charged to. The parser puts a new one here for each text."""
+        return Budget(self.document_count)
 
     @lazy
     def everything(self) -> set[int]:
@@ -90,7 +99,14 @@ class Corpus:
                 )
         return self._counts[key]
 
+    def pay_for(self, fieldname: str, term: str) -> None:
+        """Pay to read a term's postings, once in a search, even if a cache has them."""
+        if (fieldname, term) not in self._paid_for:
+            self._paid_for.add((fieldname, term))
+            self.budget.spend(TERM + self.count(fieldname, term))
+
     def of_term(self, fieldname: str, term: str) -> Frequencies:
+        self.pay_for(fieldname, term)
         documents, frequencies, *_ = self.postings.of_term(fieldname, term)
         pairs = zip(documents, frequencies, strict=True)
         flags = self.admitted
@@ -130,16 +146,17 @@ class Corpus:
     def _of_phrase(self, fieldname: str, form: Form) -> Frequencies:
         """A phrase counts for as much as the least of its words does."""
         slots = list(dict.fromkeys(form.slots))  # "the the the" is read once.
-        sizes = {t: self._count_in_segments(fieldname, t) for slot in slots for t, _ in slot}
+        sizes = {t: self.count(fieldname, t) for slot in slots for t, _ in slot}
         rarest, *others = sorted(slots, key=lambda slot: sum(sizes[term] for term, _ in slot))
-        read = {term: self.postings.of_term(fieldname, term) for term, _ in rarest}
+        read = {term: self._postings_among(fieldname, term, None) for term, _ in rarest}
         among = {n for each in read.values() for n in self._only_admitted(each.documents)}
         for slot in others:
             if not among:
                 return {}
-            read |= {t: self.postings.among(fieldname, t, among, of=sizes[t]) for t, _ in slot}
+            read |= {t: self._postings_among(fieldname, t, among) for t, _ in slot}
             among = {n for term, _ in slot for n in among.intersection(read[term].documents)}
 
+        self.budget.spend(MATCHING * len(among) * len(form.slots))
         by_slot = {slot: self._occurrences(fieldname, slot, read, among) for slot in slots}
         row = [by_slot[slot] for slot in form.slots]
         found: Frequencies = {}
@@ -148,6 +165,16 @@ class Corpus:
             if ends := reached(positions, form.slop)[-1]:
                 found[document] = ends.bit_count() * min(weights)
         return found
+
+    def _postings_among(self, fieldname: str, term: str, among: set[int] | None) -> TermPostings:
+        """Return a term's postings in at least these documents, or else in all."""
+        size = self.count(fieldname, term)
+        if among is not None and len(among) * _WORTH_SKIPPING < size:
+            self.budget.spend(TERM + len(among) * SKIP)
+            return self.postings.among(fieldname, term, among)
+        self.pay_for(fieldname, term)
+        self.budget.spend(size * INTERSECTING)
+        return self.postings.of_term(fieldname, term)
 
     def _occurrences(
         self, fieldname: str, slot: Slot, read: Mapping[str, TermPostings], among: set[int]
@@ -160,6 +187,7 @@ class Corpus:
                 if document not in decoded:
                     frequency, encoded = read[term].frequency_and_positions(document)
                     places = decode(encoded)
+                    self.budget.spend(POSITIONS + POSITION * len(places))
                     decoded[document] = position_set(places), frequency / len(places)
                 positions, boost = decoded[document]
                 others, best = found.get(document, (0, 0.0))

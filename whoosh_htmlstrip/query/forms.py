@@ -17,8 +17,8 @@ from whoosh.fields import NGRAM
 from .. import weights
 from ..internals.tokenizing import tokenize
 from ..weights import AS_TYPED, Likeness
+from .budget import POSITIONS, SCORING
 from .corpus import idf
-from .effort import GUESS, NEAR_SEARCH, POSITIONS, TERM, Effort
 from .numbers import VERSION, has_digit, thousands_of, without_separators
 from .plan import Clause, Form
 from .stopwords import StopWords
@@ -70,10 +70,10 @@ class FormFinder:
     vocabulary: Vocabulary
     stop_words: StopWords
     boost: float
-    effort: Effort
 
     def __post_init__(self) -> None:
         self.has_positions = self.vocabulary.field.supports("positions")
+        self._corpus, self._budget = self.vocabulary.corpus, self.vocabulary.corpus.budget
 
     def exact(self, text: str, slop: int = 1) -> list[list[Form]]:
         """The forms of a quoted text. Like `loose`, it gives a list for each thing required."""
@@ -100,7 +100,7 @@ class FormFinder:
             if name and self.vocabulary.terms.count(name):  # `__name__` is no "name".
                 return [[Form.of(self._completed(_Token(name, name), {name: AS_TYPED}, ending))]]
             slot = self._completed(tokens[0], self._slot(tokens[0]), ending)
-            if not self.effort.affords(GUESS):
+            if not self._budget.allows_guess():
                 return [[Form.of(slot)]]
             guesses = self._guesses(tokens[0], slot) if with_guesses else {}
             return [[Form.of(guesses | slot), *self._split_spellings(tokens[0])]]
@@ -127,16 +127,14 @@ class FormFinder:
 
     def fuzzy(self, word: str, limit: int) -> list[list[Form]]:
         """The forms of `word~`."""
-        is_afforded = self.effort.affords(NEAR_SEARCH * limit**2)
-        found = self.vocabulary.near(word, limit) if is_afforded else {}
+        found = self.vocabulary.near(word, limit) if self._budget.allows_guess() else {}
         near = self.vocabulary.commonest(sorted(found, key=found.__getitem__), _MOST_COMPLETIONS)
         slot = dict.fromkeys(self._afforded(near), weights.OTHER_FORM)
         return [[Form.of(slot | self._slot(token))] for token in self._tokens(word)]
 
     def wildcard(self, pattern: str) -> list[list[Form]]:
         """The forms of a word with stars in it, such as `gr*y` or `*payment*`."""
-        is_afforded = self.effort.affords(NEAR_SEARCH)
-        terms = self._afforded(self.vocabulary.wildcard_matches(pattern)) if is_afforded else []
+        terms = self._afforded(self.vocabulary.wildcard_matches(pattern))
         forms = [Form.of(dict.fromkeys(terms, weights.COMPLETION))] if terms else []
         # In `*args` and `width*height`, the star may be one that the page has too.
         literal = self.loose(pattern, Ending.WHOLE, with_guesses=False)
@@ -154,10 +152,9 @@ class FormFinder:
         """Yield each way in which a document goes on from this row with the rest of a code."""
         if not rest:
             yield row
-        elif (self.has_positions or not row) and self.effort.affords(TERM * len(rest)):
+        elif (self.has_positions or not row) and self._budget.allows_guess():
             for term in self.vocabulary.groups_beginning(rest, with_dots):
-                cost = TERM + self.vocabulary.terms.count(term)
-                if self.effort.affords(cost) and self.is_known([Form.of(*row, term)]):
+                if self._budget.allows_guess() and self.is_known([Form.of(*row, term)]):
                     length = len(without_separators(term))
                     yield from self._groupings([*row, term], rest[length:], with_dots)
 
@@ -170,11 +167,12 @@ class FormFinder:
         forms = [Form.of(slot, likeness=weights.OTHER_SPELLING)]
         return forms if self.is_known(forms) else []
 
-    def synonym(self, text: str) -> list[Form]:
+    def synonym(self, text: str, weight: float) -> list[Form]:
         """The forms of a word or a phrase that stands for a typed one, if the index has it."""
         required = self.loose(text, Ending.WHOLE, with_guesses=False)
         forms = required[0][:1] if len(required) == 1 else []
-        return [f._replace(likeness=weights.SYNONYM) for f in forms if self.is_known([f])]
+        likeness = weights.SYNONYM._replace(weight=weights.SYNONYM.weight * weight)
+        return [form._replace(likeness=likeness) for form in forms if self.is_known([form])]
 
     def whole_names(self, text: str) -> dict[int, str]:
         """By position, the terms that indexing gives for `snake_case` names as a whole."""
@@ -186,8 +184,13 @@ class FormFinder:
         return any(self.doc_frequency(form) for form in forms)
 
     def clause(self, forms: list[Form], boost: float = 1.0, is_marked: bool = True) -> Clause:
-        rarity = idf(max(map(self.doc_frequency, forms)), self.vocabulary.corpus.document_count)
-        name = self.vocabulary.fieldname
+        """Make a clause, and pay for the reading and scoring that a search for it will do."""
+        corpus, name = self._corpus, self.vocabulary.fieldname
+        for term in (term for form in forms if len(form.slots) == 1 for term, _ in form.slots[0]):
+            corpus.pay_for(name, term)
+        documents = max(map(self.doc_frequency, forms))
+        self._budget.spend(SCORING * documents)
+        rarity = idf(documents, corpus.document_count)
         return Clause(name, tuple(forms), self.boost * boost, rarity, is_marked)
 
     def doc_frequency(self, form: Form) -> float:
@@ -238,7 +241,7 @@ class FormFinder:
             names = vocabulary.names_holding(token.word, token.term, known)
             slot |= dict.fromkeys(names, weights.INSIDE_A_WORD)
         may_be_a_typo = len(token.word) >= _SHORTEST_TYPO and not has_digit(token.word)
-        if may_be_a_typo and count == 1 and self.effort.affords(NEAR_SEARCH):
+        if may_be_a_typo and count == 1:
             for term, near in vocabulary.near(token.word, 1).items():
                 if near.rarity * _FAR_COMMONER <= 1 and near.spelling.isalpha():
                     for other, like in self._slot(_Token(term, near.spelling)).items():
@@ -286,11 +289,16 @@ class FormFinder:
         return dict.fromkeys(terms, likeness) | slot
 
     def _afforded(self, terms: Iterable[str], after: Sequence[_Choice] = ()) -> list[str]:
-        """As many of the terms as there is effort left to read."""
-        count, documents = self.vocabulary.terms.count, self.vocabulary.corpus.document_count
+        """Return as many of the terms as the budget allows, and pay for them."""
+        count, documents = self.vocabulary.terms.count, self._corpus.document_count
         # Positions are read only in the documents that have the rest of the row.
         share = min((max(map(count, slot)) for slot in after), default=0) / (documents or 1)
-        return self.effort.spent_on(terms, lambda t: TERM + count(t) * (1 + POSITIONS * share))
+        afforded = []
+        for term in self._budget.allowed(terms):
+            self._corpus.pay_for(self.vocabulary.fieldname, term)
+            self._budget.spend(count(term) * (SCORING / 2 + 2 * POSITIONS * share))
+            afforded.append(term)
+        return afforded
 
     def _split_spellings(self, token: _Token) -> Iterator[Form]:
         """`e-mail` for `email`, `1 000` for `1000`, `get_name` for `getName`."""
@@ -303,8 +311,7 @@ class FormFinder:
             *heads, last = (dict.fromkeys(vocabulary.terms_spelled(w), AS_TYPED) for w in words)
             if not all(heads) or (is_known and not last):
                 continue
-            size = sum(vocabulary.terms.count(term) for slot in (*heads, last) for term in slot)
-            if not self.effort.affords(GUESS + size):
+            if not self._budget.allows_guess():
                 return
             # Stemming each possible tail of every known word would slow a question by a tenth.
             if is_known and not self.is_known([Form.of(*heads, last)]):

@@ -12,8 +12,8 @@ from typing import NamedTuple
 from ..page.options import require_text
 from ..weights import LIKELY_MEANT
 from .assembly import MOST_REQUIRED, assembled
+from .budget import Budget
 from .corpus import Corpus
-from .effort import Effort
 from .forms import FormFinder
 from .languages import language_of
 from .numbers import has_digit, may_correct
@@ -67,7 +67,6 @@ def parse(text: str, corpus: Corpus, reading: Reading, correct: bool = True) -> 
 class _Parser:
     def __init__(self, corpus: Corpus, reading: Reading) -> None:
         self._corpus, self._reading = corpus, reading
-        self._effort = Effort(corpus.document_count)
         languages = list(map(language_of, reading.languages))
         self._vocabularies = {
             name: Vocabulary(corpus, name, languages)
@@ -75,6 +74,8 @@ class _Parser:
         }
 
     def as_typed(self, text: str) -> Plan:
+        """Make a text's plan, on a new budget. What is left of that pays for its corrections."""
+        self._corpus.budget = Budget(self._corpus.document_count)
         text = shortened(text)
         tree, reading = tree_of(text, self._is_written), self._reading
         return assembled(tree, self._cutter(text), reading.synonyms, reading.languages)
@@ -105,6 +106,8 @@ class _Parser:
         limit = sum(len(word) >= length for length in shortest)
         if sum(map(str.isalpha, word)) < 2 or "*" in word or len([*pieces_of(Chunk(word, 0))]) > 1:
             return None
+        if not self._corpus.budget.allows_guess():
+            return None
         vocabularies = [self._vocabularies[name] for name in self._reading.boosts]
         if not limit and len(word) > 2 and any(v.has_anagram(word) for v in vocabularies):
             limit = 1
@@ -119,7 +122,7 @@ class _Parser:
         boosts, languages, _, symbol_field, completes_any_word = self._reading
         stop_words = stop_words_for([piece.text for piece in pieces_of(Chunk(text, 0))], languages)
         finders = {
-            name: FormFinder(vocabulary, stop_words, boosts.get(name, 1), self._effort)
+            name: FormFinder(vocabulary, stop_words, boosts.get(name, 1))
             for name, vocabulary in self._vocabularies.items()
         }
         symbols = finders.pop(symbol_field) if symbol_field else None
@@ -129,6 +132,8 @@ class _Parser:
         """Whether some document has this text, with its capitals and its signs."""
         if self._reading.symbol_field and " " not in wording:
             return bool(self._corpus.count(self._reading.symbol_field, wording))
+        if not self._corpus.budget.allows_guess():
+            return False
         for name, finder in self._cutter(wording).finders.items():
             having = [self._corpus.of_forms(name, forms).keys() for forms in finder.exact(wording)]
             documents = set(having[0]).intersection(*having) if having else set()

@@ -32,6 +32,8 @@ def reached(slots: Sequence[PositionSet], slop: int) -> list[PositionSet]:
     reach = _useful_slop(slots, slop)
     for n in range(1, len(kept)):
         kept[n] &= _spread(kept[n - 1], reach) << 1
+        if not kept[n]:
+            return kept[:n] + [0] * (len(kept) - n)
     return kept
 
 

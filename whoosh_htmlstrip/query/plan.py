@@ -82,6 +82,8 @@ class Not:
 
 Condition = Clause | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
+UNSEARCHED = AllOf((NOTHING,))
+"""Stands for words that the budget left no room for. No document has them."""
 
 
 class SoughtWord(NamedTuple):

@@ -14,8 +14,6 @@ from typing import Any, NamedTuple
 from ..internals.posting_formats import with_positions
 
 _TERMS_KEPT = 4096
-_WORTH_SKIPPING = 300
-"""Whoosh skips only whole blocks of postings, so it pays only for one in so many documents."""
 
 
 class TermPostings(NamedTuple):
@@ -42,11 +40,9 @@ class Postings:
         """Each segment's reader, and the number of its first document."""
         self.of_term = lru_cache(_TERMS_KEPT)(partial(_read, self.leaves))
 
-    def among(self, fieldname: str, term: str, documents: Collection[int], of: int) -> TermPostings:
-        """At least those in these documents, for a term that is in `of` documents."""
-        if len(documents) * _WORTH_SKIPPING < of:
-            return _read(self.leaves, fieldname, term, sorted(documents))
-        return self.of_term(fieldname, term)
+    def among(self, fieldname: str, term: str, documents: Collection[int]) -> TermPostings:
+        """Read a term's postings in just these documents, by skipping the others."""
+        return _read(self.leaves, fieldname, term, sorted(documents))
 
 
 def _read(

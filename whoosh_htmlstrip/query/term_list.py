@@ -17,6 +17,7 @@ from ..analysis.spelling import respelled
 from ..folding import KATAKANA_AS_HIRAGANA, fold
 from ..internals.segments import remembered
 from ..lazy import lazy
+from .budget import NEAR_SEARCH, SCAN, TERM
 from .corpus import Corpus
 
 _Test = Callable[[str], object]
@@ -65,13 +66,16 @@ class TermList:
         return list(self._admitted(sorted(terms))) if terms else []
 
     def starting_with(self, start: str, that: _Test = bool) -> Iterator[str]:
+        self._corpus.budget.spend(TERM)
         return self._terms(lambda part: part.starting_with(start), that)
 
     def containing(self, text: str, that: _Test = bool) -> Iterator[str]:
+        self._corpus.budget.spend(SCAN * max(1, 16 / max(len(text), 1) ** 2))
         return self._terms(lambda part: part.containing(text), that)
 
     def near(self, key: str, limit: int) -> Iterator[str]:
         """The terms that are at most `limit` edits away."""
+        self._corpus.budget.spend(NEAR_SEARCH * limit**2)
         return self._terms(lambda part: part.near(key, limit), bool)
 
     def count(self, term: str) -> int:

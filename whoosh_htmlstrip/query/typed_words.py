@@ -16,7 +16,7 @@ from .corpus import Corpus
 from .forms import Ending, FormFinder
 from .numbers import VERSION, has_digit, is_indivisible
 from .operators import OPERATORS, SYMBOL, Chunk
-from .plan import Clause, Condition, Form, all_of, any_of, clauses_in
+from .plan import UNSEARCHED, Clause, Condition, Form, all_of, any_of, clauses_in
 from .stopwords import StopWords
 from .term_list import key_of
 from .unspaced import LONGEST_WORD, parts_of
@@ -67,6 +67,8 @@ class WordCutter:
 
     def words_in(self, chunk: Chunk, is_wanted: bool) -> list[TypedWord]:
         """An excluded word is taken more strictly: no guess may hide a document."""
+        if not self.corpus.budget.allows_word(chunk.start):
+            return [TypedWord(chunk, parts=[UNSEARCHED], is_stop_word=not chunk.is_quoted)]
         if chunk.is_quoted:
             found = [self._quoted(chunk)]
         elif symbol := self._short_symbol(chunk):
@@ -81,7 +83,9 @@ class WordCutter:
         return words
 
     def condition_for(self, word: TypedWord) -> Condition:
-        """The word in any of the fields."""
+        """Return the word in any of the fields. One that the budget refuses loses its forms."""
+        if not self.corpus.budget.allows_word(word.chunk.start):
+            word.forms, word.parts, word.hints = {}, [UNSEARCHED], []
         in_fields = [
             all_of([self.finders[name].clause(forms, word.chunk.boost) for forms in required])
             for name, required in word.forms.items()
@@ -149,10 +153,13 @@ class WordCutter:
         if len(run.text) <= LONGEST_WORD and not word.is_stop_word and self.is_known(word):
             # Korean 포도 is a word, though it looks like 포 with an ending.
             parts = parts._replace(words=[], hints=parts.words)
-        for part in parts.words:
-            word.parts += clauses(part, weights.TRIPLE if len(part) > 2 else 1.0)
+        for number, part in enumerate(parts.words):
+            if self.corpus.budget.allows_word(run.start + number):
+                word.parts += clauses(part, weights.TRIPLE if len(part) > 2 else 1.0)
         for hint in parts.hints:
-            word.hints += clauses_in(any_of([*clauses(hint, weights.IDEOGRAPH, is_marked=False)]))
+            if self.corpus.budget.allows_guess():
+                found = clauses(hint, weights.IDEOGRAPH, is_marked=False)
+                word.hints += clauses_in(any_of([*found]))
         return word
 
     def _spaced(self, chunk: Chunk, is_wanted: bool) -> list[TypedWord]:

@@ -181,7 +181,7 @@ class Vocabulary:
         """Yield the terms that fit a word with stars in it, the shortest first."""
         key = key_of(pattern)
         fits = re.compile(fnmatch.translate(key)).match  # It never backtracks far.
-        return self.terms.containing(max(key.split("*"), key=len), lambda t: fits(key_of(t)))
+        yield from self.terms.containing(max(key.split("*"), key=len), lambda t: fits(key_of(t)))
 
     def near(self, word: str, limit: int) -> dict[str, Correction]:
         """The terms of the words that are at most `limit` edits away."""

@@ -15,6 +15,7 @@ from ..analysis.htmlstrip import strippers_of
 from ..analysis.spelling import has_respelling, respelled, respelled_text
 from ..folding import MARK, fold, shape_of
 from ..internals.tokenizing import terms_in
+from .budget import CHARACTER
 from .corpus import Corpus
 
 _DOCUMENTS_FOR_A_SPELLING = 3
@@ -65,7 +66,9 @@ class WrittenText:
 
     def _value(self, document: int) -> str:
         value = as_one_page(self._corpus.searcher.stored_fields(document).get(self._fieldname))
-        return value if isinstance(value, str) else ""
+        text = value if isinstance(value, str) else ""
+        self._corpus.budget.spend(CHARACTER * len(text))
+        return text
 
     def _text(self, document: int) -> str:
         if document not in self._texts:
