@@ -205,8 +205,8 @@ def test_all_results_keeps_to_a_language_that_fills_the_box(location, publish):
 
 
 @pytest.mark.parametrize("lang", ["en", "de", ""])
-def test_a_site_in_one_language_is_searched_once(location, publish, monkeypatch, lang):
-    publish(**{f"p{n}": f"<html lang=en>heron {n}" for n in range(3)})
+def test_the_box_searches_once(location, publish, monkeypatch, lang):
+    publish(**{f"p{n}": f"<html lang={'en' if n else 'de'}>heron {n}" for n in range(3)})
     search, calls = PageIndex.search, []
     monkeypatch.setattr(PageIndex, "search", lambda *a, **k: calls.append(a) or search(*a, **k))
     found = create_app(location).test_client().get(f"/-/box.json?q=heron&lang={lang}").json

@@ -213,3 +213,13 @@ def test_a_bad_argument_of_a_writer_fails_at_once(pages):
                 writer.notes = notes
         writer.put("a", "<p>tide")
     assert (pages.paths(), pages.notes) == (["a"], {})
+
+
+def test_a_bar_in_the_synonyms_of_1_3_stays_text(folder):
+    with zipfile.ZipFile(ROOT / "tests/fixtures/page-index-1.3.zip") as archive:
+        archive.extractall(folder)
+    writer = open_dir(str(folder)).writer()
+    writer.schema["index_notes"].synonyms = "ebb => low|tide, a|0\nwater => tide|0.9"
+    writer.commit()
+    with PageIndex(folder) as pages:
+        assert [pages.search(text).total for text in ("ebb", "water")] == [1, 1]

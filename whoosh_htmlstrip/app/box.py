@@ -16,14 +16,8 @@ _RESULTS = 6
 def box_results(pages: PageIndex) -> dict[str, Any]:
     """Pages in the reader's language, or in none, come before the others."""
     asked, lang = Asked(request.args.get("q", "")), primary_subtag(request.args.get(LANG, ""))
-    found = pages.search(asked.text, size=_RESULTS)
-    results, total, counts = found.results, found.total, found.counts(LANG)
-    shows_others = any(primary_subtag(result.lang or lang) != lang for result in results)
-    has_own = lang in counts or sum(counts.values()) < total
-    if lang and shows_others and has_own:  # Only a site in several languages is searched again.
-        own = pages.search(asked.text, size=_RESULTS, narrow={LANG: [lang, None]}).results
-        results = own + [result for result in results if result.path not in {r.path for r in own}]
-        del results[_RESULTS:]
+    found = pages.search(asked.text, size=_RESULTS, _first={LANG: [lang, None]} if lang else None)
+    total, counts = found.total, found.counts(LANG)
     if len(counts) > 1 and counts.get(lang, 0) >= _RESULTS:
         asked, total = replace(asked, narrow={LANG: lang}), counts[lang]
     return {
@@ -32,7 +26,7 @@ def box_results(pages: PageIndex) -> dict[str, Any]:
         "url": asked.url,
         "correction": found.did_you_mean,
         "isCorrected": found.is_corrected,
-        "results": [_drawn(asked, result) for result in results],
+        "results": [_drawn(asked, result) for result in found.results],
     }
 
 

@@ -112,6 +112,7 @@ class PageIndex:
         narrow: Where = None,
         sort: Sort = None,
         correct: bool = True,
+        _first: Where = None,
     ) -> Results:
         """The pages that answer what a person typed. Any `str` will do.
 
@@ -120,12 +121,13 @@ class PageIndex:
         :param narrow: what the reader picked among the results, in the form of `where`.
         :param sort: a field, "path" or "title"; "-field" reverses; or a list of them.
         :param correct: False searches a word that the index lacks as it was typed.
+        :param _first: the pages to list before all others. It is for our own search box.
         """
         _check_paging(number, size)
         with self._visible(where) as visible:
             plan, meant = self._understood(text, visible, check_flag("correct", correct))
             scores = score(plan, meant, visible)
-            listing = listed(scores.pages, plan, narrow, sort, visible)
+            listing = listed(scores.pages, plan, narrow, sort, visible, _first)
             return Presenter(plan, meant, scores, visible).results(listing, number, size)
 
     def browse(

@@ -65,7 +65,12 @@ class Tally:
 
 
 def listed(
-    scores: Mapping[int, float], plan: Plan, narrow: Where, sort: Sort, visible: VisiblePages
+    scores: Mapping[int, float],
+    plan: Plan,
+    narrow: Where,
+    sort: Sort,
+    visible: VisiblePages,
+    first: Where = None,
 ) -> Listing:
     """In the order of `sort`. Of equals the best is first, and then the first by its path."""
     snapshot, found, wider = visible.snapshot, set(scores), {}
@@ -78,5 +83,6 @@ def listed(
         found = pages_where(snapshot, narrow, found)
     repeats = repeats_among(scores, plan, visible)
     pages = sorted(repeats.folded(found), key=visible.path_of)
-    pages.sort(key=scores.__getitem__, reverse=True)
+    preferred = pages_where(snapshot, first, found)
+    pages.sort(key=lambda page: (page in preferred, scores[page]), reverse=True)
     return Listing(sorted_by(sort, pages, snapshot), found, wider, repeats, visible.entries)

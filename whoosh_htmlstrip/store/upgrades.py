@@ -13,6 +13,7 @@ page's entry has an upgrade of its own.
 
 import copy
 import pickle
+import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -27,6 +28,8 @@ from .schema import ENTRY, LANG, RESERVED, mend_column, our_fields
 _FIELDS_OF_1_0 = {"body", "path", "site", "title", "version"}
 _FIELDS_OF_1_1 = _FIELDS_OF_1_0 | {"lang", "links", "selectors", "source", "stemmer"}
 _FIELDS_OF_1_1 |= {"anchor", "heading", "origins", "symbols", "terms"}
+_BAR_WITHOUT_A_WEIGHT = re.compile(r"(?m)(?<!\\)\|(?![\d.]*[1-9][\d.]*\s*(?:,|=>|$))")
+"""In the synonyms of format 2, such a bar is text. Today it has to be escaped."""
 _NOTES, _WHOLE_PAGE = "index_notes", "index_whole_page"
 
 
@@ -73,7 +76,7 @@ def _from_format_2(schema: Any, leaves: list[Any]) -> Any:
     return Record(
         schema,
         stripper.options,
-        getattr(carrier, "synonyms", ""),
+        _BAR_WITHOUT_A_WEIGHT.sub(r"\\|", getattr(carrier, "synonyms", "")),
         model and ModelRecord(*model),
         pickle.dumps(notes),
         site and _owners_flags(site),
