@@ -56,6 +56,18 @@ def found(answer):
 
 
 @pytest.fixture
+def build(publish):
+    return lambda files, *flags: publish(
+        *flags, **{p.removesuffix(".html"): files[p] for p in files}
+    )
+
+
+@pytest.fixture
+def ranked(answer):
+    return lambda text: [result["path"] for result in answer(text)["results"]]
+
+
+@pytest.fixture
 def start_server():
     with ExitStack() as running:
 
