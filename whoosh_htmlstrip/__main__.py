@@ -3,7 +3,7 @@
 import sys
 from importlib.util import find_spec
 
-_APP_EXTRA = ("click", "flask", "idna", "pathspec", "w3lib")
+_APP_EXTRA = ("click", "flask", "idna", "packaging", "pathspec", "w3lib")
 
 
 def main() -> None:

@@ -173,7 +173,10 @@ def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
         others = {other: value for other, value in asked.narrow.items() if other != name}
         counts = {str(value): count for value, count in found.counts(name).items()}
         total = found.total_without(name)
-        if not chosen and all(count > _NEARLY_ALL * total for count in counts.values()):
+        narrows = any(count <= _NEARLY_ALL * total for count in counts.values())
+        # An old version may have as many results as the whole site, and yet none that is shown.
+        reveals = name == TOP_FOLDER and counts.keys() - {r.values.get(name) for r in found.results}
+        if not (chosen or narrows or reveals):
             continue
         everything = Choice("All", total, asked.within(others).url, not chosen)
         if chosen:

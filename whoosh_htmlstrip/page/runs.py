@@ -36,11 +36,11 @@ _JOINER = r".,:;'‘’"
 _LETTER = f"[^{_PUNCTUATION}{_JOINER}]"
 _WORD = re.compile(f"{_LETTER}++(?>[{_JOINER}]{_LETTER}++)*+")
 _INSIDE_WORD = re.compile(f"(?<={_LETTER})[{_JOINER}]?{_LETTER}|(?<={_LETTER}[{_JOINER}]){_LETTER}")
-_UNSPACED = (
+UNSPACED_LETTERS = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff"  # Thai, Lao, Burmese, Khmer.
     "\u2e80-\u9fff\uf900-\ufaff\uff00-\uffef\U00020000-\U0003ffff"  # Chinese and Japanese.
 )
-_SPACED_LETTER = f"[^{_PUNCTUATION}{_JOINER}{_UNSPACED}]"
+_SPACED_LETTER = f"[^{_PUNCTUATION}{_JOINER}{UNSPACED_LETTERS}]"
 _REST_OF_WORD = re.compile(
     f"(?>(?<={_SPACED_LETTER})[{_JOINER}]?{_SPACED_LETTER}++"
     f"|(?<={_SPACED_LETTER}[{_JOINER}]){_SPACED_LETTER}++)*+"
@@ -48,7 +48,7 @@ _REST_OF_WORD = re.compile(
 _SPACE = re.compile(r"[ \t\r\n]+")
 # A browser may show these as several spaces, or as none.
 _ODD_SPACE = re.compile(
-    rf"\s(?:(?<=[^ \t\r\n\xa0])|(?<=\xa0)\s|(?=\xa0).|(?<=[{_UNSPACED}][\r\n]))\s*+"
+    rf"\s(?:(?<=[^ \t\r\n\xa0])|(?<=\xa0)\s|(?=\xa0).|(?<=[{UNSPACED_LETTERS}][\r\n]))\s*+"
 )
 _ODD_SPACE_IN_CODE = re.compile(r"\s(?:(?<=[^ \xa0])|\s)\s*+")
 _PERMALINK = re.compile(r"(?<=>)(?:[¶§#🔗]|&para;|&sect;)</")

@@ -1,167 +1,181 @@
-"""Finds the pages that repeat others: old versions, copies, joins and lists of teasers.
+"""Finds the pages that repeat others: old versions, declared copies, and collections.
 
-A page is known by a fingerprint of each sentence. An index from fingerprint to pages says who
-shares what, so no page is compared with every other. Shared text alone never makes a copy, since
-two products may have one description: a folder, a link or its size must say which is the original.
+Pages are compared by their shingles, which are short runs of words. The containment of one page in
+another is the share of its shingles that the other has too, and it must be over a half. Shared text
+alone never makes a copy, since two products may have one description: a folder, a link or a heading
+must also say which page is the original.
 """
 
-import posixpath
-import re
 from collections import Counter, defaultdict
-from collections.abc import Callable, Container, Iterable, Iterator, Mapping
-from itertools import islice, pairwise
-from typing import NamedTuple
-from urllib.parse import unquote
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from itertools import filterfalse, islice, pairwise
 
 from ..page.page import Page
-from .versions import lineages, split_version
+from .hrefs import base_of, target_of
+from .shingles import Fingerprint
+from .versions import UNVERSIONED, lineages, split_version
 
-_SENTENCE_END = re.compile(r"[.!?。！？…](?:(?<=[^.!?])|(?<!\d.)(?: |$))")
-"""Not the dot of "4.2. Tides", or a table of contents would quote each chapter."""
-_SHORTEST_SENTENCE = 12
-_FINGERPRINTED = 32
-"""The last characters of a sentence. Its first may have run together with a heading or a date."""
-_OPENING = 4
-"""A teaser has one of its page's first so many sentences."""
-_COMMONPLACE = 30
-"""A sentence that more pages have tells nothing about any two of them."""
+_SAMPLE_SIZE = 300
+"""Boilerplate is looked for in at most so many pages."""
+_COMMONPLACE = 15
+"""A shingle that more pages have tells nothing about any two of them."""
+_OPENING, _SHORTEST_QUOTATION = 100, 5
+"""A page quotes another if it has five of the other's first hundred shingles."""
 _MANY_PARTS = 10
-_HALF, _MOST = 0.5, 0.7
-_ADDRESS = re.compile(r"(?P<host>(?:[a-zA-Z]+:)?//[^/?#]*)?(?P<path>[^?#]*)")
+"""A page that has fewer others whole may only share its options or its warnings with them."""
 
 
-class Gist(NamedTuple):
-    title: str
-    sentences: dict[int, int]
-    """By its fingerprint, the length of each."""
-    canonical: str | None
-
-    @staticmethod
-    def of(page: Page, title: str) -> "Gist":
-        pieces = _SENTENCE_END.split(" ".join(page.text.split()))
-        written = (text for text in pieces if len(text) >= _SHORTEST_SENTENCE)
-        sentences = {hash(text[-_FINGERPRINTED:].strip()): len(text) for text in written}
-        links = page.select("link[rel~=canonical][href]") if "canonical" in page.source else []
-        return Gist(title, sentences, links[0].attrs["href"] if links else None)
-
-    def share_in(self, sentences: Container[int]) -> float:
-        """How much of its text is among these."""
-        shared = sum(length for key, length in self.sentences.items() if key in sentences)
-        return shared / (sum(self.sentences.values()) or 1)
-
-
-def copies_among(gists: Mapping[str, Gist]) -> dict[str, str]:
-    """By the path of each old version or declared copy, the page that stands for it."""
-    originals = {}
-    for lineage in lineages(gists):
-        for newer, older in pairwise(lineage):
-            # Folders such as 1.1/ and 1.2/ may also be a book's sections.
-            is_same_title = gists[older].title == gists[newer].title != ""
-            if is_same_title or gists[older].share_in(gists[newer].sentences) >= _HALF:
-                originals[older] = newer
-    for path, gist in gists.items():
-        target = gist.canonical and path_meant(gist.canonical, path, gists)
-        if not target or target == path or path in originals or originals.get(target) == path:
+def copies_among(pages: Mapping[str, Fingerprint]) -> dict[str, str]:
+    """Return, by the path of each old version or declared copy, the page that stands for it."""
+    claims = [*_older_and_newer(pages), *_copies_and_canonicals(pages)]
+    if not claims:
+        return {}
+    sample = _sample_of(pages)
+    frequencies = _frequencies(sample, pages)
+    originals: dict[str, str] = {}
+    for path, original in claims:
+        if path in originals or originals.get(original) == path:
             continue
-        if gist.share_in(gists[target].sentences) >= _MOST:
-            originals[path] = target
+        # On a small site, boilerplate is what most pages have, and not only these two.
+        these = len({split_version(path)[0], split_version(original)[0]})
+        limit = max(these, min(len(sample) / 2, _COMMONPLACE))
+        shingles, others = pages[path].shingles, pages[original].shingles
+        telling = {shingle for shingle in shingles if frequencies[shingle] <= limit}
+        if _is_mostly_in(telling, others) or (shingles and shingles == others):
+            originals[path] = original
     return originals
 
 
 def collections_among(
-    gists: Mapping[str, Gist], page_at: Callable[[str], Page]
+    pages: Mapping[str, Fingerprint], page_at: Callable[[str], Page]
 ) -> dict[str, list[str]]:
-    """By each page that is mostly made of others, whole or as teasers, those others."""
-    found = {}
-    for path, others in _sharing_most(gists):
-        page = page_at(path)
-        headings = [heading.text for heading in page.select("h1, h2, h3, h4, h5, h6")]
-        parts = _joined(gists[path], others, "\n".join(headings), gists)
-        if not _make_up(gists[path], parts, gists):
-            parts = _teased(path, page, others, set(headings), gists)
-        if _make_up(gists[path], parts, gists):
-            found[path] = sorted(parts)
-    # Two lists quote the same posts, and a page may link to the one that prints it.
-    real = {p for p in found if _make_up(gists[p], set(found[p]) - found.keys(), gists)}
-    return {path: [part for part in found[path] if part not in real] for path in real}
+    """Return, by the path of each page that is mostly made of others, the paths of those others.
 
-
-def _sharing_most(gists: Mapping[str, Gist]) -> Iterator[tuple[str, Counter[str]]]:
-    """Each page whose text is mostly in others of its version, and how many sentences each has."""
-    having: dict[object, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    versions = {path: having[split_version(path)[1]] for path in gists}
-    for path, in_version in versions.items():
-        for key in gists[path].sentences:
-            in_version[key].append(path)
-    for path, in_version in versions.items():
-        shared = {key for key in gists[path].sentences if len(in_version[key]) > 1}
-        if gists[path].share_in(shared) >= _HALF:
-            telling = (in_version[key] for key in shared if len(in_version[key]) <= _COMMONPLACE)
-            if others := Counter(other for paths in telling for other in paths if other != path):
-                yield path, others
-
-
-def _make_up(whole: Gist, parts: Iterable[str], gists: Mapping[str, Gist]) -> bool:
-    return whole.share_in({key for part in parts for key in gists[part].sentences}) >= _HALF
-
-
-def _joined(
-    whole: Gist, others: Counter[str], headings: str, gists: Mapping[str, Gist]
-) -> list[str]:
-    """The far smaller pages that it holds. A few might only share its options or its warnings, so
-    those must stand under their own titles."""
-    parts = [
-        path
-        for path, shared in others.items()
-        if len(gists[path].sentences) <= min(2 * shared, _MOST * len(whole.sentences))
-        and gists[path].share_in(whole.sentences) >= _MOST
-    ]
-    titles = {gists[path].title for path in parts}
-    are_titled = sum(title in headings for title in titles - {""}) > max(1, len(titles) / 2)
-    are_many = sum(len(gists[path].sentences) > 2 for path in parts) >= _MANY_PARTS <= len(titles)
-    return parts if are_titled or are_many else []
-
-
-def _teased(
-    path: str, page: Page, others: Container[str], headings: set[str], gists: Mapping[str, Gist]
-) -> list[str]:
-    """The pages whose text it quotes under their title, with a link.
-
-    A post links to its tag's list too. But only the list has the other's title as a heading, or
-    quotes several pages.
+    A collection has its parts whole, as `print.html` does, or as teasers, as a list of posts does.
     """
-    own, text = gists[path].sentences.keys(), " ".join(page.text.split())
-    targets = {path_meant(href, path, gists) or "" for href in page.tree.values("href")}
-    quoted = [
-        target
-        for target in targets
-        if target in others
-        and gists[path].title != gists[target].title in text
-        and not own.isdisjoint(islice(gists[target].sentences, _OPENING))
-    ]
-    if headed := [target for target in quoted if gists[target].title in headings]:
-        return headed
-    # The lists of a post's several tags all open with the same sentences of it.
-    openings = Counter(
-        key for target in quoted for key in islice(gists[target].sentences, _OPENING)
-    )
-    own_openings = {key for key, count in openings.items() if count == 1}
-    return quoted if len(quoted) > 1 and gists[path].share_in(own_openings) >= _HALF else []
+    frequencies = _frequencies(_sample_of(pages), pages)
+    boilerplate = {shingle for shingle, count in frequencies.items() if count > _COMMONPLACE}
+
+    def text_of(path: str) -> set[int]:
+        return set(pages[path].shingles) - boilerplate
+
+    def is_made_of(path: str, parts: Iterable[str]) -> bool:
+        return _is_mostly_in(text_of(path), (s for part in parts for s in pages[part].shingles))
+
+    def parts_of(path: str, quoted: set[str]) -> set[str]:
+        """A short post has the text of its tag's list, and links to it too. So the parts must be
+        known by their titles as headings, or by their number."""
+        page, text = page_at(path), text_of(path)
+        teased = _named_and_linked(path, page, quoted, pages)
+        whole = {other for other in quoted if _is_small_part(text_of(other), text)}
+        headings = {heading.text for heading in page.select("h1, h2, h3, h4, h5, h6")}
+        headed = {part for part in teased | whole if headings & _other_names(part, path, pages)}
+        if (headed & teased or len(headed) > 1) and is_made_of(path, headed):
+            return headed | whole
+        if _is_table_of_contents(page):
+            return set()
+        if len(whole) >= _MANY_PARTS and is_made_of(path, whole):
+            parts = whole
+        elif _is_mostly_in(text, (s for t in teased for s in _opening(pages[t], boilerplate))):
+            parts = teased
+        else:
+            return set()
+        # Where one page has most of the text, either of the two may be the original.
+        return set() if any(_is_mostly_in(text, pages[p].shingles) for p in parts) else parts
+
+    found = {
+        path: parts
+        for path, quoted in _quotations(pages, boilerplate)
+        if is_made_of(path, quoted) and (parts := parts_of(path, quoted))
+    }
+    # Two lists quote the same posts, and neither is the other's original.
+    real = {path for path, parts in found.items() if is_made_of(path, parts - found.keys())}
+    return {path: sorted(found[path] - real) for path in real}
 
 
-def path_meant(href: str, path: str, paths: Container[str]) -> str | None:
-    """The page that a link on this page leads to. We don't know where the site is published, so a
-    link from the root may begin with folders that aren't ours."""
-    address = _ADDRESS.match(href.strip())
-    if not address or not address[0]:
-        return None
-    file = unquote(address["path"])
-    is_from_root = address["host"] or file.startswith("/")
-    folder = "/" if is_from_root else f"/{posixpath.dirname(path)}"
-    parts = posixpath.normpath(posixpath.join(folder, file)).strip("/").split("/")
-    for first in range(len(parts) if is_from_root else 1):
-        name = "/".join(parts[first:])
-        for guess in name, posixpath.join(name, "index.html"), f"{name}.html":
-            if guess in paths:
-                return guess
-    return None
+def _is_mostly_in(shingles: set[int], others: Iterable[int]) -> bool:
+    """Say whether the containment of the shingles in the others is over a half."""
+    return len(shingles.intersection(others)) > len(shingles) / 2
+
+
+def _is_small_part(part: set[int], whole: set[int]) -> bool:
+    return _is_mostly_in(part, whole) and len(part) < len(whole)
+
+
+def _is_table_of_contents(page: Page) -> bool:
+    """Say whether most of a page's text is the labels of links."""
+    linked = " ".join(link.text for link in page.select("a[href]"))
+    return len(linked.split()) > len(page.text.split()) / 2
+
+
+def _sample_of(paths: Iterable[str]) -> list[list[str]]:
+    """Return pages from all over the site, each as the paths of its versions."""
+    every = sorted(lineages(paths))
+    return every[:: len(every) // _SAMPLE_SIZE + 1]
+
+
+def _frequencies(sample: Iterable[list[str]], pages: Mapping[str, Fingerprint]) -> Counter[int]:
+    """Count the pages that have each shingle. All the versions of a page count as one."""
+    frequencies: Counter[int] = Counter()
+    for lineage in sample:
+        frequencies.update({shingle for path in lineage for shingle in pages[path].shingles})
+    return frequencies
+
+
+def _older_and_newer(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """Pair each version of a page with the next, and then with the newest."""
+    for lineage in lineages(paths):
+        for newer, older in pairwise(lineage):
+            yield older, newer
+            yield older, lineage[0]
+
+
+def _copies_and_canonicals(pages: Mapping[str, Fingerprint]) -> Iterator[tuple[str, str]]:
+    for path, page in pages.items():
+        target = page.canonical and target_of(page.canonical, path, pages, page.base)
+        if target and target.path != path:
+            yield path, target.path
+
+
+def _opening(page: Fingerprint, boilerplate: set[int]) -> Iterator[int]:
+    return islice(filterfalse(boilerplate.__contains__, page.shingles), _OPENING)
+
+
+def _quotations(
+    pages: Mapping[str, Fingerprint], boilerplate: set[int]
+) -> Iterator[tuple[str, set[str]]]:
+    """Yield each page with the pages whose opening it quotes.
+
+    An inverted index of the openings spares comparing every page with every other. A page in a
+    version's folder quotes only pages of that version.
+    """
+    versions = {path: split_version(path)[1] for path in pages}
+    indexes: dict[object, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
+    for path, page in pages.items():
+        for shingle in _opening(page, boilerplate):
+            for version in {versions[path], UNVERSIONED}:
+                indexes[version][shingle].append(path)
+    for path, page in pages.items():
+        index = indexes[versions[path]]
+        postings = (index[shingle] for shingle in page.shingles if shingle in index)
+        counts = Counter(
+            other for paths in postings if len(paths) <= _COMMONPLACE for other in paths
+        )
+        unversioned = split_version(path)[0]
+        quoted = (other for other, count in counts.items() if count >= _SHORTEST_QUOTATION)
+        yield path, {other for other in quoted if split_version(other)[0] != unversioned}
+
+
+def _named_and_linked(
+    path: str, page: Page, others: set[str], pages: Mapping[str, Fingerprint]
+) -> set[str]:
+    """Return those of the others that the page links to, and whose title it gives."""
+    base, text = base_of(page), " ".join(page.text.split())
+    targets = (target_of(href, path, pages, base) for href in set(page.tree.values("href")))
+    linked = others & {target.path for target in targets if target}
+    return {other for other in linked if any(n in text for n in _other_names(other, path, pages))}
+
+
+def _other_names(other: str, path: str, pages: Mapping[str, Fingerprint]) -> set[str]:
+    """Return the title and first heading of the other page, unless this page has them too."""
+    return {pages[other].title, pages[other].heading} - {pages[path].title, pages[path].heading, ""}

@@ -7,7 +7,7 @@ import hashlib
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -16,11 +16,12 @@ from ..page.options import Options
 from ..page.page import Page
 from ..store.documents import title_of
 from ..store.ornaments import without_ornaments
-from .copies import Gist, collections_among, copies_among
+from .copies import collections_among, copies_among
 from .furniture import LARGE_PAGE, SAMPLE_SIZE, Template, template_of
 from .scraps import Scrap
+from .shingles import Fingerprint
 from .titles import Headline, site_names, without_affix, written_title_parts
-from .versions import split_version
+from .versions import Version, split_version
 
 _SAMPLED_FOLDERS, _SAMPLES_IN_A_FOLDER = 12, 4
 _CONTACT = re.compile(r"\d{3}[\s)./-]+\d\d|\d{7}|\w@\w")
@@ -63,7 +64,7 @@ def survey(
     """
     if not sources:
         return Survey({}, [], [])
-    paths, checked = sorted(sources, key=_front_first), Options.checked(options)
+    paths, checked = _front_first(sources), Options.checked(options)
     template = _template(sources, paths) if learns else Template([], ())
     holders = _holders_of_notices(template, paths)
 
@@ -77,28 +78,28 @@ def survey(
             page = page.reread(checked.adding(", ".join(notices), ", ".join(furniture)))
         return page, furniture, notices
 
-    pages, headlines, gists = {}, {}, {}
+    pages, headlines, fingerprints = {}, {}, {}
     for path in paths:
         page, furniture, notices = read(path)
         title, heading = title_of(page), next((h1.text for h1 in page.select("h1")), "")
         digest = hashlib.sha256(page.text.encode(errors="replace")).digest()
         pages[path] = Finding(title, furniture, notices, list(_meta_of(page)), digest)
         headlines[path] = Headline(title, heading, page.lang)
-        gists[path] = Gist.of(page, title)
+        fingerprints[path] = Fingerprint.of(page, title)
 
     names = site_names(headlines)
     _drop_shared_meta(pages, paths)
     for path, affixes in names.items():
         pages[path].title = without_affix(pages[path].title, *affixes)
-        gists[path] = gists[path]._replace(title=pages[path].title)
+        fingerprints[path] = fingerprints[path]._replace(title=pages[path].title)
     all_names = sorted(
         {name for each in names.values() for name in each}, key=lambda n: (-len(n), n)
     )
     pages[paths[0]].meta += [name.strip("*") for name in all_names]
 
     if folds:
-        copies = copies_among(gists)
-        for path, parts in collections_among(gists, lambda path: read(path)[0]).items():
+        copies = copies_among(fingerprints)
+        for path, parts in collections_among(fingerprints, lambda path: read(path)[0]).items():
             pages[path].repeats, pages[path].is_collection = parts, True
         for path, original in copies.items():
             pages[path].repeats = [original, *pages[path].repeats]
@@ -106,10 +107,15 @@ def survey(
     return Survey(pages, [p.selector for p in template.parts if p.selector in used], all_names)
 
 
-def _front_first(path: str) -> tuple[object, ...]:
-    page, version = split_version(path)
-    is_index = page.rpartition("/")[2].startswith("index.")
-    return page.count("/") + (not is_index), [-number for number in version], not is_index, path
+def _front_first(paths: Iterable[str]) -> list[str]:
+    """Sort paths by their depth, then the newest version first, then a folder's index first."""
+
+    def prominence(path: str) -> tuple[int, Version, bool]:
+        page, version = split_version(path)
+        is_index = page.rpartition("/")[2].startswith("index.")
+        return -page.count("/") - (not is_index), version, is_index
+
+    return sorted(sorted(paths), key=prominence, reverse=True)
 
 
 def _template(sources: Mapping[str, str], paths: list[str]) -> Template:
@@ -127,7 +133,7 @@ def _template(sources: Mapping[str, str], paths: list[str]) -> Template:
     chosen = {paths[0], *shuffled[:SAMPLE_SIZE]}
     for folder in sorted(by_folder.values(), key=len, reverse=True)[:_SAMPLED_FOLDERS]:
         chosen.update(folder[:_SAMPLES_IN_A_FOLDER] if len(folder) > 1 else ())
-        chosen.update([min(folder, key=_front_first)] if len(folder) > 1 else ())
+        chosen.update([_front_first(folder)[0]] if len(folder) > 1 else ())
     return template_of(((path, sources[path]) for path in paths if path in chosen), titles)
 
 

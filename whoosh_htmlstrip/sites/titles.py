@@ -3,12 +3,14 @@
 import html
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from ..page.spacing import collapsed
 
 _LEAST_TITLES = 3
+_NEARLY_ALL = 0.9
+_FRONT_PAGE = re.compile(r"(?:.*/)?index\.\w+")
 _TITLE = re.compile(r"<title[^<>]*>([^<]{1,500})", re.IGNORECASE)
 _SIGNS = r"""[^\w\s"'“”‘’()\[\]{}&+#$%?!.,，、。]"""
 # Signs after a space, ": ", and those that need no space. A hyphen or a slash in a word is none.
@@ -34,23 +36,25 @@ def written_title_parts(source: str) -> set[str]:
 
 
 def site_names(headlines: Mapping[str, Headline]) -> dict[str, list[str]]:
-    """By path, the ends of the page's title that name the site, each with its separator.
+    """Return, by path, the ends of the page's title that name the site, each with its separator.
 
-    Where the whole site has no one name, each language or folder may have its own.
+    A name tells no pages apart, so nearly every title of the site, or of one language, must have
+    it. Only its version number may differ, and only from one folder to another.
     """
-    groups: dict[object, list[str]] = defaultdict(list)
+    languages: dict[object, list[str]] = defaultdict(list)
+    folders: dict[object, list[str]] = defaultdict(list)
     for path, headline in headlines.items():
-        folders = path.split("/")[:-1]
-        for group in None, ("lang", headline.lang), tuple(folders[:1]), tuple(folders[:2]):
-            groups[group].append(path)
-    found: dict[str, list[str]] = {}
-    for paths in sorted(groups.values(), key=len, reverse=True):
-        shared = _shared_affixes({headlines[path] for path in paths})
-        for path in paths:
-            affixes = [affix for affix in _affixes_of(headlines[path].title) if affix in shared]
-            if affixes and path not in found:
-                found[path] = sorted(affixes, key=len, reverse=True)
-    return found
+        languages[headline.lang].append(path)
+        for depth in range(1, path.count("/") + 1):
+            folders[tuple(path.split("/")[:depth])].append(path)
+    sites = [list(headlines), *languages.values()]
+    but_for_version = _shared_affixes(sites, headlines, without_version)
+    to_the_letter = _shared_affixes([*sites, *folders.values()], headlines, str)
+    return {
+        path: sorted(names, key=lambda name: (-len(name), name))
+        for path in headlines
+        if (names := but_for_version[path] & to_the_letter[path])
+    }
 
 
 def without_affix(title: str, *affixes: str) -> str:
@@ -63,16 +67,33 @@ def without_affix(title: str, *affixes: str) -> str:
 
 
 def _affixes_of(title: str) -> Iterator[str]:
+    """Yield the ends of a title that a separator or a pair of brackets sets off."""
     for separator in _SEPARATOR.finditer(title):
         if separator.start() > 0 and separator.end() < len(title):
             yield f"*{title[separator.start() :]}"
             yield f"{title[: separator.end()]}*"
+    for bracket in re.finditer(r" \(", title):
+        end = title[bracket.start() :]
+        if end.endswith(")") and end.count("(") == end.count(")"):
+            yield f"*{end}"
 
 
-def _shared_affixes(headlines: set[Headline]) -> set[str]:
-    """Those that most titles have. "How to: *" is no name if the headings have it too."""
-    titles = {headline.title: headline.heading for headline in headlines}
-    counts = Counter(
-        affix for title in titles for affix in _affixes_of(title) if titles[title] != title
-    )
-    return {affix for affix, n in counts.items() if n >= _LEAST_TITLES and n > len(titles) / 2}
+def _shared_affixes(
+    groups: Iterable[list[str]], headlines: Mapping[str, Headline], key: Callable[[str], str]
+) -> defaultdict[str, set[str]]:
+    """Return, by path, the affixes that nearly all titles of one of its groups have, by `key`."""
+    shared: defaultdict[str, set[str]] = defaultdict(set)
+    for paths in groups:
+        titles = {headlines[path].title: headlines[path].heading for path in paths}
+        # "How to: *" is no name if the headings have it too.
+        affixes = (_affixes_of(title) for title, heading in titles.items() if heading != title)
+        counts = Counter(affix for each in affixes for affix in set(map(key, each)))
+        # A front page is often called by the name alone, or "Home".
+        fronts = {headlines[path].title for path in paths if _FRONT_PAGE.fullmatch(path)}
+        unnamed_fronts = sum(not any(_affixes_of(title)) for title in fronts)
+        least = max(_LEAST_TITLES, _NEARLY_ALL * (len(titles) - unnamed_fronts))
+        for path in paths:
+            shared[path].update(
+                affix for affix in _affixes_of(headlines[path].title) if counts[key(affix)] >= least
+            )
+    return shared

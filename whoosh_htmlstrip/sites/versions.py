@@ -1,50 +1,66 @@
-"""Reads versions in the names of folders, such as `1.9/`, `1.10/` and `v2/`."""
+"""Reads versions in the names of folders, such as `1.9/`, `v2/`, `2024.10/` and `stable/`.
+
+Such a folder may as well be a chapter, a month or an engine. Only the text of its pages can tell.
+"""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
 
-# A bare number is a year, a chapter or a page of a list.
-_NUMBERED = re.compile(
-    r"(?=v\d|version|\d+\.[\dx])(?:v|version-?)?(?P<numbers>\d{1,9}(?:\.\d{1,9})*)(?:\.x)?"
-    r"(?P<preview>[-.]?(?:a|alpha|b|beta|dev|rc)[-.]?\d*)?",
-    re.IGNORECASE,
-)
-_YEAR_AND_MONTH = re.compile(r"(?:19|20)\d\d\.\d\d(?:\.\d\d)?")
-_PREVIEW, _RELEASE, _ALIAS, _UNVERSIONED = range(4)
+import packaging.version
+
+_NUMBERED = re.compile(r"(?:version-?|v|(?=\d+\.))(?P<number>\d.*?)(?:\.x)?", re.IGNORECASE)
+"""A bare number is a year, a chapter or a page of a list."""
+_DAY_FIRST = re.compile(r"\d\d?\.\d\d?\.(?:19|20)\d\d")
+"""As a version, 28.11.2023 would come after 02.12.2024."""
+_PREVIEW, _RELEASE, _ALIAS, _NO_FOLDER = range(4)
 _NAMED = {"dev": _PREVIEW, "next": _PREVIEW, "latest": _ALIAS, "stable": _ALIAS, "current": _ALIAS}
 
-Version = tuple[int, ...]
-"""The one that readers want is the greatest: a release before any preview."""
+
+class Version(NamedTuple):
+    """The greatest version is the one that readers want, so a release is above any preview."""
+
+    kind: int
+    number: packaging.version.Version = packaging.version.Version("0")
 
 
-def version_of(folder: str) -> Version | None:
-    if found := _NUMBERED.fullmatch(folder):
-        numbers = map(int, found["numbers"].split("."))
-        is_date = _YEAR_AND_MONTH.fullmatch(folder)
-        return None if is_date else (_PREVIEW if found["preview"] else _RELEASE, *numbers)
-    return (_NAMED[folder],) if folder in _NAMED else None
+UNVERSIONED = Version(_NO_FOLDER)
 
 
 def split_version(path: str) -> tuple[str, Version]:
-    """The path without its first version, and that version.
+    """Return the path without its first version, and that version.
 
     >>> split_version("en/1.10/tides.html")
-    ('en/tides.html', (1, 1, 10))
+    ('en/tides.html', Version(kind=1, number=<Version('1.10')>))
     """
     parts = path.split("/")
-    for number, folder in enumerate(parts[:-1]):
-        if version := version_of(folder):
-            return "/".join(parts[:number] + parts[number + 1 :]), version
-    return path, (_UNVERSIONED,)
+    for place, folder in enumerate(parts[:-1]):
+        if version := _version_of(folder):
+            return "/".join(parts[:place] + parts[place + 1 :]), version
+    return path, UNVERSIONED
 
 
 def lineages(paths: Iterable[str]) -> Iterator[list[str]]:
-    """The paths that differ only in their version, the newest first."""
+    """Group the paths that differ only in their version, with the newest of each group first."""
     alike = defaultdict(list)
     for path in paths:
         page, version = split_version(path)
         alike[page].append((version, path))
     for versions in alike.values():
-        if len(versions) > 1:
-            yield [path for _, path in sorted(versions, reverse=True)]
+        yield [path for _, path in sorted(versions, reverse=True)]
+
+
+@lru_cache
+def _version_of(folder: str) -> Version | None:
+    if folder in _NAMED:
+        return Version(_NAMED[folder])
+    numbered = _NUMBERED.fullmatch(folder)
+    if not numbered or _DAY_FIRST.fullmatch(folder):
+        return None
+    try:
+        number = packaging.version.Version(numbered["number"])
+    except packaging.version.InvalidVersion:
+        return None
+    return Version(_PREVIEW if number.is_prerelease else _RELEASE, number)
