@@ -168,3 +168,12 @@ def test_a_table_of_contents_is_no_list_of_teasers(build, ranked):
     files = {f"{name}.html": page(name, f"{links(name)}<p>{POST * 2}") for name in names}
     build(files | {"guide.html": page("Guide", "".join(map(links, names)))}, "--include", "body")
     assert sorted(ranked("multipart")) == ["guide.html", "uploads.html"]
+
+
+def test_a_teaser_may_be_one_link(build, ranked):
+    cards = (
+        f"<a href={name}.html><div>{title}</div><p>{text[:50]}…</p></a>"
+        for name, (title, text) in TOPICS.items()
+    )
+    build(skiff.site() | {"list.html": page("Archive", "".join(cards))})
+    assert ranked("mock transport") == ["testing.html"]

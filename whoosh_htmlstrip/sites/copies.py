@@ -103,9 +103,12 @@ def _is_small_part(part: set[int], whole: set[int]) -> bool:
 
 
 def _is_table_of_contents(page: Page) -> bool:
-    """Say whether most of a page's text is the labels of links."""
-    linked = " ".join(link.text for link in page.select("a[href]"))
-    return len(linked.split()) > len(page.text.split()) / 2
+    """Say whether most of a page's text is the labels of links. A paragraph in a link is none."""
+
+    def words_in(selector: str) -> int:
+        return sum(len(element.text.split()) for element in page.select(selector))
+
+    return words_in("a[href]") - words_in("a[href] :is(p, div)") > len(page.text.split()) / 2
 
 
 def _sample_of(paths: Iterable[str]) -> list[list[str]]:
