@@ -21,7 +21,7 @@ from ..store import schema
 from .fusing import Meant, meaning_signals
 from .names import name_signals, title_signal
 from .results import Explanation
-from .signals import DIGITS, Signal, added_up
+from .signals import DIGITS, Signal
 from .visible import VisiblePages
 
 
@@ -39,50 +39,86 @@ class Scores(NamedTuple):
 
 
 def score(plan: Plan, meant: Meant, visible: VisiblePages) -> Scores:
+    """Score each page that the plan matches or that is near in meaning, and its sections."""
     found = visible.matching(plan.condition) | meant.pages
     if not found:
         return Scores({}, {}, ())
-    clauses = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
-    # A word that is typed twice counts twice, but is worked out once.
-    repeats = Counter([*clauses, *(hint for hint in plan.hints if hint not in clauses)])
-    in_fields = [c for c in repeats if c.field in visible.snapshot.settings.text_boosts]
-    rarities = {clause: _weight_of(clause, visible) for clause in repeats.keys() - in_fields}
-    signals = [
-        signal
-        for clause, times in repeats.items()
-        if clause in rarities
-        for signal in _word_signals(clause, times * rarities[clause], found, plan, visible)
-    ]
-    signals += [_field_signal(clause, repeats[clause], found, visible) for clause in in_fields]
-    totals = added_up(signals)
-    # The bonuses are in units of what the typed words weigh together.
-    words = [clause for clause in clauses if clause in rarities]
-    unit = sum(map(rarities.__getitem__, words))
-    page_of = visible.snapshot.page_of
-    sections = {
-        document
-        for word in set(words)
-        for document in (*visible.frequencies(word), *visible.in_anchors(word))
-        if page_of[document] in found
-    } - found
-    names = [word for word in words if word.field == schema.BODY]
-    bonuses = [title_signal(names, unit, found, sections, totals, visible)]
-    bonuses += name_signals(names, unit, plan, sections, added_up(bonuses, totals), visible)
-    bonuses += meaning_signals(meant, found, plan, unit, visible)
-    totals = added_up(bonuses, totals)
-    sections |= {section for section in meant.sections if page_of[section] in found}
+    scorer = _Scorer(plan, found, visible)
+    scorer.add_bm25()
+    scorer.add_bonuses_for_names()
+    scorer.add_meaning(meant)
+    scorer.add_best_sections()
+    scorer.add_priors_of_pages()
+    return scorer.scores()
 
-    of_sections = {section: totals.get(section, 0.0) for section in sections}
-    best: dict[int, float] = {}
-    for section, points in of_sections.items():
-        if points > best.get(page_of[section], 0):
-            best[page_of[section]] = points
-    of_pages = {page: totals.get(page, 0.0) + best.get(page, 0.0) for page in found}
-    size = _size_signal(of_pages, unit, visible)
-    of_pages = added_up([size], of_pages)
-    boost = _boost_signal(of_pages, visible)
-    of_pages = {page: round(points, DIGITS) for page, points in added_up([boost], of_pages).items()}
-    return Scores(of_pages, of_sections, (*signals, *bonuses, size, boost))
+
+class _Scorer:
+    """Adds up the signals of one search. Each step builds on the totals of those before it."""
+
+    def __init__(self, plan: Plan, found: set[int], visible: VisiblePages) -> None:
+        self._plan, self._found, self._visible = plan, found, visible
+        typed = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
+        # A word that is typed twice counts twice, but is worked out once.
+        self._times = Counter([*typed, *(hint for hint in plan.hints if hint not in typed)])
+        users_fields = visible.snapshot.settings.text_boosts
+        self._idfs = {c: _weight_of(c, visible) for c in self._times if c.field not in users_fields}
+        self._words = [clause for clause in typed if clause in self._idfs]
+        self._unit = sum(self._idfs[word] for word in self._words)
+        """What the typed words weigh together. Bonuses and priors are multiples of it."""
+        self._sections = _sections_with(self._words, found, visible)
+        self._signals: list[Signal] = []
+        self._totals: dict[int, float] = defaultdict(float)
+
+    def add_bm25(self) -> None:
+        """Score each clause in each part of a page or a section that has it."""
+        for clause, times in self._times.items():
+            if clause in self._idfs:
+                weight = times * self._idfs[clause]
+                self._add(*_word_signals(clause, weight, self._found, self._plan, self._visible))
+            else:
+                self._add(_field_signal(clause, times, self._found, self._visible))
+
+    def add_bonuses_for_names(self) -> None:
+        """Reward the leading titles, and then headings and anchors, that are what was typed."""
+        words = [word for word in self._words if word.field == schema.BODY]
+        unit, sections, totals, visible = self._unit, self._sections, self._totals, self._visible
+        self._add(title_signal(words, unit, self._found, sections, totals, visible))
+        self._add(*name_signals(words, unit, self._plan, sections, totals, visible))
+
+    def add_meaning(self, meant: Meant) -> None:
+        """Reward the sections that are near in meaning, whether they have the words or not."""
+        page_of = self._visible.snapshot.page_of
+        self._sections |= {n for n in meant.sections if page_of[n] in self._found}
+        self._add(*meaning_signals(meant, self._found, self._plan, self._unit, self._visible))
+
+    def add_best_sections(self) -> None:
+        """Give each page the score of its best section, which `explained` shows as a subtree."""
+        page_of = self._visible.snapshot.page_of
+        best = dict.fromkeys(self._found, 0.0)
+        for section in self._sections:
+            if self._totals[section] > best[page_of[section]]:
+                best[page_of[section]] = self._totals[section]
+        for page, points in best.items():
+            self._totals[page] += points
+
+    def add_priors_of_pages(self) -> None:
+        """Weigh each page by what holds for any query: its size, and then its boost."""
+        self._add(_size_signal(self._totals_of(self._found), self._unit, self._visible))
+        self._add(_boost_signal(self._totals_of(self._found), self._visible))
+
+    def scores(self) -> Scores:
+        pages = {page: round(self._totals[page], DIGITS) for page in self._found}
+        return Scores(pages, self._totals_of(self._sections), tuple(self._signals))
+
+    def _add(self, *signals: Signal) -> None:
+        self._signals += signals
+        totals = self._totals
+        for signal in signals:
+            for document, points in signal.points.items():
+                totals[document] += points
+
+    def _totals_of(self, documents: set[int]) -> dict[int, float]:
+        return {document: self._totals[document] for document in documents}
 
 
 def explained(page: int, scores: Scores, visible: VisiblePages) -> Explanation:
@@ -104,6 +140,15 @@ def _weight_of(clause: Clause, visible: VisiblePages) -> float:
     in_pages = _by_page(visible.frequencies(clause), visible).values()
     having = sum([1 if frequency >= whole else frequency / whole for frequency in in_pages])
     return clause.boost * idf(round(having, DIGITS), len(visible.entries))
+
+
+def _sections_with(words: list[Clause], found: set[int], visible: VisiblePages) -> set[int]:
+    """Return the sections of the found pages that have any of the words."""
+    page_of = visible.snapshot.page_of
+    documents = {
+        n for word in words for n in (*visible.frequencies(word), *visible.in_anchors(word))
+    }
+    return {document for document in documents if page_of[document] in found} - found
 
 
 def _word_signals(

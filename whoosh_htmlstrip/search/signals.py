@@ -1,6 +1,6 @@
 """The parts that a score is made of."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from typing import NamedTuple
 
 DIGITS = 9
@@ -12,11 +12,3 @@ class Signal(NamedTuple):
     """As `explain` shows it."""
     points: Mapping[int, float]
     """By document: a section, or a page's own."""
-
-
-def added_up(signals: Iterable[Signal], start: Mapping[int, float] = {}) -> dict[int, float]:
-    totals = dict(start)
-    for signal in signals:
-        for document, points in signal.points.items():
-            totals[document] = totals.get(document, 0) + points
-    return totals
