@@ -118,6 +118,9 @@ LINKED_TO = 0.7
 
 LEAST_LEFT = 0.1
 """The share of its score that a page keeps, however many sections it has."""
+FEW_PAGES = 2
+"""So many pages may have the same heading at no loss, as a guide and a reference do. More pages
+are a series, such as release notes, and divide what the heading would give to this many."""
 
 # Search by meaning. Closeness runs from 0, as near as nonsense comes, to 1.
 
@@ -129,6 +132,9 @@ MEANING_POWER = 2.0
 """How quickly that falls for a section that is less near than the nearest."""
 MEANING_OF_ANOTHER_SECTION = 0.5
 """The share that a page gets for its second nearest section. The third gets that share of it."""
+LONG_PAGE = 0.25
+"""BM25's `b` for those shares: how much a page that is longer than average loses of them. A whole
+book on one page has several sections near to any question. A short page gains nothing."""
 NEAR_ENOUGH = 0.2
 """The closeness at which a page is a result without any of the words."""
 NEAR_ENOUGH_FOR_GIBBERISH = 0.45

@@ -72,6 +72,9 @@ def meaning_signals(
             if page in shares:
                 of_pages[page] = of_pages.get(page, 0) + shares[page] * points
             shares[page] = shares.get(page, 1) * weights.MEANING_OF_ANOTHER_SECTION
+    for page in of_pages:
+        relative_length = max(visible.entries[page].length / visible.average_page_length, 1)
+        of_pages[page] /= 1 - weights.LONG_PAGE + weights.LONG_PAGE * relative_length
     return [
         Signal("its meaning", of_sections),
         Signal("the meaning of its other sections", of_pages),

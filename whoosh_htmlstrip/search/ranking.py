@@ -3,6 +3,7 @@
 Each reason for a score is a `Signal`. A section gets those of its text, its heading, its anchor and
 its defined terms, by BM25. The leading sections are then read, and gain if what was typed is their
 name. A page scores by its best section, its title, its opening and its text as a whole.
+A heading that a series of pages repeats counts for less: see `series.py`.
 
 To add a signal, give it a weight in `weights.py`, and yield it from `_word_signals` or from
 `names.py`. It then counts, and `explain` shows it.
@@ -21,6 +22,7 @@ from ..store import schema
 from .fusing import Meant, meaning_signals
 from .names import name_signals, title_signal
 from .results import Explanation
+from .series import heading_shares
 from .signals import DIGITS, Signal
 from .visible import VisiblePages
 
@@ -66,24 +68,28 @@ class _Scorer:
         self._unit = sum(self._idfs[word] for word in self._words)
         """What the typed words weigh together. Bonuses and priors are multiples of it."""
         self._sections = _sections_with(self._words, found, visible)
+        self._in_body = [word for word in self._words if word.field == schema.BODY]
+        self._heading_shares = heading_shares(self._in_body, visible)
         self._signals: list[Signal] = []
         self._totals: dict[int, float] = defaultdict(float)
 
     def add_bm25(self) -> None:
         """Score each clause in each part of a page or a section that has it."""
+        found, shares, visible = self._found, self._heading_shares, self._visible
         for clause, times in self._times.items():
             if clause in self._idfs:
                 weight = times * self._idfs[clause]
-                self._add(*_word_signals(clause, weight, self._found, self._plan, self._visible))
+                self._add(*_word_signals(clause, weight, found, self._plan, shares, visible))
             else:
-                self._add(_field_signal(clause, times, self._found, self._visible))
+                self._add(_field_signal(clause, times, found, visible))
 
     def add_bonuses_for_names(self) -> None:
         """Reward the leading titles, and then headings and anchors, that are what was typed."""
-        words = [word for word in self._words if word.field == schema.BODY]
-        unit, sections, totals, visible = self._unit, self._sections, self._totals, self._visible
+        words, unit, sections = self._in_body, self._unit, self._sections
+        totals, visible = self._totals, self._visible
         self._add(title_signal(words, unit, self._found, sections, totals, visible))
-        self._add(*name_signals(words, unit, self._plan, sections, totals, visible))
+        for signal in name_signals(words, unit, self._plan, sections, totals, visible):
+            self._add(signal.scaled(self._heading_shares))
 
     def add_meaning(self, meant: Meant) -> None:
         """Reward the sections that are near in meaning, whether they have the words or not."""
@@ -152,9 +158,14 @@ def _sections_with(words: list[Clause], found: set[int], visible: VisiblePages) 
 
 
 def _word_signals(
-    clause: Clause, weight: float, found: set[int], plan: Plan, visible: VisiblePages
+    clause: Clause,
+    weight: float,
+    found: set[int],
+    plan: Plan,
+    shares: dict[int, float],
+    visible: VisiblePages,
 ) -> Iterator[Signal]:
-    """What one word, or one hint, gives wherever it stands."""
+    """What one word, or one hint, gives wherever it stands. `shares` are from `heading_shares`."""
     page_of = visible.snapshot.page_of
 
     def signal(place: str, bm25: weights.BM25, field: str, counts: Frequencies) -> Signal:
@@ -182,7 +193,8 @@ def _word_signals(
     if not plan.is_question:
         places.append(("the anchor", weights.ANCHOR, schema.ANCHOR))
     for place, bm25, field in places:
-        yield signal(place, bm25, field, _once(visible.frequencies(clause, field)))
+        whole = signal(place, bm25, field, _once(visible.frequencies(clause, field)))
+        yield whole.scaled(shares) if field in (schema.HEADING, schema.ANCHOR) else whole
     for stop_word in (pair.stop_word for pair in plan.stop_phrases if pair.phrase == clause):
         headed = visible.frequencies(stop_word, schema.HEADING).keys() & in_text.keys()
         place = f"a section whose heading has {stop_word.name!r}"

@@ -12,3 +12,8 @@ class Signal(NamedTuple):
     """As `explain` shows it."""
     points: Mapping[int, float]
     """By document: a section, or a page's own."""
+
+    def scaled(self, shares: Mapping[int, float]) -> "Signal":
+        """Return this signal with the points of the given documents multiplied by their shares."""
+        reduced = {n: self.points[n] * share for n, share in shares.items() if n in self.points}
+        return Signal(self.name, {**self.points, **reduced})

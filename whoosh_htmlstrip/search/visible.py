@@ -56,6 +56,12 @@ class VisiblePages(Corpus):
         return len(self.entries) + self.section_count
 
     @lazy
+    def average_page_length(self) -> float:
+        """How many characters of text a page has on average."""
+        total = sum([entry.length for entry in self.entries.values()])
+        return total / len(self.entries) if total else 1
+
+    @lazy
     def languages(self) -> list[str]:
         """The commonest first."""
         counts = Counter(map(self.snapshot.language_of.__getitem__, self.entries))
