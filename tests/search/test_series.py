@@ -1,7 +1,6 @@
 """Neither a series of pages nor one long page crowds out the page on the subject."""
 
 import pytest
-from whoosh.fields import ID
 
 from whoosh_htmlstrip import PageIndex
 
@@ -29,8 +28,10 @@ def test_a_series_ranks_below_the_guide_and_above_a_mention(put, ranked, count, 
     assert (order[0], order[-1]) == ("guide", "mention")
 
 
-def test_two_pages_are_no_series(put, ranked):
+def test_two_pages_are_no_series(pages, put, ranked):
     put(**release_notes(2), guide=GUIDE)
+    of_one = heading_points(pages, "v0", where={"path": "v0"})
+    assert heading_points(pages, "v0", where={"path": ["v0", "v1"]}) == pytest.approx(of_one)
     assert ranked("socket") == "v0 v1 guide"
 
 
@@ -44,9 +45,10 @@ def test_a_series_divides_what_the_heading_gives_to_two_pages(pages, put, text):
 @pytest.mark.parametrize(
     "definition", ["<dl><dt id=socket>socket(kind)<dd>Opens one.", "<h2 id=Net.socket>socket</h2>"]
 )
-def test_a_definition_is_no_part_of_a_series(put, ranked, definition):
+def test_a_definition_is_no_part_of_a_series(pages, put, ranked, definition):
     put(**release_notes(40), guide=GUIDE, reference=f"<h1>Functions</h1>{OPENING}{definition}")
     assert ranked("socket").split()[:2] == ["reference", "guide"]
+    assert heading_points(pages, "reference") > 10 * heading_points(pages, "v0")
 
 
 def test_the_versions_of_a_page_are_no_series(put, ranked):
@@ -86,10 +88,10 @@ def library(folder):
         "book": near(1) + near(2) + near(3) + f"<h2>Other things</h2>{OPENING * 20}",
         **{f"note{n}": OPENING for n in range(8)},
     }
-    with PageIndex(folder, fields={"kind": ID}, meaning=vehicles) as pages:
+    with PageIndex(folder, meaning=vehicles) as pages:
         with pages.writer() as writer:
             for path, source in sources.items():
-                writer.put(path, source, kind=path[:4])
+                writer.put(path, source)
         yield pages
 
 
@@ -99,5 +101,5 @@ def test_a_long_page_does_not_win_by_its_many_near_sections(library):
 
 
 def test_a_page_is_long_only_beside_the_visible_pages(library):
-    best, others, *_ = library.explain("car ", "book", where={"kind": "book"}).parts
+    best, others, *_ = library.explain("car ", "book", where={"path": "book"}).parts
     assert others.score == pytest.approx(best.score * (1 / 2 + 1 / 4))
