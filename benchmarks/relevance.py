@@ -17,7 +17,7 @@ from urllib.parse import unquote
 from w3lib.encoding import html_to_unicode
 
 from whoosh_htmlstrip import Element, Page, PageIndex
-from whoosh_htmlstrip.app.site import MAIN_CONTENT, Site
+from whoosh_htmlstrip.app.site import Site
 from whoosh_htmlstrip.app.unlisted import why_unlisted
 
 NEAR = 1500  # Characters of text, about a screen.
@@ -45,7 +45,7 @@ def pages_of(manual: Path, left_out: str | None = None) -> dict[str, str]:
 
 
 def index_of(pages: dict[str, str], folder: str | Path) -> PageIndex:
-    index = PageIndex(folder, include=MAIN_CONTENT)
+    index = PageIndex(folder, include="main, [role=main]")
     with index.writer() as writer:
         for path, source in pages.items():
             writer.put(path, source)

@@ -51,7 +51,7 @@ def test_new_selectors_apply_to_unchanged_files(site, command, found):
     command("index", site, "--include", "")
     assert (found("egret"), found("curlew")) == (["a.html"], [])
     command("index", site, "--include", "auto")
-    assert (found("egret"), found("heron")) == ([], ["a.html"])
+    assert (found("egret"), found("heron"), found("curlew")) == (["a.html"], ["a.html"], [])
 
 
 def test_workers_that_get_only_empty_pages_lose_nothing(site, command, found):
@@ -142,10 +142,10 @@ def test_mistakes_get_a_message(site, command):
 
 
 @pytest.mark.parametrize("main", ["<main>heron</main>", "<div role=main>heron</div>"])
-def test_only_the_main_content_is_indexed_where_a_page_marks_it(publish, found, main):
+def test_text_outside_the_main_content_is_indexed_too(publish, found, main):
     publish(marked=f"<title>Birds</title><div>egret</div>{main}", plain="<div>egret</div>heron")
     assert found("heron") == ["marked.html", "plain.html"]
-    assert (found("egret"), found("birds")) == (["plain.html"], ["marked.html"])
+    assert (found("egret"), found("birds")) == (["marked.html", "plain.html"], ["marked.html"])
 
 
 @pytest.mark.parametrize("sign", ["¶", "&para;", "#", " § ", "<span>🔗</span>"])

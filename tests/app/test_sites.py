@@ -2,7 +2,10 @@
 
 import os
 import random
+import re
 import subprocess
+import sys
+from importlib.util import find_spec
 from shutil import which
 
 import pytest
@@ -17,8 +20,8 @@ WHOLE = "".join(f"<h1>{title}</h1><p>{text}</p>" for title, text in TOPICS.value
 
 def test_the_template_is_left_out_and_named(build, ranked, location):
     printed = build(skiff.site(OLD_THEME)).stdout
-    assert printed.endswith("template:\n  body > div.end\n  body > div.top\n")
-    assert build({}).stdout.endswith("div.top\n")
+    assert printed.endswith("template:\n  body > div.top\n  body > div.end\n")
+    assert build({}).stdout.endswith("div.end\n")
     assert ranked("cookies") == ["cookies.html"]
     client = create_app(location).test_client()
     assert client.get("/cookies.html?q=cookies").text.count("<mark ") == 1
@@ -48,7 +51,7 @@ def test_a_page_that_was_not_sampled_keeps_its_text_in_the_templates_place(
     build, ranked, monkeypatch
 ):
     monkeypatch.setattr(survey, "SAMPLE_SIZE", 9)
-    monkeypatch.setattr(survey, "LARGE_PAGE", 1000)
+    monkeypatch.setattr(survey, "_LARGE_PAGE", 1000)
     odd = page("Odd", "<div class=top>A curlew calls.</div>" + " " * 1000)
     assert "div.top" in build(skiff.site(OLD_THEME) | {"odd.html": odd}).stdout
     assert ranked("curlew") == ["odd.html"]
@@ -196,6 +199,56 @@ def test_a_site_that_hugo_builds(tmp_path, site, command, answer, ranked):
     (result,) = answer("noted run")["results"]
     assert result["title"] == "Logging"
     assert "Noted here. · import logging run()" in result["snippets"][0]["text"]
+
+
+@pytest.mark.skipif(
+    not (find_spec("material") or os.environ.get("REQUIRE_MKDOCS")), reason="needs MkDocs Material"
+)
+def test_a_site_that_mkdocs_material_builds(tmp_path, site, command, ranked):
+    (tmp_path / "docs").mkdir()
+    (tmp_path / "docs/index.md").write_text("# Welcome\n\nA small library for the web.")
+    for name, (title, text) in TOPICS.items():
+        (tmp_path / f"docs/{name}.md").write_text(
+            f"# {title} and all that goes with them\n\n{text}\n\n## More of {name}\n\nSoon."
+        )
+    settings = "site_name: Skiff Handbook\ntheme: {name: material, features: [navigation.footer]}"
+    (tmp_path / "mkdocs.yml").write_text(settings)
+    build = [sys.executable, "-m", "mkdocs", "build", "--quiet", "--site-dir", site]
+    subprocess.run(build, cwd=tmp_path, check=True)
+    command("index", site)
+    assert ranked("cookies") == ranked("jar") == ["cookies/index.html"]
+    assert ranked("handbook") == ["index.html"]
+    assert ranked("previous OR initializing OR skip OR contents") == []
+
+
+def test_the_pager_of_an_older_javadoc_is_left_out(build, ranked):
+    bar = (
+        "<div class=subNav><ul class=navList><li>{before}<li>{after}</ul>"
+        "<ul class=navList><li><a href=index.html>Frames</a></ul></div>"
+    )
+    files = skiff.site(f"{bar}<div class=contentContainer>{{content}}</div>{bar}")
+    for path in files:
+        labels = iter(["Prev&nbsp;Class", "Next&nbsp;Class"] * 2)
+        files[path] = re.sub('(?<=html">)[^<]+', lambda _, each=labels: next(each), files[path])
+    packages = {f"p{n}.html": page(f"Package {n}", f"<p>Holds {n} boats") for n in range(4)}
+    build(files | packages)
+    assert ranked("prev class") == []
+
+
+def test_what_was_folded_is_printed(build):
+    files = skiff.site(folder="1.9/") | skiff.site(folder="1.10/")
+    printed = build(files | {"1.10/print.html": page("Skiff", WHOLE)}).stdout
+    assert printed.endswith(
+        "Folded under the pages that they repeat:\n"
+        "  1.10/print.html, under 1.10/clients.html and 7 more\n"
+        "  9 pages of 1.9/, under 1.10/\n"
+    )
+
+
+def test_a_meta_description_that_a_few_pages_share_finds_each(build, ranked):
+    head = '<meta name=description content="Waterproof">'
+    build(skiff.site() | {f"{n}.html": page(f"Jacket {n}", "A coat", head) for n in range(4)})
+    assert len(ranked("waterproof")) == 4
 
 
 def test_synonyms_are_remembered_and_read_again(publish, found, tmp_path):

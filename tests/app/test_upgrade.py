@@ -79,7 +79,7 @@ def test_an_earlier_index_keeps_its_selectors(location, publish, found, release,
         found("eels")
     result = publish(a="egret<main>heron<footer>curlew</footer></main>")
     assert "Keeping --exclude 'footer'" in result.stderr
-    assert (found("heron"), found("egret"), found("curlew")) == (["a.html"], [], [])
+    assert (found("heron"), found("egret"), found("curlew")) == (["a.html"], ["a.html"], [])
 
 
 def test_an_upgrade_is_done_once(location, found, caplog):

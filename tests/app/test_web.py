@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 from whoosh.fields import NUMERIC, TEXT
 
+from tests.sites import skiff
 from whoosh_htmlstrip import HTML, Page, PageIndex
 from whoosh_htmlstrip.app import create_app
 
@@ -288,7 +289,7 @@ def test_analysis_shows_the_words_that_are_indexed_and_what_was_left_out(publish
         "<title>Old &amp; new</title><nav>Home page</nav>\n\n<main>\n\n"
         "<h2>Birds<a href=#b>¶</a></h2>\n\n<p class=ad>Buy<p><a href=x>H&eacute;rons</a></main>"
     )
-    publish("--exclude", ".ad", a=source)
+    publish("--exclude", ".ad", "--include", "main, [role=main]", a=source)
     response = analysis_of(create_app(location).test_client(), source)
     assert texts(response, "td:first-child") == ["old", "new", "birds", "herons"]
     assert texts(response, "td mark") == ["Old", "new", "Birds", "H&eacute;rons"]
@@ -426,3 +427,28 @@ def test_a_text_field_is_public_but_narrows_nothing(tmp_path):
             writer.put("a", "heron", note="grey")
         page = create_app(pages, fields=["note"]).test_client().get("/?q=heron&note=white").text
     assert "1 page matches." in page
+
+
+def test_analysis_shows_what_the_index_got_for_each_page(publish, location):
+    files = skiff.site(skiff.OLD_THEME, "{} | Skiff")
+    publish(**{path.removesuffix(".html"): source for path, source in files.items()})
+    client = create_app(location).test_client()
+    sources = files["index.html"], files["testing.html"]
+    front, other = (analysis_of(client, source) for source in sources)
+    new = analysis_of(client, files["testing.html"].replace("mock", "fake"))
+    assert texts(front, "#known code") == ["index.html"]
+    has_footer = ["telephone" in texts(each, "td:first-child") for each in (front, other, new)]
+    assert has_footer == [True, False, False]
+    assert "div.end" not in " ".join(texts(front, "#left-out li"))
+    assert texts(other, "#left-out li") == texts(new, "#left-out li")
+    assert texts(other, "#left-out li")[-1] == "The site's name, in title: 1 word. | Skiff"
+
+
+def test_analysis_heeds_a_pages_own_selectors_and_explains_ruby_and_pairs(tmp_path):
+    source = "<p><ruby>灯台<rt>とうだい</rt></ruby>\r\n<p class=ad>Buy"
+    with PageIndex(tmp_path) as pages:
+        with pages.writer() as writer:
+            writer.put("a", source, _exclude=".ad")
+        response = analysis_of(create_app(pages).test_client(), source)
+    assert texts(response, "#left-out q") == ["Buy", "とうだい"]
+    assert "each pair of" in response.text

@@ -1,3 +1,5 @@
+import re
+
 import pytest
 
 from tests.sites.skiff import MENU, OLD_THEME, TOPICS, page, site
@@ -32,10 +34,10 @@ def test_only_the_pages_own_text_is_left(template):
     assert kept(site(template)) == " ".join(TOPICS["proxies"])
 
 
-def test_a_pager_may_quote_titles_without_linking_them():
-    pages = site("<div class=c>{content}</div><table><tr><td>{before}<td>@</table>")
-    for path, (title, _) in zip(pages, TOPICS.values(), strict=False):
-        pages[path] = pages[path].replace("@", title)
+def test_a_pager_may_give_the_titles_of_its_pages_beside_its_links():
+    pages = site("<div class=c>{content}</div><table><tr><td>{before}<td>{after}</table>")
+    as_docbook = r'<a href="\1" title="\2">Go</a><td>\2'
+    pages = {path: re.sub('<a href="(.*?)">(.*?)</a>', as_docbook, pages[path]) for path in pages}
     assert kept(pages) == " ".join(TOPICS["proxies"])
 
 
@@ -93,8 +95,12 @@ def test_what_is_no_list_of_pages_is_refused(sources):
         furniture_selector(sources)
 
 
-@pytest.mark.parametrize("date", ["2024-05-1{} 09:3{}:00 UTC", "May {}, 202{}", "{}. Mai 202{}"])
-def test_a_footer_may_have_each_pages_own_date(date):
-    pages = site("<div id=c>{content}</div><div id=f>Last updated @</div>")
-    pages = {p: pages[p].replace("@", date.format(n + 1, n)) for n, p in enumerate(pages)}
-    assert kept(pages) == " ".join(TOPICS["proxies"])
+def test_a_pages_own_date_in_its_footer_stays():
+    pages = site("<div id=c>{content}</div><div id=f>Last updated 2024-05-1@</div>")
+    pages = {path: pages[path].replace("@", str(n)) for n, path in enumerate(pages)}
+    assert kept(pages).endswith("2024-05-14")
+
+
+def test_a_selector_that_would_lose_a_word_on_one_page_is_left_out():
+    pages = site(OLD_THEME) | {"odd.html": page("Odd", "<div class=end>A curlew calls.</div>")}
+    assert furniture_selector(pages.values()) == "body > div.top"

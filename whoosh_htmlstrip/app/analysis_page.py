@@ -1,17 +1,22 @@
 """The Analysis page: how the index reads some HTML, and what it leaves out."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from itertools import islice
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from flask import render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
 from .. import Page, PageIndex
+from ..folding import HANGUL, UNSPACED, shape_of
 from ..page.outline import TITLES
 from ..page.spacing import collapsed
+from ..sites.linked_pages import LinkedPages
+from ..sites.runs_of_text import SitePage
+from ..sites.template import Region, Template
 from ..sites.titles import without_affix
 from ..store.documents import title_of, words_of
+from ..store.inspection import Analysis
 from .site import META, Site
 from .unlisted import NOINDEX, OUTSIDE, REDIRECT, why_unlisted
 
@@ -44,28 +49,38 @@ def analysis_page(pages: PageIndex) -> str:
     if source is None:
         message = f"That is too long. The limit is {_LARGEST_SAMPLE_MB} MB."
         return render_template("analysis.html", source="", message=message)
-    options, site = pages.options, Site.of(pages)
+    site, analysis = Site.of(pages), pages.analyze(source)
     # A program's own index takes every page that it is given.
-    if site and (reason := why_unlisted(source, site)):
-        return render_template("analysis.html", source=source, message=_WHY_UNLISTED[reason])
-
-    furniture = site.furniture if site else ()
-    exclude = ", ".join(furniture)
-    title = title_of(pages.analyze(source, _exclude=exclude).page)
-    title = without_affix(title, *sorted(site.site_names if site else (), key=len, reverse=True))
-    page, words = pages.analyze(source, title=title, _exclude=exclude)
-    rows = list(islice(words, _MOST_ROWS + 1))
+    if site and not analysis.path:
+        if reason := why_unlisted(source, site):
+            return render_template("analysis.html", source=source, message=_WHY_UNLISTED[reason])
+        title = without_affix(analysis.title, *site.site_names)
+        analysis = pages.analyze(source, title=title, _exclude=_template_in(analysis, site, pages))
+    rows = list(islice(analysis.words, _MOST_ROWS + 1))
     return render_template(
         "analysis.html",
         source=source,
-        omissions=[each for each in _omissions(source, options, furniture) if each.text],
-        title=title,
-        attributes=options.get("attributes"),
+        analysis=analysis,
+        omissions=[each for each in _omissions(source, analysis, site, pages) if each.text],
+        attributes=pages.options.get("attributes"),
         has_meta=META in pages.fields,
-        text="\n".join(passage.text for passage in page.passages(len(source) + 1)),
+        has_pairs=any(shape_of(row.term).startswith((UNSPACED, HANGUL)) for row in rows),
+        text="\n".join(passage.text for passage in analysis.page.passages(len(source) + 1)),
         rows=rows[:_MOST_ROWS],
         has_more=len(rows) > _MOST_ROWS,
     )
+
+
+def _template_in(analysis: Analysis, site: Site, pages: PageIndex) -> str:
+    """Return the selector that a new page would get, if it lay at the top of the site."""
+
+    def source_of(path: str) -> str:
+        return stored.source if (stored := pages.get(path)) else ""
+
+    linked = LinkedPages(site.digests, source_of, analysis.page.rules.options)
+    template = Template([Region(*region) for region in site.regions], linked)
+    by_region = template.selectors_for(SitePage("new page", analysis.page))
+    return ", ".join(selector for each in by_region.values() for selector in each)
 
 
 def _sample() -> str | None:
@@ -81,14 +96,25 @@ def _sample() -> str | None:
 
 
 def _omissions(
-    source: str, options: dict[str, Any], furniture: Iterable[str]
+    source: str, analysis: Analysis, site: Site | None, pages: PageIndex
 ) -> Iterator[Omission]:
-    include, exclude, page = options.get("include"), options.get("exclude"), Page(source, **options)
-    if page.removals.included:
-        outside = Page(source, exclude=", ".join(filter(None, [TITLES, include, exclude])))
-        yield Omission("All that is outside", str(include), collapsed(outside.text))
-    if exclude and Page(source).select(exclude):
-        yield Omission("All that is inside", exclude, collapsed(Page(source, include=exclude).text))
-    for selector in furniture:
-        text = collapsed(" ".join(element.text for element in page.select(selector)))
-        yield Omission("The site's template, in", selector, text)
+    whole, options = Page(source, keep_ruby=True), analysis.page.rules.options
+
+    def text_in(selector: str | None) -> str:
+        has_any = selector and whole.select(selector)
+        return collapsed(Page(source, include=selector, keep_ruby=True).text) if has_any else ""
+
+    if analysis.page.removals.included:
+        dropped = ", ".join(filter(None, [TITLES, options.include, options.exclude]))
+        outside = collapsed(Page(source, exclude=dropped).text)
+        yield Omission("All that is outside", str(options.include), outside)
+    _, own_exclude = analysis.selectors
+    for exclude in pages.options.get("exclude"), None if site else own_exclude:
+        yield Omission("All that is inside", exclude or "", text_in(exclude))
+    for region, *_ in site.regions if site and own_exclude else ():
+        in_region = f":is({own_exclude}):is({region}, {region} *)"
+        yield Omission("The site's template, in", region, text_in(in_region))
+    if not options.keep_ruby:
+        yield Omission("Ruby readings, in", "rt", text_in("rt"))
+    if site and analysis.title in (written := title_of(analysis.page)):
+        yield Omission("The site's name, in", "title", written.replace(analysis.title, "", 1))

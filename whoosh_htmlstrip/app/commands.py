@@ -4,6 +4,7 @@ import io
 import json
 import re
 import sys
+from collections import defaultdict
 from pathlib import Path
 from typing import Any
 
@@ -16,6 +17,7 @@ from . import indexing, messages
 from .addresses import checked_base_url
 from .files import Unreadable
 
+_MOST_LINES = 20
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
 
 
@@ -81,7 +83,7 @@ _INDEXING_OPTIONS = [
         multiple=True,
         callback=_check_selector,
         help="The only elements to index, or '' for all.  "
-        "[default: auto, the main content without the template]",
+        "[default: auto, all but the site's template]",
     ),
     click.option(
         "--skip",
@@ -190,8 +192,30 @@ def index_folder(folder: Path, location: Path, **options: Any) -> None:
         f"{len(report.skipped) + report.unlisted.total()} skipped"
     )
     click.echo(f"{summary} ({unlisted})" if unlisted else summary)
-    if report.furniture:
-        click.echo("\n  ".join(["Left out as the site's template:", *report.furniture]))
+    _echo_list("Left out as the site's template:", [region[0] for region in report.site.regions])
+    _echo_list("Folded under the pages that they repeat:", _folded(report.site.folded))
+
+
+def _folded(originals: dict[str, tuple[str, ...]]) -> list[str]:
+    """Describe the folded pages. Those of an old version take one line together."""
+    by_folders = defaultdict(list)
+    for path, (original, *others) in sorted(originals.items()):
+        line = f"{path}, under {original}" + (f" and {len(others)} more" if others else "")
+        old, new = path.split("/"), original.split("/")
+        while old and new and old[-1] == new[-1]:
+            del old[-1], new[-1]
+        by_folders["/".join(old) or ".", "/".join(new) or "."].append(line)
+    return [
+        lines[0] if len(lines) == 1 else f"{len(lines)} pages of {old}/, under {new}/"
+        for (old, new), lines in by_folders.items()
+    ]
+
+
+def _echo_list(heading: str, lines: list[str]) -> None:
+    if len(lines) > _MOST_LINES:
+        lines = [*lines[:_MOST_LINES], f"and {len(lines) - _MOST_LINES} more"]
+    if lines:
+        click.echo("\n  ".join([heading, *map(_printable, lines)]))
 
 
 @commands.command()

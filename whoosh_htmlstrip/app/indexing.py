@@ -20,7 +20,7 @@ from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWr
 from ..sites.survey import Finding, survey
 from . import files, unlisted
 from .bars import Bars
-from .site import AUTO, FIELDS, FLAGS, MAIN_CONTENT, META, TOP_FOLDER, Site
+from .site import AUTO, FIELDS, FLAGS, META, TOP_FOLDER, Site
 
 
 @dataclass
@@ -32,7 +32,7 @@ class Report:
     """Why each file could not be read, by its path."""
     unlisted: Counter[str] = field(default_factory=Counter)
     """How many were left out on purpose, by the reason."""
-    furniture: tuple[str, ...] = ()
+    site: Site = field(default_factory=Site)
 
 
 class _LastRun(NamedTuple):
@@ -77,7 +77,7 @@ def update(
         }
         puts = {path: keywords for path, keywords in puts.items() if path not in same}
     report.indexed, report.unchanged = len(puts), len(site.digests) - len(puts)
-    report.removed, report.furniture = len(last.paths - found), site.furniture
+    report.removed, report.site = len(last.paths - found), site
     is_changed = afresh or puts or site != last.site or synonyms != last.synonyms
     if not is_changed and new_model is None:  # So that it needs no lock, and no right to write.
         return report
@@ -157,13 +157,13 @@ def _surveyed(site: Site, contents: dict[str, bytes]) -> tuple[Site, dict[str, d
         keywords = _keywords(path, finding, next(factors, 1.0))
         # Another selector that drops the same text changes nothing.
         digests[path] = _digest(contents[path], finding.text_digest, keywords)
-        selectors = {"_include": finding.notices, "_exclude": finding.furniture}
-        puts[path] = keywords | {name: ", ".join(each) for name, each in selectors.items()}
+        puts[path] = keywords | {"_exclude": finding.exclude}
     return replace(
         site,
         digests=digests,
         unlisted={path: reason for path, reason in reasons.items() if reason},
-        furniture=tuple(learnt.furniture),
+        regions=tuple(map(tuple, learnt.regions)),
+        folded={path: tuple(page.repeats) for path, page in learnt.pages.items() if page.repeats},
         site_names=tuple(learnt.site_names),
     ), puts
 
@@ -235,7 +235,7 @@ def _run_before_the_damage(pages: PageIndex, given: dict[str, Any]) -> _LastRun:
         if TOP_FOLDER not in pages.fields:
             raise OtherIndex(f"the index in {pages.folder} is another program's")
         # Up to release 1.3 the site lay in a segment, and only the selectors did not.
-        include = pages.options.get("include", "").replace(MAIN_CONTENT, AUTO)
+        include = pages.options.get("include", "").replace("main, [role=main]", AUTO)
         selectors = Site(exclude=pages.options.get("exclude", ""), include=include)
         last = _LastRun(site or selectors, frozenset(), pages.fields, pages.synonyms)
     if not last.site.folder and given.keys().isdisjoint(["skip", "exclude", "include"]):

@@ -12,7 +12,6 @@ from whoosh.fields import ID, TEXT
 from .. import PageIndex, UnicodeAnalyzer, weights
 
 AUTO = "auto"
-MAIN_CONTENT = "main, [role=main]"
 TOP_FOLDER = "folder"
 """The field by which a search is narrowed to a part of the site."""
 META = "meta"
@@ -42,7 +41,10 @@ class Site:
     """By path, a hash of all that each page was put with."""
     unlisted: dict[str, str] = field(default_factory=dict)
     """By path, why a file that was read is not in the index."""
-    furniture: tuple[str, ...] = ()
+    regions: tuple[tuple[Any, ...], ...] = ()
+    """The template's, each with the fields of a `Region`."""
+    folded: dict[str, tuple[str, ...]] = field(default_factory=dict)
+    """By path, the pages to which a page gives way."""
     site_names: tuple[str, ...] = ()
 
     @staticmethod
@@ -55,5 +57,5 @@ class Site:
         return {name: value for name, value in vars(self).items() if name != "exclude"}
 
     def options(self) -> dict[str, Any]:
-        include = MAIN_CONTENT if self.include == AUTO else self.include
+        include = None if self.include == AUTO else self.include
         return {"exclude": self.exclude or None, "include": include or None}

@@ -205,8 +205,9 @@ class PageIndex:
     def analyze(
         self, source: str, *, title: str | None = None, _exclude: str | None = None
     ) -> Analysis:
-        """What the index would be given for a page, if it were put with these keywords."""
-        return analysis_of(require_text(source), title, _exclude, self._settings())
+        """Return what the index got for a page, or else what it would get with these keywords."""
+        with self._snapshot() as snapshot:
+            return analysis_of(require_text(source), title, _exclude, snapshot)
 
     def writer(
         self,

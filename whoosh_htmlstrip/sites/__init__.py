@@ -1,6 +1,7 @@
 """What the pages of one site have in common, worked out from the pages alone.
 
-`survey.py` runs the steps. `furniture.py` learns the template from a few pages, which `scraps.py`
-cuts into their texts and links. `titles.py` finds the site's name, and `copies.py` and
-`versions.py` the pages that repeat others. In doubt, each leaves a page as it is.
+`survey.py` runs the steps. `learning.py` finds the template's regions in a sample of the pages, and
+`template.py` decides what to leave out of those on each page. Both read a page as its
+`runs_of_text.py`, and follow links through `linked_pages.py`. `titles.py` finds the site's name,
+and `copies.py` and `versions.py` the pages that repeat others. In doubt, each leaves a page alone.
 """

@@ -12,22 +12,25 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from ..page.matching import descendants, select
+from ..page.nesting import NONE
 from ..page.options import Options
 from ..page.page import Page
 from ..store.documents import title_of
-from ..store.ornaments import without_ornaments
 from .copies import collections_among, copies_among
-from .furniture import LARGE_PAGE, SAMPLE_SIZE, Template, template_of
-from .scraps import Scrap
+from .learning import LEAST_PAGES, NEARLY_ALL, SAMPLE_SIZE, regions_of
+from .linked_pages import LinkedPages
+from .runs_of_text import Run
 from .shingles import Fingerprint
-from .titles import Headline, site_names, without_affix, written_title_parts
+from .template import Region, Template
+from .titles import Headline, site_names, without_affix
 from .versions import Version, split_version
 
+_LARGE_PAGE = 150_000
+"""Characters. A smaller page shows the template as well, and is quicker to read."""
 _SAMPLED_FOLDERS, _SAMPLES_IN_A_FOLDER = 12, 4
 _CONTACT = re.compile(r"\d{3}[\s)./-]+\d\d|\d{7}|\w@\w")
 _SHORTEST_NOTICE = 20
 """A longer text in a template may be an address, or a sentence that somebody looks for."""
-_LINKS_WITHIN_THE_SITE = 'a[href]:not([href^="tel:"], [href^="mailto:"])'
 _META = "meta[content]:is([name=keywords i], [name=description i])"
 
 
@@ -36,10 +39,8 @@ class Finding:
     """What the site as a whole says of one page."""
 
     title: str
-    furniture: list[str]
-    """Selectors for what to leave out, beyond the site's options."""
-    notices: list[str]
-    """Selectors for what to take in, beyond them: the footer, on one page."""
+    exclude: str
+    """A selector for the template on this page."""
     meta: list[str]
     """Its keywords and its description."""
     text_digest: bytes
@@ -50,8 +51,8 @@ class Finding:
 @dataclass
 class Survey:
     pages: dict[str, Finding]
-    furniture: list[str]
-    """The selectors that left something out."""
+    regions: list[Region]
+    """Those of the template that left something out."""
     site_names: list[str]
 
 
@@ -59,31 +60,30 @@ def survey(
     sources: Mapping[str, str], options: dict[str, Any], *, learns: bool, folds: bool
 ) -> Survey:
     """:param sources: by path. Each is asked for a few times, so they need not be in memory.
-    :param learns: whether to look for furniture.
+    :param learns: whether to look for a template.
     :param folds: whether to look for pages that repeat others.
     """
     if not sources:
         return Survey({}, [], [])
     paths, checked = _front_first(sources), Options.checked(options)
-    template = _template(sources, paths) if learns else Template([], ())
-    holders = _holders_of_notices(template, paths)
+    site = LinkedPages(set(paths), sources.__getitem__, checked)
+    sample = _sample(sources, paths) if learns else []
+    template = Template(regions_of(map(site.page, sample), site) if learns else [], site)
+    notices, used = _notices(template, site, sample), set[str]()
 
-    def read(path: str) -> tuple[Page, list[str], list[str]]:
-        page = Page.with_options(without_ornaments(sources[path]), checked)
-        kept = holders.get(path, [])
-        furniture = [each for each in template.selectors_for(page) if each not in kept]
-        furniture += [f"{each} {_LINKS_WITHIN_THE_SITE}" for each in kept]
-        notices = kept if page.removals.included else []
-        if furniture:
-            page = page.reread(checked.adding(", ".join(notices), ", ".join(furniture)))
-        return page, furniture, notices
+    def read(path: str) -> tuple[Page, str]:
+        whole = site.page(path)
+        by_region = template.selectors_for(whole, staying=notices.get(path, ()))
+        used.update(by_region)
+        exclude = ", ".join(selector for each in by_region.values() for selector in each)
+        return whole.page.reread(checked.adding(None, exclude)), exclude
 
     pages, headlines, fingerprints = {}, {}, {}
     for path in paths:
-        page, furniture, notices = read(path)
+        page, exclude = read(path)
         title, heading = title_of(page), next((h1.text for h1 in page.select("h1")), "")
         digest = hashlib.sha256(page.text.encode(errors="replace")).digest()
-        pages[path] = Finding(title, furniture, notices, list(_meta_of(page)), digest)
+        pages[path] = Finding(title, exclude, list(_meta_of(page)), digest)
         headlines[path] = Headline(title, heading, page.lang)
         fingerprints[path] = Fingerprint.of(page, title)
 
@@ -103,8 +103,7 @@ def survey(
             pages[path].repeats, pages[path].is_collection = parts, True
         for path, original in copies.items():
             pages[path].repeats = [original, *pages[path].repeats]
-    used = {selector for page in pages.values() for selector in page.furniture}
-    return Survey(pages, [p.selector for p in template.parts if p.selector in used], all_names)
+    return Survey(pages, [r for r in template.regions if r.selector in used], all_names)
 
 
 def _front_first(paths: Iterable[str]) -> list[str]:
@@ -118,14 +117,9 @@ def _front_first(paths: Iterable[str]) -> list[str]:
     return sorted(sorted(paths), key=prominence, reverse=True)
 
 
-def _template(sources: Mapping[str, str], paths: list[str]) -> Template:
-    """The sample goes by a hash of the path, so that an edit seldom changes it."""
-    titles: set[str] = set()
-    ranks = {}
-    for path in paths:
-        source = sources[path]
-        titles.update(written_title_parts(source))
-        ranks[path] = len(source) > LARGE_PAGE, zlib.crc32(path.encode())
+def _sample(sources: Mapping[str, str], paths: list[str]) -> list[str]:
+    """Choose the pages to learn from by a hash of their paths, so an edit seldom changes them."""
+    ranks = {path: (len(sources[path]) > _LARGE_PAGE, zlib.crc32(path.encode())) for path in paths}
     shuffled = sorted(paths, key=ranks.__getitem__)
     by_folder = defaultdict(list)
     for path in shuffled:  # A small folder may have a template or a language of its own.
@@ -134,24 +128,24 @@ def _template(sources: Mapping[str, str], paths: list[str]) -> Template:
     for folder in sorted(by_folder.values(), key=len, reverse=True)[:_SAMPLED_FOLDERS]:
         chosen.update(folder[:_SAMPLES_IN_A_FOLDER] if len(folder) > 1 else ())
         chosen.update([_front_first(folder)[0]] if len(folder) > 1 else ())
-    return template_of(((path, sources[path]) for path in paths if path in chosen), titles)
+    return [path for path in paths if path in chosen]
 
 
-def _holders_of_notices(template: Template, paths: list[str]) -> dict[str, list[str]]:
-    """By path, the parts that stay there: each notice is kept on the first page that has it."""
-    holders, seen = defaultdict(list), set[str]()
-    for path in paths:
-        for part in template.parts:
-            scraps = (s for s in part.scraps.get(path, ()) if s.wording in part.texts)
-            if notices := {s.wording for s in scraps if _is_notice(s)} - seen:
-                holders[path].append(part.selector)
-                seen |= notices
-    return holders
+def _notices(template: Template, site: LinkedPages, sample: list[str]) -> dict[str, set[str]]:
+    """Return, by path, the template's texts that stay there: each on the first page that has it."""
+    notices, seen = defaultdict[str, set[str]](set), set[str]()
+    for page in map(site.page, sample):
+        for region in template.regions:
+            if unseen := region.shared_on(page) - seen:
+                runs = [run for run in page.runs_at(region.selector) if run.text in unseen]
+                notices[page.path].update(run.text for run in runs if _is_notice(run))
+                seen.update(run.text for run in runs)
+    return notices
 
 
-def _is_notice(scrap: Scrap) -> bool:
-    is_long = scrap.kind == "text" and len(scrap.text) >= _SHORTEST_NOTICE
-    return is_long or bool(_CONTACT.search(scrap.text))
+def _is_notice(run: Run) -> bool:
+    is_long = run.link == NONE and len(run.text) >= _SHORTEST_NOTICE
+    return is_long or bool(_CONTACT.search(run.text))
 
 
 def _meta_of(page: Page) -> Iterator[str]:
@@ -161,10 +155,11 @@ def _meta_of(page: Page) -> Iterator[str]:
 
 
 def _drop_shared_meta(pages: dict[str, Finding], paths: list[str]) -> None:
-    """A description that the whole site has stays only on the first page."""
+    """A description that nearly every page has stays only on the first."""
+    least = max(LEAST_PAGES, NEARLY_ALL * len({split_version(path)[0] for path in paths}))
     having = {(split_version(path)[0], text) for path in paths for text in pages[path].meta}
     counts, seen = Counter(text for _, text in having), set[str]()
-    shared = {text for text, count in counts.items() if count > max(2, len(paths) / 10)}
+    shared = {text for text, count in counts.items() if count >= least}
     for page in map(pages.__getitem__, paths):
         page.meta = [text for text in page.meta if text not in seen]
         seen |= shared.intersection(page.meta)

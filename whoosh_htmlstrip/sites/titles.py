@@ -1,17 +1,13 @@
 """Takes the site's name off its pages' titles: "Tides | Marsh Trust" is about tides."""
 
-import html
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import NamedTuple
 
-from ..page.spacing import collapsed
-
 _LEAST_TITLES = 3
 _NEARLY_ALL = 0.9
 _FRONT_PAGE = re.compile(r"(?:.*/)?index\.\w+")
-_TITLE = re.compile(r"<title[^<>]*>([^<]{1,500})", re.IGNORECASE)
 _SIGNS = r"""[^\w\s"'“”‘’()\[\]{}&+#$%?!.,，、。]"""
 # Signs after a space, ": ", and those that need no space. A hyphen or a slash in a word is none.
 _SEPARATOR = re.compile(rf"(?:\s{_SIGNS}+|[:,]+)\s+|\s?[|｜—·•»«›‹：]+\s?|(?<![\0-\x7f])[-_–]")
@@ -27,12 +23,6 @@ class Headline(NamedTuple):
 
 def without_version(text: str) -> str:
     return _VERSION.sub("", text)
-
-
-def written_title_parts(source: str) -> set[str]:
-    """What a link may call the page. It is found without parsing, so all pages can be asked."""
-    title = collapsed(html.unescape(found[1])) if (found := _TITLE.search(source)) else ""
-    return {title, *(without_affix(title, affix) for affix in _affixes_of(title))}
 
 
 def site_names(headlines: Mapping[str, Headline]) -> dict[str, list[str]]:

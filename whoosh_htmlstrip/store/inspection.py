@@ -12,6 +12,7 @@ from ..page.sections import sections_to_index
 from . import documents
 from .record import Record
 from .schema import BODY
+from .snapshot import Snapshot
 
 
 class IndexedWord(NamedTuple):
@@ -27,14 +28,32 @@ class IndexedWord(NamedTuple):
 
 class Analysis(NamedTuple):
     page: Page
-    """As the index's options leave it."""
+    """As the index's options and the page's own selectors leave it."""
+    title: str
+    selectors: documents.Selectors
+    path: str | None
+    """That of the stored page which has this very source, if there is one."""
     words: Iterator[IndexedWord]
 
 
-def analysis_of(source: str, title: str | None, exclude: str | None, settings: Record) -> Analysis:
-    page = documents.read(source, settings.options.adding(None, exclude))
+def analysis_of(
+    source: str, title: str | None, exclude: str | None, snapshot: Snapshot
+) -> Analysis:
+    """Read a source as the index did if it has that page, and else with this title and selector."""
+    selectors: documents.Selectors = None, exclude
+    if entry := _entry_with(source, snapshot):
+        title, selectors = entry.title, entry.selectors
+    page = documents.read(source, snapshot.settings.options.adding(*selectors))
     title = documents.title_of(page) if title is None else title
-    return Analysis(page, _words_in(page, title, settings))
+    words = _words_in(page, title, snapshot.settings)
+    return Analysis(page, title, selectors, entry.path if entry else None, words)
+
+
+def _entry_with(source: str, snapshot: Snapshot) -> documents.PageEntry | None:
+    """Pasting a page into a form changes its line ends, so those don't count."""
+    lines = source.strip().splitlines()
+    pages = (page for page in snapshot.pages if snapshot.source(page).strip().splitlines() == lines)
+    return next(map(snapshot.pages.__getitem__, pages), None)
 
 
 def _words_in(page: Page, title: str, settings: Record) -> Iterator[IndexedWord]:
