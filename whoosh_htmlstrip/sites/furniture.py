@@ -4,6 +4,7 @@ import heapq
 import re
 import zlib
 from collections.abc import Iterable
+from itertools import chain
 
 from ..page.options import require_text
 from ..page.page import Page
@@ -30,7 +31,9 @@ def furniture_selector(sources: Iterable[str]) -> str:
     site = _UnnamedPages(list(map(require_text, sources)))
     if len(site.sources) < LEAST_PAGES:
         return ""
-    sample = heapq.nsmallest(SAMPLE_SIZE, site.sources, key=site.checksum)
+    # Each language has a template of its own.
+    samples = (heapq.nsmallest(SAMPLE_SIZE, each, site.checksum) for each in site.by_lang.values())
+    sample = chain.from_iterable(samples)
     template = Template(regions_of(map(site.page, sample), site), site)
     return ", ".join(template.selectors_for_all(map(site.page, site.sources)))
 
@@ -40,10 +43,12 @@ class _UnnamedPages:
 
     def __init__(self, sources: list[str]) -> None:
         self.sources = {str(number): source for number, source in enumerate(sources)}
+        self.by_lang: dict[str | None, list[str]] = {}
         self._titles: dict[str, str] = {}
         self._by_name: dict[str, str] = {}
         for path, source in self.sources.items():
             page = Page(source)
+            self.by_lang.setdefault(page.lang, []).append(path)
             self._titles[path] = page.title or ""
             for name in page.title, *(heading.text for heading in page.select("h1")[:1]):
                 self._by_name[name or ""] = path

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterable
-from itertools import chain
+from itertools import chain, pairwise
 from typing import NamedTuple
 
 from ..lazy import lazy
@@ -49,7 +49,7 @@ def regions_of(pages: Iterable[SitePage], site: Site) -> list[Region]:
     learner.descend("body", [_Member(sample, sample.page.body) for sample in samples], False)
     # What HTML itself calls navigation is that on any page, however few have its template.
     marked = [_Member(s, e) for s in samples for e in s.tree.outermost(select(s.tree, _NAVIGATION))]
-    return [*learner.regions, Region(_NAVIGATION, True, learner.shared_in(marked))]
+    return [*learner.regions, learner.navigation(_NAVIGATION, marked)]
 
 
 class _Sample:
@@ -97,6 +97,9 @@ class _Member(NamedTuple):
     def links(self) -> list[Run]:
         return [run for run in self.runs() if run.link != NONE]
 
+    def parent(self) -> "_Member":
+        return _Member(self.sample, self.sample.tree.columns.parents[self.element])
+
     def children(self) -> list["_Member"]:
         return [_Member(self.sample, child) for child in self.sample.tree.children(self.element)]
 
@@ -131,18 +134,19 @@ class _Learner:
         has_prose = _most(parent.has_own_prose() for parent in parents)
         is_in_content |= _most(p.sample.is_content[p.element] for p in parents)
         is_in_content |= has_prose and depth > 0
-        is_frame, repeated = depth == 0, []
+        is_frame, is_side_bar, repeated = depth == 0, False, []
         for path, group in _groups(selector, parents):
             if not self._is_new(group):
                 continue
             self._judged.update(group)
-            name, region = group[0].name, Region(path, False, self.shared_in(group))
+            name, region = group[0].name, Region(path, False, self._shared_in(group))
             is_prose = name in _PROSE and depth > 0 and _most(map(_follows_own_text, group))
             is_menu = self._is_site_menu(group, region, is_in_content or is_prose)
             is_frame |= is_menu or _most(m.sample.is_main[m.element] for m in group)
-            navigation = region._replace(is_navigation=True)
-            if self._is_navigation(group, navigation, is_in_content or is_prose):
+            navigation = self.navigation(path, group)
+            if self._is_navigation(group, navigation, is_in_content or is_prose, len(parents)):
                 self.regions.append(navigation)
+                is_side_bar |= not _most(parent.holding(parent.sample.own) for parent in parents)
             elif is_menu:
                 self.regions.append(region)
             elif self._has_nothing_own(group, region):
@@ -152,8 +156,10 @@ class _Learner:
                     repeated.append((group, region))
                 if (depth == 0 or not has_prose) and name not in _PROSE and depth < _DEEPEST:
                     is_frame |= self.descend(path, group, is_in_content, depth + 1)
+        is_beside_menu = is_frame or is_side_bar
         for group, region in repeated:
-            if region.shared and _is_part_of_the_frame(group, is_frame, has_prose, is_in_content):
+            is_part = _is_part_of_the_frame(group, is_beside_menu, has_prose, is_in_content)
+            if region.shared and is_part:
                 self.regions.append(region)
         return is_frame and not is_in_content
 
@@ -162,15 +168,34 @@ class _Learner:
         pages = {member.sample for member in group}
         return len(pages) >= LEAST_PAGES and not self._judged.issuperset(group)
 
-    def shared_in(self, group: _Group) -> dict[str, frozenset[str]]:
-        """Return, for each template, the texts that nearly all its pages have in these elements."""
-        on_pages = {(member.sample, run.text) for member in group for run in member.runs()}
-        counts = Counter((name, text) for s, text in on_pages for name in s.page.templates)
-        shared = defaultdict(set)
+    def navigation(self, selector: str, group: _Group) -> Region:
+        """Return the region of a menu or a pager.
+
+        A caption such as "Previous topic" stands only where its link does, so most pages will do.
+        """
+        captions = {
+            (member.sample, run.text)
+            for member in group
+            for run, following in pairwise(member.runs())
+            if run.link == NONE and following.link != NONE
+        }
+        shared = self._shared_in(group)
+        for name, texts in self._on_most_pages(captions, share=2 / 3).items():
+            shared.setdefault(name, set()).update(texts)
+        return Region(selector, True, shared)
+
+    def _shared_in(self, group: _Group) -> dict[str, set[str]]:
+        texts = {(member.sample, run.text) for member in group for run in member.runs()}
+        return self._on_most_pages(texts, NEARLY_ALL)
+
+    def _on_most_pages(self, texts: set[tuple[_Sample, str]], share: float) -> dict[str, set[str]]:
+        """Return, for each template, the texts that this share of its pages have."""
+        counts = Counter((name, text) for sample, text in texts for name in sample.page.templates)
+        found = defaultdict(set)
         for (name, text), count in counts.items():
-            if count >= max(LEAST_PAGES, NEARLY_ALL * self._pages_of[name]):
-                shared[name].add(text)
-        return {name: frozenset(texts) for name, texts in shared.items()}
+            if count >= max(LEAST_PAGES, share * self._pages_of[name]):
+                found[name].add(text)
+        return dict(found)
 
     def _is_site_menu(self, group: _Group, region: Region, is_in_content: bool) -> bool:
         """A site's menu has the same links on every page, and little else: "Home Shop Map".
@@ -192,24 +217,25 @@ class _Learner:
 
         return _nearly_all(map(is_menu, group))
 
-    def _is_navigation(self, group: _Group, region: Region, is_in_content: bool) -> bool:
+    def _is_navigation(
+        self, group: _Group, region: Region, is_in_content: bool, parent_count: int
+    ) -> bool:
         """Navigation is what HTML calls so, a breadcrumb or a pager. Its links may change."""
-        return all(member.sample.is_navigation[member.element] for member in group) or (
-            _most(member.links() for member in group)
-            and self._has_nothing_own(group, region)
-            and (_is_breadcrumb(group, region) or self._is_pager(group, region, is_in_content))
-        )
+        if all(member.sample.is_navigation[member.element] for member in group):
+            return True
+        is_usual = 2 * sum(bool(member.links()) for member in group) >= parent_count
+        if not (is_usual and self._has_nothing_own(group, region)):
+            return False
+        return _is_breadcrumb(group, region) or self._is_pager(group, region, is_in_content)
 
     def _is_pager(self, group: _Group, region: Region, is_in_content: bool) -> bool:
-        """Most pages have a pager, and the pages that it leads to link back from their own.
+        """The pages to which a pager leads link back from their own.
 
         So does the menu of a part of the site. The page of a brand or an ingredient has no such
         place. A "See also" may, so a list or a paragraph in the content is never taken for a pager.
         """
-        pages = {member.sample.page for member in group}
-        is_usual = _most(2 * len(pages) >= self._pages_of[page.templates[1]] for page in pages)
         is_prose = is_in_content and (group[0].name in _PROSE or _most(map(_has_list, group)))
-        if is_prose or not is_usual or not _most(len(member.links()) > 1 for member in group):
+        if is_prose or not _most(len(member.links()) > 1 for member in group):
             return False
         by_kind = self._changing_links(group)
         return bool(by_kind) and all(
@@ -239,7 +265,9 @@ class _Learner:
 
     def _links_back(self, region: Region, path: str, target: str) -> bool:
         page = self._site.page(target)
-        links = page.tree.members(select(page.tree, f"{region.selector} a[href]"))
+        last_step = region.selector.rpartition(" > ")[2]  # Its parent may differ, as a chapter's.
+        place = region.selector if ":" in last_step else last_step
+        links = page.tree.members(select(page.tree, f"{place} a[href]"))
         return any(self._site.target(page, link) == path for link in links)
 
     def _has_nothing_own(self, group: _Group, region: Region) -> bool:
@@ -281,9 +309,8 @@ def _is_part_of_the_frame(
 
 def _follows_own_text(member: _Member) -> bool:
     """Tell whether the element's parent has some of the page's own text before it."""
-    sample, element = member
-    own = _Member(sample, sample.tree.columns.parents[element]).holding(sample.own)
-    return bool(own) and own[0].start < sample.tree.span(element)[0]
+    own = member.parent().holding(member.sample.own)
+    return bool(own) and own[0].start < member.sample.tree.span(member.element)[0]
 
 
 def _has_list(member: _Member) -> bool:
@@ -342,11 +369,16 @@ def _groups(selector: str, parents: _Group) -> list[tuple[str, _Group]]:
 
 def _by_place(step: str, group: _Group) -> dict[str, _Group]:
     """Return the group whole if a parent has one of its elements at most, and else its two ends."""
-    parents = {(sample, sample.tree.columns.parents[element]) for sample, element in group}
+    parents = dict.fromkeys(member.parent() for member in group)
     if len(parents) == len(group):
         return {step: group}
-    samples, ends = {member.sample for member in group}, {}
-    for place in ":first-of-type", ":last-of-type:not(:only-of-type)":
-        flags = {sample: sample.tree.flags(select(sample.tree, place)) for sample in samples}
-        ends[step + place] = [member for member in group if flags[member.sample][member.element]]
-    return ends
+    firsts, lasts = [], []
+    for parent in parents:
+        first, *later = (child for child in parent.children() if child.name == group[0].name)
+        firsts.append(first)
+        lasts += later[-1:]
+    members = set(group)
+    return {
+        f"{step}:first-of-type": [m for m in firsts if m in members],
+        f"{step}:last-of-type:not(:only-of-type)": [m for m in lasts if m in members],
+    }

@@ -1,6 +1,5 @@
 """The pages of a site by their paths, as a template's rules ask about them."""
 
-from collections import Counter
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache
 
@@ -22,12 +21,12 @@ class LinkedPages:
         self._paths, self._source_of, self._options = paths, source_of, options
         self.page = lru_cache(_PAGES_KEPT)(self._page)
         self.title = cache(self._title)
-        self._own_hosts = lru_cache(_PAGES_KEPT)(self._hosts_linked_twice)
+        self._is_own_host = lru_cache(_PAGES_KEPT)(self._leads_to_two_pages)
 
     def target(self, page: SitePage, link: int) -> str | None:
         """Return the path of the page that a link leads to, if it is one of the site's."""
         target = self._target(page, page.tree.attributes(link).get("href", ""))
-        is_ours = target and (not target.host or target.host in self._own_hosts(page))
+        is_ours = target and (not target.host or self._is_own_host(page, target.host))
         return target.path if target and is_ours else None
 
     def _page(self, path: str) -> SitePage:
@@ -39,8 +38,7 @@ class LinkedPages:
     def _target(self, page: SitePage, href: str) -> Target | None:
         return target_of(href, page.path, self._paths, base_of(page.page))
 
-    def _hosts_linked_twice(self, page: SitePage) -> set[str]:
+    def _leads_to_two_pages(self, page: SitePage, host: str) -> bool:
         """One link to a host, such as its front page, may match a page of ours by chance."""
-        targets = {self._target(page, href) for href in page.tree.values("href")}
-        counts = Counter(target.host for target in targets if target)
-        return {host for host, count in counts.items() if count > 1}
+        targets = {self._target(page, href) for href in page.tree.values("href") if host in href}
+        return sum(target.host == host for target in targets if target) > 1

@@ -21,6 +21,8 @@ from ..store.documents import words_of
 _LINK_TAG = kinds_of(["a"], [START, END])
 _LEADS_AWAY = re.compile(r"""(?is)(?!.*\srel=["']?(?:tag|author)).*\shref""")
 """A post's tags and its author are its own text, though they are links."""
+_SEPARATORS = " ,:;|/·»«›‹[]"
+"""A pager has "Next:" on one page, and ", Next:" on another."""
 _LETTER = re.compile(r"\w")
 
 
@@ -54,7 +56,7 @@ class SitePage:
             stop = end if tag is None else markup.starts[tag]
             text = collapsed(page.text[slice(*page.text_span(start, stop))]) if start < stop else ""
             if text and (_LETTER.search(text) or words_of(text)):
-                yield Run(start, stop, text, link, is_heading)
+                yield Run(start, stop, text.strip(_SEPARATORS), link, is_heading)
             if tag is not None:
                 start, name, opens = markup.ends[tag], markup.name(tag), markup.form(tag) == START
                 if name == "a":

@@ -38,7 +38,7 @@ class Region(NamedTuple):
 
     selector: str
     is_navigation: bool
-    shared: dict[str, frozenset[str]]
+    shared: dict[str, set[str]]
     """By the name of a template, the texts that nearly all its pages have here."""
 
     def shared_on(self, page: SitePage) -> set[str]:
