@@ -4,9 +4,9 @@ from setuptools import Extension, setup
 setup(
     ext_modules=[
         Extension(
-            f"whoosh_htmlstrip.{name.replace('/', '.')}",
-            [f"whoosh_htmlstrip/{name}.c"],
-            depends=["whoosh_htmlstrip/scan/twins.h"],
+            f"whoosh_htmlstrip.core.{name.replace('/', '.')}",
+            [f"whoosh_htmlstrip/core/{name}.c"],
+            depends=["whoosh_htmlstrip/core/scan/twins.h"],
             optional=True,
         )
         for name in ("scan/_cscanner", "page/_cnesting")

@@ -25,7 +25,6 @@ from whoosh.searching import Searcher
 
 from whoosh_htmlstrip import HTML, HTMLSearcher, Page, PageIndex, strip_html
 from whoosh_htmlstrip.app import create_app
-from whoosh_htmlstrip.app.site import MAIN_CONTENT
 
 from .relevance import index_of, labelled_queries, pages_of
 
@@ -45,7 +44,9 @@ def stock_searcher(pages: dict[str, str], folder: str) -> Searcher:
     index = create_in(folder, Schema(path=ID(stored=True), body=TEXT(stored=True)))
     with index.writer() as writer:
         for path, source in pages.items():
-            writer.add_document(path=path, body=strip_html(source, include=MAIN_CONTENT).text)
+            writer.add_document(
+                path=path, body=strip_html(source, include="main, [role=main]").text
+            )
     return index.searcher()
 
 
@@ -96,7 +97,7 @@ def costly_texts(questions: list[str]) -> list[str]:
 
 
 def field_searcher(pages: dict[str, str], folder: str) -> HTMLSearcher:
-    index = create_in(folder, Schema(body=HTML(include=MAIN_CONTENT)))
+    index = create_in(folder, Schema(body=HTML(include="main, [role=main]")))
     with index.writer() as writer:
         for source in pages.values():
             writer.add_document(body=source)
@@ -131,7 +132,9 @@ def time_costly_texts(index: PageIndex, searcher: HTMLSearcher, questions: list[
 def time_writers(pages: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
         bulk = seconds(lambda: index_of(pages, ours).close())
-        with patch("whoosh_htmlstrip.store.building.bulk_writer", lambda index: index.writer()):
+        with patch(
+            "whoosh_htmlstrip.page_index.store.building.bulk_writer", lambda index: index.writer()
+        ):
             stock = seconds(lambda: index_of(pages, theirs).close())
     print(f"indexing {len(pages)} pages: {bulk:.1f} s, and {stock:.1f} s with Whoosh's own writer")
 

@@ -31,15 +31,8 @@ from whoosh.fields import TEXT, Schema
 from whoosh.highlight import ContextFragmenter, Highlighter
 from whoosh.query import Or, Term
 
-from whoosh_htmlstrip import (
-    HTML,
-    SCANNER,
-    HTMLHighlighter,
-    HTMLStripAnalyzer,
-    Page,
-    strip_html,
-    twins,
-)
+from whoosh_htmlstrip import HTML, SCANNER, HTMLHighlighter, HTMLStripAnalyzer, Page, strip_html
+from whoosh_htmlstrip.core import twins
 
 EXCLUDE = "nav > ul, .sidebar a, [class*=share], footer :not(p), a.headerlink"
 INCLUDE = "main, [role=main]"

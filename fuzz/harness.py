@@ -16,10 +16,10 @@ with (
     from tests import invariants
     from tests.strategies import OPTIONS
     from whoosh_htmlstrip import Page
-    from whoosh_htmlstrip.page import _cnesting
-    from whoosh_htmlstrip.page.options import Options
-    from whoosh_htmlstrip.page.rules import rules_for
-    from whoosh_htmlstrip.scan import _cscanner
+    from whoosh_htmlstrip.core.page import _cnesting
+    from whoosh_htmlstrip.core.page.options import Options
+    from whoosh_htmlstrip.core.page.rules import rules_for
+    from whoosh_htmlstrip.core.scan import _cscanner
 
 NAMES = "a b i p div li table tr td h1 svg desc select option form template script title noscript"
 MORE_MARKUP = """<html> <head> <body> <br> <col> <tbody> <caption> <dd> <rt> <math> <mi> <x-y>

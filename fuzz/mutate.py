@@ -162,7 +162,7 @@ def passes(test: pytest.Item) -> bool:
 
 def survey(tests: list[pytest.Item]) -> tuple[list[float], dict[str, dict[int, list[str]]]]:
     """Each test's seconds, and the numbers of the tests that reach each line of each file."""
-    from whoosh_htmlstrip.folding import _SHAPES
+    from whoosh_htmlstrip.core.folding import _SHAPES
 
     caches = [
         c

@@ -6,7 +6,7 @@ from importlib.util import find_spec
 import pytest
 from hypothesis import HealthCheck, settings
 
-from whoosh_htmlstrip import twins
+from whoosh_htmlstrip.core import twins
 
 settings.register_profile(
     "seeded",

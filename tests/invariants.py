@@ -16,13 +16,13 @@ from whoosh_htmlstrip import (
     snippets_html,
     strip_html,
 )
-from whoosh_htmlstrip.page import nesting
-from whoosh_htmlstrip.page.grammar import FLAT_ROWS
-from whoosh_htmlstrip.page.options import Options
-from whoosh_htmlstrip.page.reading import ON_THE_LINE
-from whoosh_htmlstrip.page.rules import rules_for
-from whoosh_htmlstrip.scan import pyscanner
-from whoosh_htmlstrip.scan.tables import Scan
+from whoosh_htmlstrip.core.page import nesting
+from whoosh_htmlstrip.core.page.grammar import FLAT_ROWS
+from whoosh_htmlstrip.core.page.options import Options
+from whoosh_htmlstrip.core.page.reading import ON_THE_LINE
+from whoosh_htmlstrip.core.page.rules import rules_for
+from whoosh_htmlstrip.core.scan import pyscanner
+from whoosh_htmlstrip.core.scan.tables import Scan
 
 EVERY_WORD = Prefix("body", "")
 
@@ -40,8 +40,8 @@ def output_of(scanner, walker, source, tables):
 
 
 def twins_agree(source, options):
-    from whoosh_htmlstrip.page import _cnesting
-    from whoosh_htmlstrip.scan import _cscanner
+    from whoosh_htmlstrip.core.page import _cnesting
+    from whoosh_htmlstrip.core.scan import _cscanner
 
     tables = rules_for(Options.checked(options)).tables
     compiled = output_of(_cscanner, _cnesting, source, tables)

@@ -40,7 +40,7 @@ def write_model(folder, files=MEAN, words=WORDS, external=None, inputs=(), poole
     :param external: the name of a file to keep the vectors in.
     :param pooled: add the output `sentence_embedding`, which is the greatest of the tokens.
     """
-    pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
+    pytest.importorskip("whoosh_htmlstrip.page_index.meaning.encoder")
     tokenizers = pytest.importorskip("tokenizers")
     (folder / "onnx").mkdir(parents=True, exist_ok=True)
     words = {"?": [0, 0, 0, 0.1]} | words
@@ -82,12 +82,14 @@ class Hub:
     """It replaces the functions that use the network. The cache is laid out as the real one is."""
 
     def __init__(self, folder, monkeypatch):
-        pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
+        pytest.importorskip("whoosh_htmlstrip.page_index.meaning.encoder")
         constants = pytest.importorskip("huggingface_hub.constants")
         self.models, self.cache, self.downloads = folder / "hub", folder / "cache", []
         monkeypatch.setattr(constants, "HF_HUB_CACHE", str(self.cache))
         for function in self.snapshot_download, self.list_repo_files, self.hf_hub_download:
-            monkeypatch.setattr(f"whoosh_htmlstrip.meaning.hub.{function.__name__}", function)
+            monkeypatch.setattr(
+                f"whoosh_htmlstrip.page_index.meaning.hub.{function.__name__}", function
+            )
 
     def publish(self, name, *arguments, **keywords):
         write_model(self.models / name, *arguments, **keywords)

@@ -13,8 +13,8 @@ from types import SimpleNamespace
 import pytest
 
 import whoosh_htmlstrip
-from whoosh_htmlstrip.page import rules
-from whoosh_htmlstrip.scan import syntax
+from whoosh_htmlstrip.core.page import rules
+from whoosh_htmlstrip.core.scan import syntax
 
 PACKAGE = Path(whoosh_htmlstrip.__file__).parent
 

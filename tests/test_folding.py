@@ -2,7 +2,7 @@
 
 import pytest
 
-from whoosh_htmlstrip.folding import FOLDS, MARK, UNSPACED, shape_of, without_ascii
+from whoosh_htmlstrip.core.folding import FOLDS, MARK, UNSPACED, shape_of, without_ascii
 
 
 @pytest.mark.parametrize(

@@ -11,9 +11,9 @@ from whoosh.query import Phrase
 from tests import invariants, steps
 from tests.hostile import QUERY, SHAPES, STAGES, page_of, peak_memory
 from whoosh_htmlstrip import HTMLHighlighter, Page, mark_html, snippets_html, strip_html
-from whoosh_htmlstrip.page.options import Options
-from whoosh_htmlstrip.page.rules import rules_for
-from whoosh_htmlstrip.scan import syntax
+from whoosh_htmlstrip.core.page.options import Options
+from whoosh_htmlstrip.core.page.rules import rules_for
+from whoosh_htmlstrip.core.scan import syntax
 
 SMALL, LARGE = 1500, 6000
 MOST_GROWTH = 5.5
@@ -91,8 +91,8 @@ def test_the_c_twins_are_linear(has_memo, scanner_in_use, tmp_path):
     if scanner_in_use != "c":
         pytest.skip("these are counted in the C twins' run")
     edit = str if has_memo else lambda code: code.replace("*absent = true;", "")
-    scanner, scanned = steps.metered_twin(steps.PACKAGE / "scan/_cscanner.c", tmp_path, edit)
-    walker, walked = steps.metered_twin(steps.PACKAGE / "page/_cnesting.c", tmp_path)
+    scanner, scanned = steps.metered_twin(steps.PACKAGE / "core/scan/_cscanner.c", tmp_path, edit)
+    walker, walked = steps.metered_twin(steps.PACKAGE / "core/page/_cnesting.c", tmp_path)
 
     def count(page):
         scanned.value = walked.value = 0

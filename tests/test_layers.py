@@ -6,21 +6,22 @@ from importlib.util import resolve_name
 
 import pytest
 
+import whoosh_htmlstrip
 from tests.support import ROOT, run_python
 
 PACKAGE = ROOT / "whoosh_htmlstrip"
 LAYERS = [
-    "deferred lazy offsets twins weights",
-    "folding",
-    "scan",
-    "page",
-    "internals",
-    "analysis",
-    "query",
-    "highlight",
-    "ask migrate store",
-    "meaning",
-    "search sites",
+    "core.__init__ core.deferred core.lazy core.offsets core.twins",
+    "core.folding",
+    "core.scan",
+    "core.page",
+    "core.internals",
+    "core.analysis core.phrases",
+    "core.highlight core.migrate search_box",
+    "page_index.__init__ page_index.weights",
+    "page_index.store",
+    "page_index.meaning",
+    "page_index.search page_index.sites",
     "__init__",
     "app contrib",
     "__main__",
@@ -50,21 +51,23 @@ def ours_in(module):
 
 
 def height_of(module):
-    return HEIGHTS[module.partition(".")[0]]
+    tier, *inside = module.split(".")
+    return HEIGHTS[tier] if tier in HEIGHTS else HEIGHTS[f"{tier}.{inside[0]}"]
 
 
 @pytest.mark.parametrize("module", sorted(MODULES))
 def test_imports_point_down(module):
     assert [other for other in ours_in(module) if height_of(other) > height_of(module)] == []
     whooshs = [name for name in imported_by(module) if name.partition(".")[0] == "whoosh"]
-    assert height_of(module) > HEIGHTS["page"] or not whooshs
-    if not module.startswith("internals."):
+    assert height_of(module) > HEIGHTS["core.page"] or not whooshs
+    if not module.startswith("core.internals."):
         assert not [name for name in whooshs if name.startswith(WHOOSHS_INTERNALS)]
 
 
 def test_the_app_reads_and_writes_only_through_the_public_index():
     inside = {other for module in MODULES if module.startswith("app.") for other in ours_in(module)}
-    below = ("search.", "query.", "store.folder", "store.snapshot", "store.writer", "store.schema")
+    store = (f"page_index.store.{name}" for name in ("folder", "snapshot", "writer", "schema"))
+    below = ("page_index.search.", "search_box.", *store)
     assert [other for other in inside if other.startswith(below)] == []
 
 
@@ -81,6 +84,27 @@ def test_no_two_modules_have_one_name():
 def test_the_library_imports_no_extra():
     extras = "{'click', 'flask', 'w3lib', 'django'}"
     assert (
-        run_python("-c", f"import sys, whoosh_htmlstrip; print({extras} & {{*sys.modules}})")
+        run_python(
+            "-c", f"import sys; from whoosh_htmlstrip import *; print({extras} & {{*sys.modules}})"
+        )
         == "set()\n"
     )
+
+
+def test_indexing_with_the_field_loads_only_the_core():
+    program = """
+import sys
+from whoosh.fields import Schema
+from whoosh.filedb.filestore import RamStorage
+from whoosh_htmlstrip import HTML
+with RamStorage().create_index(Schema(body=HTML())).writer() as writer:
+    writer.add_document(body="<p>Hello</p>")
+print({name.split(".")[1] for name in sys.modules if name.startswith("whoosh_htmlstrip.")})
+"""
+    assert run_python("-c", program) == "{'core'}\n"
+
+
+def test_every_public_name_loads_and_no_other():
+    assert all(hasattr(whoosh_htmlstrip, name) for name in whoosh_htmlstrip.__all__)
+    assert set(whoosh_htmlstrip.__all__) <= set(dir(whoosh_htmlstrip))
+    assert not hasattr(whoosh_htmlstrip, "Tree")

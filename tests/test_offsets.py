@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from tests import strategies
 from whoosh_htmlstrip import MappedText, PatternReplaceCharFilter, strip_html
-from whoosh_htmlstrip.offsets import copied_stretch_at, copied_stretches, difference, union
+from whoosh_htmlstrip.core.offsets import copied_stretch_at, copied_stretches, difference, union
 
 
 @pytest.mark.parametrize(

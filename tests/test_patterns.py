@@ -6,7 +6,7 @@ from pathlib import Path
 import pytest
 
 import whoosh_htmlstrip
-from whoosh_htmlstrip.highlight.cutting import WORD
+from whoosh_htmlstrip.core.highlight.cutting import WORD
 
 SOURCES = sorted(Path(whoosh_htmlstrip.__file__).parent.rglob("*.py"))
 

@@ -7,7 +7,7 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from whoosh_htmlstrip import HTML, UnicodeAnalyzer
-from whoosh_htmlstrip.analysis.filtered import FilteredText
+from whoosh_htmlstrip.core.analysis.filtered import FilteredText
 
 _PIECES = """tide Pool a C ++ # _ . max_depth os.path 2.5 v3.7 1,000 , 🚩 🇩🇪 🇪 Straße é
     ² ¹² ½ ﷺ ёлка ١٢ 12 Hawaiʻi ʼ 灯 台

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from whoosh_htmlstrip.analysis.spelling import respelled
+from whoosh_htmlstrip.core.analysis.spelling import respelled
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from tests.support import run_python
-from whoosh_htmlstrip.analysis.stemming import (
+from whoosh_htmlstrip.core.analysis.stemming import (
     _LANGUAGES,
     language_code,
     snowball_name,

@@ -13,7 +13,7 @@ import pytest
 from tests.sites import skiff
 from tests.sites.skiff import OLD_THEME, TOPICS, page
 from whoosh_htmlstrip.app import create_app
-from whoosh_htmlstrip.sites import survey
+from whoosh_htmlstrip.page_index.sites import survey
 
 WHOLE = "".join(f"<h1>{title}</h1><p>{text}</p>" for title, text in TOPICS.values())
 

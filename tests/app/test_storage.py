@@ -20,8 +20,8 @@ from tests.app.test_upgrade import unpack
 from tests.support import ROOT, files_in
 from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app, files
-from whoosh_htmlstrip.internals import commits
-from whoosh_htmlstrip.store.folder import IndexFolder
+from whoosh_htmlstrip.core.internals import commits
+from whoosh_htmlstrip.page_index.store.folder import IndexFolder
 
 posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
 

@@ -92,6 +92,6 @@ def test_an_upgrade_is_done_once(location, found, caplog):
 
 
 def test_an_upgrade_keeps_pages_that_are_too_large_to_put_today(location, found, monkeypatch):
-    monkeypatch.setattr("whoosh_htmlstrip.store.documents.LARGEST_PAGE_MB", 0)
+    monkeypatch.setattr("whoosh_htmlstrip.page_index.store.documents.LARGEST_PAGE_MB", 0)
     unpack("1.1", location)
     assert found("eels") == ["birds/heron.html"]

@@ -9,8 +9,8 @@ from hypothesis import strategies as st
 from tests.highlight.test_query_highlighter import FILLER, query_of, typed
 from tests.support import index_of, marked_words, search
 from whoosh_htmlstrip import HTML, HTMLHighlighter, snippets, snippets_html
-from whoosh_htmlstrip.highlight import fragment_scores
-from whoosh_htmlstrip.highlight.fragment_scores import Shortlist, weight_score
+from whoosh_htmlstrip.core.highlight import fragment_scores
+from whoosh_htmlstrip.core.highlight.fragment_scores import Shortlist, weight_score
 
 
 def paragraphs(*texts):

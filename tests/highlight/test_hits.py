@@ -6,7 +6,7 @@ from whoosh.filedb.filestore import RamStorage
 from whoosh.query import Or, Term
 
 from whoosh_htmlstrip import HTML, mark_hit, mark_html
-from whoosh_htmlstrip.highlight.value import FieldValue
+from whoosh_htmlstrip.core.highlight.value import FieldValue
 
 
 @pytest.mark.parametrize("order", [1, -1, 3])

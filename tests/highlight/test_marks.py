@@ -11,14 +11,7 @@ from whoosh.query import And, NumericRange, Prefix, Term, TermRange
 
 from tests import invariants, strategies
 from tests.support import hit_for, html_field
-from whoosh_htmlstrip import (
-    HTML,
-    UnicodeAnalyzer,
-    mark_hit,
-    mark_html,
-    mark_spans,
-    strip_html,
-)
+from whoosh_htmlstrip import HTML, UnicodeAnalyzer, mark_hit, mark_html, mark_spans, strip_html
 
 
 @pytest.mark.parametrize(

@@ -10,11 +10,11 @@ from whoosh.fields import TEXT
 
 from tests.support import hit_for, marked_words
 from whoosh_htmlstrip import HTML, HTMLStripCharFilter, Page, mark_hit, mark_html, snippets_html
-from whoosh_htmlstrip.highlight.highlighter import QueryHighlighter
-from whoosh_htmlstrip.highlight.rendering import Origin
-from whoosh_htmlstrip.query.compiled import TypedQuery
-from whoosh_htmlstrip.query.plan import AllOf, AnyOf, Clause, Form, Not, Plan
-from whoosh_htmlstrip.weights import AS_TYPED, OTHER_FORM
+from whoosh_htmlstrip.core.highlight.highlighter import QueryHighlighter
+from whoosh_htmlstrip.core.highlight.rendering import Origin
+from whoosh_htmlstrip.search_box.compiled import TypedQuery
+from whoosh_htmlstrip.search_box.form_weights import AS_TYPED, OTHER_FORM
+from whoosh_htmlstrip.search_box.plan import AllOf, AnyOf, Clause, Form, Not, Plan
 
 SYMBOLS = TEXT(analyzer=HTMLStripCharFilter() | RegexTokenizer(r"%\w"))
 FILLER = "Gulls circle over the harbour while the boats come and go."

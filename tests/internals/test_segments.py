@@ -9,9 +9,9 @@ from whoosh.filedb.filestore import RamStorage
 from whoosh.writing import BufferedWriter
 
 from whoosh_htmlstrip import HTML
-from whoosh_htmlstrip.internals import commits
-from whoosh_htmlstrip.internals.bulk import bulk_writer
-from whoosh_htmlstrip.internals.segments import remembered
+from whoosh_htmlstrip.core.internals import commits
+from whoosh_htmlstrip.core.internals.bulk import bulk_writer
+from whoosh_htmlstrip.core.internals.segments import remembered
 
 SCHEMA = Schema(key=ID(stored=True), tags=KEYWORD, size=NUMERIC, new=BOOLEAN, body=HTML())
 

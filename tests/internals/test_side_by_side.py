@@ -2,7 +2,7 @@ from whoosh.analysis import StemmingAnalyzer
 from whoosh.fields import TEXT
 
 from tests.support import empty_index
-from whoosh_htmlstrip.internals.side_by_side import SideBySide
+from whoosh_htmlstrip.core.internals.side_by_side import SideBySide
 
 
 def index_with(*texts):

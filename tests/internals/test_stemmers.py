@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from whoosh.lang import has_stemmer, languages, stemmer_for_language
 
-from whoosh_htmlstrip.internals.stemmers import whoosh_stem
+from whoosh_htmlstrip.core.internals.stemmers import whoosh_stem
 
 ENDINGS = "a e i u y s n gu gue ement ing ed en heid ul ile ar ás ok ба ть ии ال ة ون ' _ 1 é"
 

@@ -1,7 +1,7 @@
 import pytest
 from whoosh import analysis, highlight
 
-from whoosh_htmlstrip.internals.tokenizing import copy_token, is_query, span_of, tokenize
+from whoosh_htmlstrip.core.internals.tokenizing import copy_token, is_query, span_of, tokenize
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ from whoosh import query as q
 from whoosh.fields import KEYWORD
 
 from tests.support import index_of
-from whoosh_htmlstrip.internals.word_list_reader import WordListReader, term_text
+from whoosh_htmlstrip.core.internals.word_list_reader import WordListReader, term_text
 
 WORDS = ["ebb", "heron", "herons", "tidal", "tide", "tides", "tied", "été"]
 

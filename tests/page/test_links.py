@@ -8,9 +8,9 @@ from hypothesis import strategies as st
 
 from tests import invariants, strategies
 from whoosh_htmlstrip import Page
-from whoosh_htmlstrip.page import finding, parsed
-from whoosh_htmlstrip.page.links import Linker
-from whoosh_htmlstrip.page.runs import Runs
+from whoosh_htmlstrip.core.page import finding, parsed
+from whoosh_htmlstrip.core.page.links import Linker
+from whoosh_htmlstrip.core.page.runs import Runs
 
 
 def fragment(marked, **options):

@@ -6,8 +6,8 @@ import pytest
 
 from tests.support import ROOT, hit_for
 from whoosh_htmlstrip import HTML, Page, mark_hit, snippets, strip_html
-from whoosh_htmlstrip.page import parsed, tree
-from whoosh_htmlstrip.scan import scanner
+from whoosh_htmlstrip.core.page import parsed, tree
+from whoosh_htmlstrip.core.scan import scanner
 
 SOURCE = "<nav>Home</nav><DIV ID=a class='x &amp; y' id=b hidden>Low\n <b>tide</b></div>"
 

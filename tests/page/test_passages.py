@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from tests import invariants, strategies
 from tests.support import ROOT
 from whoosh_htmlstrip import Page, Passage
-from whoosh_htmlstrip.page.links import Linker
-from whoosh_htmlstrip.page.passages import passages_of
+from whoosh_htmlstrip.core.page.links import Linker
+from whoosh_htmlstrip.core.page.passages import passages_of
 
 
 def texts(source, maxchars=1200, **options):

@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from tests import invariants, strategies
 from tests.support import ROOT, text_of
 from whoosh_htmlstrip import Page
-from whoosh_htmlstrip.scan.elements import VOID
+from whoosh_htmlstrip.core.scan.elements import VOID
 
 
 def paths(source, **options):

@@ -1,6 +1,6 @@
 import pytest
 
-from whoosh_htmlstrip.page.sentences import sentence_starts
+from whoosh_htmlstrip.core.page.sentences import sentence_starts
 
 
 @pytest.mark.parametrize(

@@ -8,7 +8,7 @@ import pytest
 from whoosh import fields
 
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.query.plan import AllOf, Clause, Not, any_of
+from whoosh_htmlstrip.search_box.plan import AllOf, Clause, Not, any_of
 
 
 def described(condition):

@@ -16,7 +16,7 @@ from whoosh.query.qcolumns import ColumnQuery
 from whoosh.scoring import TF_IDF
 
 from whoosh_htmlstrip import HTMLSearcher, PageIndex, SearchBoxParser
-from whoosh_htmlstrip.query.filtering import documents_matching
+from whoosh_htmlstrip.search_box.filtering import documents_matching
 
 FILTERS = int(os.environ.get("RANDOM_FILTERS", "150"))
 """For each index."""

@@ -7,9 +7,9 @@ from whoosh.support.levenshtein import damerau_levenshtein
 
 from tests.support import index_of
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.query import budget, languages, postings, term_list
-from whoosh_htmlstrip.query.corpus import Corpus
-from whoosh_htmlstrip.query.term_list import TermList
+from whoosh_htmlstrip.search_box import budget, languages, postings, term_list
+from whoosh_htmlstrip.search_box.corpus import Corpus
+from whoosh_htmlstrip.search_box.term_list import TermList
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ import pytest
 from whoosh.query import NullQuery
 
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.query.operators import LONGEST_TEXT
+from whoosh_htmlstrip.search_box.operators import LONGEST_TEXT
 
 BIRDS = {
     "both": "A heron, not egret.<p>Curlew or heron at low tide.",

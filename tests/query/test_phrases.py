@@ -8,11 +8,11 @@ from hypothesis import strategies as st
 
 from tests.support import empty_index, index_of
 from whoosh_htmlstrip import HTML
-from whoosh_htmlstrip.query import corpus
-from whoosh_htmlstrip.query.corpus import Corpus, idf
-from whoosh_htmlstrip.query.phrases import on_phrase, position_set
-from whoosh_htmlstrip.query.plan import Form
-from whoosh_htmlstrip.weights import AS_TYPED, OTHER_FORM
+from whoosh_htmlstrip.core.phrases import on_phrase, position_set
+from whoosh_htmlstrip.search_box import corpus
+from whoosh_htmlstrip.search_box.corpus import Corpus, idf
+from whoosh_htmlstrip.search_box.form_weights import AS_TYPED, OTHER_FORM
+from whoosh_htmlstrip.search_box.plan import Form
 
 
 def every_row(slots, slop):

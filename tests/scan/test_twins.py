@@ -11,7 +11,8 @@ import pytest
 from hypothesis import given, settings
 
 from tests import invariants, strategies
-from whoosh_htmlstrip import SCANNER, Page, strip_html, twins
+from whoosh_htmlstrip import SCANNER, Page, strip_html
+from whoosh_htmlstrip.core import twins
 
 needs_c = pytest.mark.skipif(SCANNER != "c", reason="the C scanner is not in use")
 EVERY_PIECE = "".join(f"{piece}</script></style>-->" for piece in strategies.PIECES)

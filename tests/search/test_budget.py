@@ -11,7 +11,7 @@ from whoosh.filedb.filestore import RamStorage
 
 from tests.steps import Meter
 from whoosh_htmlstrip import HTML, HTMLSearcher, PageIndex
-from whoosh_htmlstrip.query import budget
+from whoosh_htmlstrip.search_box import budget
 
 WORDS = sorted({"".join(random.Random(n).choices("aeinrstlo", k=3 + n % 6)) for n in range(9000)})
 random.Random(0).shuffle(WORDS)

@@ -5,7 +5,7 @@ import pytest
 from tests.models import MEAN, write_model
 from tests.support import run_python
 from whoosh_htmlstrip import ModelProblem
-from whoosh_htmlstrip.search.choosing import ModelChooser
+from whoosh_htmlstrip.page_index.search.choosing import ModelChooser
 
 POOLING, USAGE = "1_Pooling/config.json", "config_sentence_transformers.json"
 
@@ -136,12 +136,12 @@ def test_a_folder_that_is_not_whole_is_named(tmp_path, file):
 
 
 def test_the_runtime_is_imported_with_its_telemetry_off(monkeypatch):
-    pytest.importorskip("whoosh_htmlstrip.meaning.encoder")
+    pytest.importorskip("whoosh_htmlstrip.page_index.meaning.encoder")
     monkeypatch.delenv("ORT_DISABLE_TELEMETRY")
     program = """import os, sys
 def watch(event, arguments):
     if event == "import" and arguments[0] == "onnxruntime":
         print(os.environ["ORT_DISABLE_TELEMETRY"])
 sys.addaudithook(watch)
-import whoosh_htmlstrip.meaning.loading"""
+import whoosh_htmlstrip.page_index.meaning.loading"""
     assert run_python("-c", program) == "1\n"

@@ -8,9 +8,9 @@ import pytest
 from tests.models import MEAN, WORDS, Hub, write_model
 from tests.support import files_in
 from whoosh_htmlstrip import DamagedIndex, ModelProblem, PageIndex
-from whoosh_htmlstrip.search.choosing import ModelChooser
-from whoosh_htmlstrip.store.models import ModelFiles
-from whoosh_htmlstrip.store.record import Record
+from whoosh_htmlstrip.page_index.search.choosing import ModelChooser
+from whoosh_htmlstrip.page_index.store.models import ModelFiles
+from whoosh_htmlstrip.page_index.store.record import Record
 
 USAGE = "config_sentence_transformers.json"
 NAME = "maker/model"
@@ -65,7 +65,7 @@ def test_a_download_that_fails_is_named_and_leaves_nothing(folder, hub, monkeypa
     with pytest.raises(ModelProblem, match=r"'no/such' from the hub .404.; check its name"):
         PageIndex(folder, meaning="no/such")
     hub.publish(NAME)
-    monkeypatch.setattr("whoosh_htmlstrip.meaning.hub.hf_hub_download", drop)
+    monkeypatch.setattr("whoosh_htmlstrip.page_index.meaning.hub.hf_hub_download", drop)
     with pytest.raises(ModelProblem, match="peer closed connection"):
         PageIndex(folder, meaning=NAME)
     (hub.models / NAME / "onnx/model.onnx").unlink()

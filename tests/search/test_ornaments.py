@@ -3,7 +3,7 @@ from hypothesis import given
 
 from tests import strategies
 from whoosh_htmlstrip import Page, strip_html
-from whoosh_htmlstrip.store.ornaments import without_ornaments
+from whoosh_htmlstrip.page_index.store.ornaments import without_ornaments
 
 PERMALINKS = [
     "<h2>Fees<a href=#f>&para;</a></h2>",

@@ -2,7 +2,7 @@
 
 import pytest
 
-from whoosh_htmlstrip.weights import BM25
+from whoosh_htmlstrip.page_index.weights import BM25
 
 
 @pytest.fixture

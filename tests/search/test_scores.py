@@ -4,8 +4,8 @@ from math import log
 
 import pytest
 
-from whoosh_htmlstrip import weights
-from whoosh_htmlstrip.weights import BM25
+from whoosh_htmlstrip.page_index import weights
+from whoosh_htmlstrip.page_index.weights import BM25
 
 IN_PARTS = "SECTION HEADING ANCHOR DEFINED_TERM TITLE OPENING WHOLE_PAGE STOP_WORD_IN_HEADING"
 BONUSES = "MANY_SECTIONS SAME_TITLE SAME_HEADING SAME_ANCHOR LINKED_TO"
@@ -98,7 +98,7 @@ def test_the_bonuses_of_a_section_add_up(score, href, links):
 
 
 def test_only_the_leading_names_get_a_bonus(pages, put, monkeypatch):
-    monkeypatch.setattr("whoosh_htmlstrip.search.names._NAMES_COMPARED", 1)
+    monkeypatch.setattr("whoosh_htmlstrip.page_index.search.names._NAMES_COMPARED", 1)
     put(
         a="<title>Heron</title><h2>Heron</h2>heron heron",
         b="<title>Heron</title><h2>Heron</h2>heron heron heron",

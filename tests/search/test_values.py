@@ -14,7 +14,7 @@ from whoosh.columns import NumericColumn
 from whoosh.query import And, DateRange, Term
 
 from whoosh_htmlstrip import PageIndex
-from whoosh_htmlstrip.store import upgrades
+from whoosh_htmlstrip.page_index.store import upgrades
 
 TOKYO = timezone(timedelta(hours=9))
 MORNING = datetime(2024, 5, 1, 8, tzinfo=TOKYO)

@@ -14,7 +14,7 @@ from whoosh.fields import DATETIME, ID, KEYWORD, NUMERIC, STORED, TEXT, Schema
 
 from tests.support import ROOT, files_in
 from whoosh_htmlstrip import DamagedIndex, IndexProblem, LaterIndex, OtherIndex, PageIndex
-from whoosh_htmlstrip.store import building, writer
+from whoosh_htmlstrip.page_index.store import building, writer
 
 
 def segment_sizes(folder):
@@ -63,7 +63,7 @@ def test_a_killed_writer_leaves_the_last_commit(pages, put, found, folder):
     put(a="heron")
     program = f"""import os
 from whoosh_htmlstrip import PageIndex
-from whoosh_htmlstrip.internals import commits
+from whoosh_htmlstrip.core.internals import commits
 commits.commit = lambda *arguments: os._exit(9)
 with PageIndex({str(folder)!r}).writer() as writer:
     writer.put("a", "egret")"""
@@ -136,7 +136,7 @@ def test_a_folder_that_cannot_be_read_is_not_called_empty(pages, monkeypatch):
 def test_a_bad_page_is_named_and_loses_no_other(
     folder, monkeypatch, arguments, values, error, message
 ):
-    monkeypatch.setattr("whoosh_htmlstrip.store.documents.LARGEST_PAGE_MB", 20 / 2**20)
+    monkeypatch.setattr("whoosh_htmlstrip.page_index.store.documents.LARGEST_PAGE_MB", 20 / 2**20)
     fields = {"kind": ID, "price": NUMERIC, "more": STORED, "day": DATETIME}
     with PageIndex(folder, fields=fields) as pages:
         with pages.writer() as changes:
@@ -342,7 +342,9 @@ def test_an_index_of_a_later_release_is_refused_and_left_alone(folder, monkeypat
     with monkeypatch.context() as patch:
         field = type("Later", (ID,), {"__module__": "whoosh_htmlstrip"})
         patch.setattr("whoosh_htmlstrip.Later", field, raising=False)
-        patch.setattr("whoosh_htmlstrip.store.record.FORMAT", 99 if how == "number" else 3)
+        patch.setattr(
+            "whoosh_htmlstrip.page_index.store.record.FORMAT", 99 if how == "number" else 3
+        )
         PageIndex(folder, create=False).rewriter(
             fields={"kind": field} if how == "class" else {}
         ).commit()

@@ -5,8 +5,8 @@ import random
 import pytest
 
 from whoosh_htmlstrip import Page, furniture_selector
-from whoosh_htmlstrip.sites.survey import survey
-from whoosh_htmlstrip.store.documents import words_of
+from whoosh_htmlstrip.page_index.sites.survey import survey
+from whoosh_htmlstrip.page_index.store.documents import words_of
 
 MENU_LINKS = "".join(f"<li><a href=/m{n}.html>Menu{n}</a>" for n in range(4))
 MENUS = [

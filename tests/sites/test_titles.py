@@ -1,6 +1,6 @@
 import pytest
 
-from whoosh_htmlstrip.sites.titles import Headline, site_names, without_affix
+from whoosh_htmlstrip.page_index.sites.titles import Headline, site_names, without_affix
 
 TOPICS = ["Tides", "csv — Reading files", "E-mail", "Boats"]
 

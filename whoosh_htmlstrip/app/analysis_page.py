@@ -7,16 +7,17 @@ from typing import NamedTuple
 from flask import render_template, request
 from werkzeug.exceptions import RequestEntityTooLarge
 
+from whoosh_htmlstrip.core.folding import HANGUL, UNSPACED, shape_of
+from whoosh_htmlstrip.core.page.outline import TITLES
+from whoosh_htmlstrip.core.page.spacing import collapsed
+from whoosh_htmlstrip.page_index.sites.linked_pages import LinkedPages
+from whoosh_htmlstrip.page_index.sites.runs_of_text import SitePage
+from whoosh_htmlstrip.page_index.sites.template import Region, Template
+from whoosh_htmlstrip.page_index.sites.titles import without_affix
+from whoosh_htmlstrip.page_index.store.documents import title_of, words_of
+from whoosh_htmlstrip.page_index.store.inspection import Analysis
+
 from .. import Page, PageIndex
-from ..folding import HANGUL, UNSPACED, shape_of
-from ..page.outline import TITLES
-from ..page.spacing import collapsed
-from ..sites.linked_pages import LinkedPages
-from ..sites.runs_of_text import SitePage
-from ..sites.template import Region, Template
-from ..sites.titles import without_affix
-from ..store.documents import title_of, words_of
-from ..store.inspection import Analysis
 from .site import META, Site
 from .unlisted import NOINDEX, OUTSIDE, REDIRECT, why_unlisted
 

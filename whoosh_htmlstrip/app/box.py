@@ -6,8 +6,9 @@ from typing import Any
 
 from flask import request
 
+from whoosh_htmlstrip.core.analysis.stemming import primary_subtag
+
 from .. import PageIndex, Result, Snippet
-from ..analysis.stemming import primary_subtag
 from .results_page import LANG, Asked, shown_snippets, url_of
 
 _RESULTS = 6

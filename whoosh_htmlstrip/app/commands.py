@@ -11,8 +11,9 @@ from typing import Any
 import click
 from pathspec import GitIgnoreSpec
 
+from whoosh_htmlstrip.core.page.options import check_selector
+
 from .. import IndexProblem, PageIndex, Snippet
-from ..page.options import check_selector
 from . import indexing, messages
 from .addresses import checked_base_url
 from .files import Unreadable

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
 
-from ..store.documents import LARGEST_PAGE_MB, is_too_large
+from whoosh_htmlstrip.page_index.store.documents import LARGEST_PAGE_MB, is_too_large
 
 SUFFIXES = (".html", ".htm", ".xhtml")
 

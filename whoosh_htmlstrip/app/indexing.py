@@ -16,8 +16,10 @@ from typing import Any, NamedTuple
 import click
 from pathspec import GitIgnoreSpec
 
-from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWriter, weights
-from ..sites.survey import Finding, survey
+from whoosh_htmlstrip.page_index import weights
+from whoosh_htmlstrip.page_index.sites.survey import Finding, survey
+
+from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWriter
 from . import files, unlisted
 from .bars import Bars
 from .site import AUTO, FIELDS, FLAGS, META, TOP_FOLDER, Site

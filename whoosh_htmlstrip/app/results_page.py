@@ -9,9 +9,10 @@ from urllib.parse import urlencode
 from flask import Response, current_app, g, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from whoosh_htmlstrip.page_index.store import values
+from whoosh_htmlstrip.page_index.store.documents import is_countable
+
 from .. import PageIndex, Result, Results, Snippet
-from ..store import values
-from ..store.documents import is_countable
 from . import messages, viewer
 from .addresses import published_url
 from .site import TOP_FOLDER, Site

@@ -9,7 +9,9 @@ from typing import Any
 
 from whoosh.fields import ID, TEXT
 
-from .. import PageIndex, UnicodeAnalyzer, weights
+from whoosh_htmlstrip.page_index import weights
+
+from .. import PageIndex, UnicodeAnalyzer
 
 AUTO = "auto"
 TOP_FOLDER = "folder"

@@ -7,9 +7,10 @@ that may have such a tag is parsed, and only as far as that tag.
 import re
 from urllib.parse import unquote
 
+from whoosh_htmlstrip.page_index.sites.versions import split_version
+from whoosh_htmlstrip.page_index.store import documents
+
 from .. import Page
-from ..sites.versions import split_version
-from ..store import documents
 from .site import AUTO, Site
 
 NOINDEX = "noindex"

@@ -14,8 +14,9 @@ from urllib.parse import quote, urlencode
 from flask import Response, abort, current_app, redirect, request, send_file, url_for
 from flask.typing import ResponseReturnValue
 
+from whoosh_htmlstrip.core.page.outline import HEADINGS
+
 from .. import Page, PageIndex, Snippet
-from ..page.outline import HEADINGS
 from .addresses import without_index
 from .files import SUFFIXES, Unreadable, is_hidden, is_page_name, read_page, real_path
 from .site import Site

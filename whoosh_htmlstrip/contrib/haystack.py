@@ -20,10 +20,11 @@ from haystack.constants import DJANGO_CT, DJANGO_ID
 from haystack.models import SearchResult
 from whoosh.fields import KEYWORD, NGRAM, TEXT
 
+from whoosh_htmlstrip.core.analysis.chain import needs_phrases
+from whoosh_htmlstrip.core.analysis.htmlstrip import strippers_of
+from whoosh_htmlstrip.search_box.synonyms import synonyms_in
+
 from .. import HTMLHighlighter, HTMLSearcher, SafeHTML, snippets
-from ..analysis.chain import needs_phrases
-from ..analysis.htmlstrip import strippers_of
-from ..query.synonyms import synonyms_in
 from .haystack_analyzers import as_indexed, html_analyzers, is_ours, with_char_filters, with_ngrams
 from .haystack_highlighting import HTMLTagHighlighter, requested_tags, with_tags
 from .haystack_search_box import SearchBoxPlugin, SearchBoxQuery, correction, packed, unpacked

@@ -14,9 +14,10 @@ from django.core.exceptions import ImproperlyConfigured  # type: ignore[import-u
 from whoosh.analysis import NgramFilter, NgramTokenizer, StopFilter
 from whoosh.analysis.analyzers import CompositeAnalyzer
 
+from whoosh_htmlstrip.core.analysis.chain import token_steps
+from whoosh_htmlstrip.core.analysis.htmlstrip import strippers_of
+
 from .. import CharFilterAnalyzer, SafeStemFilter, UnicodeAnalyzer
-from ..analysis.chain import token_steps
-from ..analysis.htmlstrip import strippers_of
 
 
 def is_ours(analyzer: Any) -> bool:

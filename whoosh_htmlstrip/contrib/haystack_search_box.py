@@ -16,9 +16,10 @@ from haystack.inputs import AutoQuery, Raw
 from whoosh.qparser import TaggingPlugin, syntax
 from whoosh.query import NullQuery, Term, WrappingQuery
 
+from whoosh_htmlstrip.search_box.compiled import ScoredMatcher
+from whoosh_htmlstrip.search_box.filtering import documents_matching
+
 from .. import SearchBoxParser
-from ..query.compiled import ScoredMatcher
-from ..query.filtering import documents_matching
 
 # Haystack quotes a word with "~" in it, so no value of another filter is taken for packed text.
 _PACKED = re.compile("<~(?P<digits>(?:[0-9a-f]{2})+)~>")

@@ -1,0 +1,191 @@
+"""`Page` and the functions that strip: the public face of this package.
+
+A page is scanned once, when it is made. All else is worked out when it is first asked for, from the
+`ParsedPage` that `Page` extends, so `strip_html` pays for no structure. The methods here check
+their arguments and hand over to the module that has the subject.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from typing import Unpack
+
+from ..lazy import lazy
+from ..offsets import MappedText, Span, map_alone
+from ..scan.scanner import scan
+from .links import Linker
+from .matching import descendants, select
+from .nesting import NONE
+from .options import Options, StripOptions, check_count, check_range, check_selector, require_text
+from .outline import HEADINGS, TITLES, Outline
+from .parsed import ParsedPage
+from .passages import Passage, passages_of
+from .quotations import Quotations
+from .removals import INERT_TEMPLATE
+from .rules import rules_for
+from .sections import Section, sections_of
+from .spacing import VISIBLE, collapsed
+
+
+class Page(ParsedPage):
+    """Stripped HTML that knows its structure. It takes the options of `strip_html`.
+
+    >>> page = Page("<title>Tides</title><h2 id=low>Low water</h2><p>At <b>noon</b>")
+    >>> page.title, [element.text for element in page.select("h2 + p > b")]
+    ('Tides', ['noon'])
+    >>> [(section.anchor, section.text) for section in page.sections()]
+    [('low', 'Low water At noon')]
+    """
+
+    def __init__(self, source: str, **options: Unpack[StripOptions]) -> None:
+        self._read(source, Options.checked(options))
+
+    def select(self, selector: str) -> list[Element]:
+        """The elements that match, in order. Those that the options drop have no text."""
+        return list(self._elements(check_selector("selector", selector)))
+
+    def sections(self, at: str = HEADINGS) -> list[Section]:
+        """The text, cut at each element that matches `at`. Each word is in one section."""
+        return list(sections_of(self, check_selector("at", at)))
+
+    def passages(self, maxchars: int = 1200) -> list[Passage]:
+        """The sections' text, once and in order, in pieces of up to `maxchars` characters.
+
+        >>> page = Page("<h1 id=t>Tides</h1><p>Low at noon.<ul><li>Boots<li>Map</ul>")
+        >>> [passage.text for passage in page.passages(maxchars=20)]
+        ['Tides\\nLow at noon.', 'Boots\\nMap']
+        """
+        check_count("maxchars", maxchars)
+        return list(passages_of(self, maxchars, lambda *place: self._linker.fragment(*place)))
+
+    def fragment(self, start: int, end: int) -> str:
+        """A URL fragment that makes a browser scroll to the text of this source, and mark it.
+
+        >>> Page("<h1 id=t>Tides</h1><p>Low tide, high tide").fragment(37, 41)
+        '#t:~:text=high-,tide'
+        """
+        check_range(start, end, self.source, "the source")
+        if first := VISIBLE.search(self.text, *self.text_span(start, end)):
+            heading = self._outline.heading_at(self.source_span(*first.span())[0])
+        else:
+            heading = self._outline.heading_at(start)
+        anchor = None if heading == NONE else self._outline.anchor(heading)
+        return self._linker.fragment(start, end, anchor)
+
+    def locate(self, quote: str) -> list[Span]:
+        """The spans of the source where a quotation stands, in order.
+
+        Its white space, case, quotes and dashes may differ from the page's.
+
+        >>> Page("<p>It&rsquo;s <b>low</b> tide").locate("it's  LOW")
+        [(3, 20)]
+        """
+        return self._quotations.spans_of(require_text(quote))
+
+    @lazy
+    def title(self) -> str | None:
+        """The document's title, even if the selectors drop it; else the first `h1` that is left."""
+        for element in self._elements(TITLES):
+            written = self.source[slice(*element.source_span)]
+            as_a_browser = rules_for(Options(bare_entities=self.rules.options.bare_entities))
+            if title := collapsed(scan(written, as_a_browser.tables)[0].text):
+                return title
+        return self.as_shown()._first_text("h1")
+
+    @property
+    def lang(self) -> str | None:
+        """The root element's language."""
+        root = self.tree.attributes(0)
+        return (root.get("lang") or root.get("xml:lang", "")).strip() or None
+
+    def meta(self, name: str) -> str | None:
+        """The content of the first `meta` with this `name` or `property`, in any case."""
+        wanted = require_text(name).casefold()
+        for attrs in (element.attrs for element in self._elements("meta[content]")):
+            if wanted in (
+                attrs[key].strip().casefold() for key in attrs.keys() & {"name", "property"}
+            ):
+                return attrs["content"]
+        return None
+
+    @lazy
+    def _outline(self) -> Outline:
+        return Outline(self)
+
+    @lazy
+    def _linker(self) -> Linker:
+        return Linker(self)
+
+    @lazy
+    def _quotations(self) -> Quotations:
+        return Quotations(self.as_shown())
+
+    def _elements(self, selector: str) -> Iterator[Element]:
+        tree = self.tree
+        found = select(tree, selector) & ~descendants(tree, select(tree, INERT_TEMPLATE))
+        return (Element(self, number) for number in tree.members(found))
+
+    def _first_text(self, selector: str) -> str | None:
+        blank_until = 0
+        for element in self._elements(selector):
+            start, end = self.text_span(*element.source_span)
+            if VISIBLE.search(self.text, max(start, blank_until), end):
+                return element.text
+            blank_until = max(blank_until, end)
+        return None
+
+
+@dataclass(frozen=True, slots=True, repr=False)
+class Element:
+    """An element of a page, from `Page.select`."""
+
+    _page: Page
+    _number: int
+
+    @property
+    def name(self) -> str:
+        """In lower case."""
+        return self._page.tree.name(self._number)
+
+    @property
+    def attrs(self) -> dict[str, str]:
+        """Names in lower case, and values with their references decoded."""
+        return self._page.tree.attributes(self._number)
+
+    @property
+    def text(self) -> str:
+        """Its part of the page's text, with white space collapsed."""
+        return collapsed(self._page.text[slice(*self._page.text_span(*self.source_span))])
+
+    @property
+    def source_span(self) -> Span:
+        """Where it lies in the source, with its tags."""
+        return self._page.tree.span(self._number)
+
+    @property
+    def parent(self) -> Element | None:
+        parent = self._page.tree.columns.parents[self._number]
+        return None if parent == NONE else Element(self._page, parent)
+
+    def __repr__(self) -> str:
+        return "<Element {} at {}:{}>".format(self.name, *self.source_span)
+
+
+def strip_html(source: str, **options: Unpack[StripOptions]) -> MappedText:
+    """The text of some HTML, with a map back to it. `StripOptions` lists the keywords.
+
+    >>> page = strip_html("M&eacute;xico")
+    >>> page.text, page.source_span(0, 6)
+    ('México', (0, 13))
+    """
+    return map_alone(Page(source, **options))
+
+
+def element_text(source: str, selector: str, **options: Unpack[StripOptions]) -> str | None:
+    """The text of the first matching element that has any, with white space collapsed.
+
+    >>> element_text("<title>Tides &amp; weather</title><p>Low water at noon", "title")
+    'Tides & weather'
+    """
+    return Page(source, **options)._first_text(check_selector("selector", selector))

@@ -1,0 +1,337 @@
+"""The index's folder: reading its last commit, and changing it all at once or not at all.
+
+Opening an index takes longer than a search, so a snapshot is kept until another commit replaces it.
+A Whoosh searcher is for one thread, so threads take turns with it. The folder may hold a user's own
+files, and nothing is ever removed but a segment, a table of contents or a subfolder of ours.
+"""
+
+import errno
+import math
+import os
+import re
+import secrets
+import shutil
+import threading
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, suppress
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from whoosh.filedb.filestore import FileStorage
+from whoosh.util.filelock import try_for
+
+from whoosh_htmlstrip.core.internals import commits
+
+from .building import segments_in
+from .models import MODEL_FOLDER, ModelFiles, is_whole
+from .problems import (
+    DamagedIndex,
+    IndexLocked,
+    IndexProblem,
+    LaterIndex,
+    ModelProblem,
+    NoIndex,
+    OtherIndex,
+)
+from .record import FORMAT, Record
+from .snapshot import Snapshot
+from .upgrades import format_of, record_of
+
+_SCRATCH = re.compile(r"MAIN-[0-9a-f]{32}\.building")
+_SECONDS_BETWEEN_TRIES = 0.02
+_SIGNS_OF_DAMAGE = None, errno.ENOENT, errno.EINVAL
+"""A missing file, or an offset that is none. Any other error of the system is not the index's."""
+
+_locks: dict[tuple[threading.Thread, Path], Any] = {}
+"""This process's, by who holds or awaits each. A thread must not wait for itself."""
+
+
+def _forget_locks() -> None:
+    """A forked child shares its parent's locks, and would hold them after the parent has died."""
+    while _locks:
+        commits.forget_lock(_locks.popitem()[1])
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_forget_locks)
+
+
+@dataclass
+class _Opened:
+    """What one process holds open."""
+
+    turn: threading.RLock = field(default_factory=threading.RLock)
+    snapshot: Snapshot | None = None
+    version: object = None
+
+
+class IndexFolder:
+    """It touches the folder only when asked, and reading never creates an index."""
+
+    def __init__(self, folder: str | os.PathLike[str]) -> None:
+        self.name = Path(folder)
+        self.place = self.name.absolute()  # The program may change its directory.
+        self._by_process: dict[int, _Opened] = {}
+
+    @property
+    def _opened(self) -> _Opened:
+        """A forked process can't use its parent's: the lock may be held, and files are shared."""
+        return self._by_process.setdefault(os.getpid(), _Opened())
+
+    def exists(self) -> bool:
+        return bool(self._last_version())
+
+    def create(self, record: Record) -> None:
+        """Make an empty index, unless there is one."""
+        if not self.exists():
+            with self.locked(math.inf):
+                if not self.exists():  # Else another process was first.
+                    with self.scratch() as scratch:
+                        self.commit(scratch, record, kept=[], check=lambda: None)
+
+    @contextmanager
+    def snapshot(self) -> Iterator[Snapshot]:
+        """The last commit, for this thread alone until the block ends."""
+        opened = self._opened
+        with opened.turn:
+            version = self._last_version()
+            if opened.snapshot is None or version != opened.version:
+                try:  # The old one is still open, so what is known of its segments carries over.
+                    fresh = self._open()
+                finally:
+                    self.close()
+                opened.snapshot, opened.version = fresh, version
+            try:
+                yield opened.snapshot
+            except (IndexProblem, MemoryError):
+                raise
+            except Exception:  # Whoosh has no one error for damage, and this may be a bug instead.
+                self.check()
+                raise
+
+    def close(self) -> None:
+        opened = self._opened
+        with opened.turn:
+            if opened.snapshot:
+                opened.snapshot.searcher.close()
+            opened.snapshot = None
+
+    def check(self) -> None:
+        """Raise `DamagedIndex` unless each segment is as we wrote it. It reads them all."""
+        with self._reading(), suppress(FileNotFoundError):  # A later commit has dropped a file.
+            for segment in self._segments():
+                expected = getattr(segment, "checksum", None)  # Stock Whoosh writes none.
+                if expected not in (None, _checksum(self.place / commits.file_of(segment))):
+                    raise self._damaged()
+
+    @contextmanager
+    def locked(self, timeout: float) -> Iterator[None]:
+        """Keep other writers out, those of stock Whoosh too."""
+        holder = threading.current_thread(), self.place.resolve()
+        if holder in _locks:
+            raise IndexLocked(
+                f"this thread is writing to {self.name} already; end that writer first"
+            )
+        with ExitStack() as held:
+            held.callback(_locks.pop, holder, None)
+            with self._writing():
+                self.place.mkdir(parents=True, exist_ok=True)
+                lock = _locks[holder] = FileStorage(str(self.place)).lock(commits.LOCK_FILE)
+                if not try_for(lock.acquire, timeout, _SECONDS_BETWEEN_TRIES):
+                    raise IndexLocked(
+                        f"another process is writing to {self.name}, or another thread"
+                    )
+            held.callback(self._unlock, lock)
+            yield
+
+    def _unlock(self, lock: Any) -> None:
+        if lock not in list(_locks.values()):  # We are a forked child, and it is our parent's.
+            return
+        with suppress(OSError, IndexProblem):
+            if not self.exists():  # A first run that fails leaves nothing.
+                (self.place / commits.LOCK_FILE).unlink()
+        lock.release()
+
+    @contextmanager
+    def scratch(self) -> Iterator[Path]:
+        """A folder to build in, while locked. Nothing stays of it that `commit` has not taken."""
+        scratch = self.place / f"MAIN-{secrets.token_hex(16)}.building"
+        with self._writing():
+            self._tidy()  # After a writer that was killed.
+            try:
+                scratch.mkdir()
+                yield scratch
+            finally:
+                self._tidy()
+
+    def commit(
+        self, scratch: Path, record: Record, kept: list[Any], check: Callable[[], None]
+    ) -> None:
+        """Make the index of the kept segments, and those of the indexes in `scratch`.
+
+        :param check: is called at the last moment, and may raise to stop the commit.
+        """
+        segments = list(kept)
+        for file, segment in segments_in(scratch):
+            segment.checksum = _checksum(file)
+            commits.move_durably(file, self.place)
+            segments.append(segment)
+        check()
+        if not all((self.place / commits.file_of(segment)).exists() for segment in segments):
+            raise self._damaged()
+        commits.commit(self.place, record.as_schema(), segments, scratch)
+
+    def has_model(self, files: ModelFiles) -> bool:
+        """Return whether the index has a whole copy of a model's files."""
+        copy = self.place / files.copy_name
+        with self._reading():
+            return files.folder.resolve() == copy.resolve() or is_whole(copy)
+
+    def copy_model(self, files: ModelFiles, scratch: Path) -> None:
+        """Put a copy of a model's files in place, for the coming commit to name."""
+        copy, staged = self.place / files.copy_name, scratch / files.copy_name
+        for name in files.names:
+            (staged / name).parent.mkdir(parents=True, exist_ok=True)
+            file = shutil.copyfile(files.folder / name, scratch / Path(name).name)
+            commits.move_durably(file, (staged / name).parent)
+        if not is_whole(staged):
+            raise ModelProblem(f"the model in {files.folder} changed while it was copied")
+        if copy.exists():
+            shutil.rmtree(copy)
+        staged.rename(copy)
+
+    def check_model(self, copy_name: str) -> None:
+        """Raise `DamagedIndex` unless the copy of the model is as we wrote it."""
+        with self._reading():
+            if not is_whole(self.place / copy_name):
+                raise DamagedIndex(f"the index in {self.name} is damaged: its model is not whole")
+
+    def pinned(self) -> "IndexFolder":
+        """Return the folder that this one is now, wherever a link to it may lead later."""
+        pinned = IndexFolder(self.name)
+        pinned.place = self.place.resolve()
+        return pinned
+
+    def last_commit(self) -> bytes:
+        """Return the table of contents. It is empty if there is no index."""
+        with self._reading(), suppress(FileNotFoundError):
+            table = commits.last_table(self.place)
+            return table.read_bytes() if table else b""
+        return b""
+
+    def record(self) -> Record:
+        """Return the record of the last commit. It can be read even if segments are damaged."""
+        schema = self._read(lambda index: index.schema)
+        if (number := format_of(schema)) is None:
+            raise OtherIndex(f"the index in {self.name} is another program's")
+        if number > FORMAT:
+            raise self._later()
+        return record_of(schema, leaves=[])
+
+    def open_searcher(self) -> Any:
+        """A Whoosh searcher of the last commit, whatever program wrote it."""
+        return self._read(lambda index: index.searcher())
+
+    def _read(self, read: Callable[[Any], Any]) -> Any:
+        while version := self._last_version():
+            try:
+                with self._reading():
+                    return read(self._open_index())
+            except (IndexProblem, MemoryError):
+                raise
+            except Exception as error:  # Unpickling damaged bytes can raise anything.
+                if self._last_version() == version:  # Else a commit took the files as we read.
+                    raise self._damaged() from error
+        raise NoIndex(f"there is no index in {self.name}")
+
+    def _open_index(self) -> Any:
+        try:
+            return commits.open_last(self.place)
+        except (ImportError, AttributeError) as error:  # Its schema names a class that we lack.
+            if "whoosh_htmlstrip" in str(error):
+                raise self._later() from error
+            raise OtherIndex(f"the index in {self.name} is another program's: {error}") from error
+
+    def _open(self) -> Snapshot:
+        self.record()  # Another program's index is not ours to call damaged.
+        searcher = self.open_searcher()
+        with ExitStack() as cleanup:
+            cleanup.callback(searcher.close)
+            try:
+                snapshot = Snapshot(searcher)
+            except Exception:  # As in `snapshot`.
+                self.check()
+                raise
+            cleanup.pop_all()
+        return snapshot
+
+    def _last_version(self) -> tuple[object, ...]:
+        """Return what tells cheaply that a snapshot may be out of date."""
+        with self._reading():
+            while table := commits.last_table(self.place):
+                with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
+                    status = table.stat()
+                    return table, status.st_ino, status.st_mtime_ns, status.st_ctime_ns
+                if table.is_symlink():
+                    raise self._damaged()
+        return ()
+
+    def _segments(self) -> list[Any]:
+        with self.open_searcher() as searcher:
+            leaves = searcher.reader().leaf_readers()
+            return [leaf.segment() for leaf, _ in leaves if leaf.doc_count_all()]
+
+    def _tidy(self) -> None:
+        unused = [path for path in self.place.iterdir() if _SCRATCH.fullmatch(path.name)]
+        with suppress(DamagedIndex):  # Then we can't tell which files are in use.
+            unused += commits.unused_files(self.place, self._segments() if self.exists() else [])
+            unused += self._unused_models()
+        for path in unused:
+            with suppress(OSError):  # On Windows a search may have it open.
+                if _SCRATCH.fullmatch(path.name) or MODEL_FOLDER.fullmatch(path.name):
+                    shutil.rmtree(path)
+                else:
+                    path.unlink()
+
+    def _unused_models(self) -> list[Path]:
+        copies = [path for path in self.place.iterdir() if MODEL_FOLDER.fullmatch(path.name)]
+        model = self.record().model if copies and self.exists() else None
+        return [copy for copy in copies if not model or copy.name != model.copy_name]
+
+    @contextmanager
+    def _writing(self) -> Iterator[None]:
+        try:
+            yield
+        except OSError as error:
+            if error.errno == errno.ENOMEM:
+                raise MemoryError from error
+            raise IndexProblem(f"can't write the index in {self.name}: {error}") from error
+
+    @contextmanager
+    def _reading(self) -> Iterator[None]:
+        """Name an error of the system, such as too many open files, and don't call it damage."""
+        try:
+            yield
+        except OSError as error:
+            if error.errno in _SIGNS_OF_DAMAGE:
+                raise
+            raise IndexProblem(f"can't read the index in {self.name}: {error}") from error
+
+    def _later(self) -> LaterIndex:
+        return LaterIndex(
+            f"the index in {self.name} was written by a later release of whoosh-htmlstrip; "
+            "upgrade the package to open it"
+        )
+
+    def _damaged(self) -> DamagedIndex:
+        return DamagedIndex(f"the index in {self.name} is damaged, or another program's")
+
+
+def _checksum(file: Path) -> int:
+    checksum = 0
+    with file.open("rb") as stream:
+        while block := stream.read(2**20):
+            checksum = zlib.crc32(block, checksum)
+    return checksum
