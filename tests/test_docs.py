@@ -73,7 +73,9 @@ def test_docstrings():
     needs_more = r"\.(app|contrib|meaning|_c)"  # Than the library's own dependencies.
     names = [module.name for module in modules if not re.search(needs_more, module.name)]
     results = [doctest.testmod(importlib.import_module(name)) for name in names]
-    results.append(doctest.testmod(whoosh_htmlstrip))  # Pickled classes claim to be from here.
+    # Pickled classes claim to be from the top package, which holds only the names already used.
+    public = {name: getattr(whoosh_htmlstrip, name) for name in whoosh_htmlstrip.__all__}
+    results.append(doctest.testmod(whoosh_htmlstrip, extraglobs=public))
     assert sum(result.attempted for result in results) > 10
     assert not any(result.failed for result in results)
 
@@ -96,8 +98,9 @@ def test_the_reference_gives_the_real_parameters(name, parameters):
     assert listed == [p for p in real if p not in left_out and not p.startswith("_")]
 
 
-def test_every_public_name_has_a_docstring():
-    public = (getattr(whoosh_htmlstrip, name) for name in whoosh_htmlstrip.__all__)
-    assert all(
-        thing.__doc__ for thing in public if inspect.isclass(thing) or inspect.isfunction(thing)
-    )
+@pytest.mark.parametrize("name", whoosh_htmlstrip.__all__)
+def test_every_public_name_has_a_docstring(name):
+    thing = getattr(whoosh_htmlstrip, name)
+    if inspect.isclass(thing) or inspect.isfunction(thing):
+        # A dataclass or named tuple that has no docstring is given its signature as one.
+        assert not (thing.__doc__ or f"{name}(").startswith(f"{name}(")
