@@ -34,10 +34,10 @@ def pages_where(snapshot: Snapshot, where: Where, among: set[int]) -> set[int]:
 
 def _having(snapshot: Snapshot, name: str, value: Any, among: set[int]) -> set[int]:
     """The pages with this value, or with any of a list of them."""
-    names = [*snapshot.settings.fields, schema.LANG, schema.PATH]
+    names = [*snapshot.record.fields, schema.LANG, schema.PATH]
     if name not in names:
         raise ValueError(f"where: {name!r} is not a field; those are {', '.join(names)}")
-    field = snapshot.settings.schema[name]
+    field = snapshot.record.schema[name]
     pages: set[int] = set()
     for one in value if isinstance(value, values.SEVERAL) else [value]:
         if isinstance(field, values.Keywords | values.Prose) and not isinstance(one, str | None):
@@ -54,7 +54,7 @@ def _having(snapshot: Snapshot, name: str, value: Any, among: set[int]) -> set[i
 
 
 def _with_value(snapshot: Snapshot, name: str, value: Any) -> set[int]:
-    field, by_value = snapshot.settings.schema[name], snapshot.derived(_pages_by_value, name)
+    field, by_value = snapshot.record.schema[name], snapshot.derived(_pages_by_value, name)
     if value is None:
         return by_value.get(None, set())
     if name == schema.LANG:
@@ -68,9 +68,7 @@ def _with_value(snapshot: Snapshot, name: str, value: Any) -> set[int]:
 def _with_words(snapshot: Snapshot, name: str, text: str | None) -> set[int]:
     if text is None:
         return snapshot.pages.keys() - documents_matching(q.Every(name), snapshot.searcher)
-    terms = terms_in(
-        snapshot.settings.schema[name], text.encode(errors="replace").decode(), "query"
-    )
+    terms = terms_in(snapshot.record.schema[name], text.encode(errors="replace").decode(), "query")
     having = [set(snapshot.postings.of_term(name, term).documents) for term in terms]
     return set.intersection(*having) if having else set()
 

@@ -51,7 +51,7 @@ def meant_by(plan: Plan, model: "Model | None", visible: VisiblePages) -> Meant:
 
     def sentence_in(section: int) -> Span:
         stored = visible.stored(section)
-        parsed = Page.with_options(stored[BODY], snapshot.settings.section_options)
+        parsed = Page.with_options(stored[BODY], snapshot.record.section_options)
         return nearest_sentence(vector, model, parsed, sections[section].span, stored.get(HEADING))
 
     return Meant(sections, frozenset(pages & visible.matching(plan.limits)), sentence_in)

@@ -84,9 +84,9 @@ class PageIndex:
         if create:
             self._folder.create(given)
         with self._snapshot() as snapshot:
-            differences = "; ".join(snapshot.settings.differences(given, options))
+            differences = "; ".join(snapshot.record.differences(given, options))
             lacks_vectors = not record or len(snapshot.vector_documents) < len(snapshot.pages)
-            has_new_fields = given.fields.keys() - snapshot.settings.fields.keys()
+            has_new_fields = given.fields.keys() - snapshot.record.fields.keys()
         if differences:
             self.close()
             raise ValueError(
@@ -292,7 +292,7 @@ class PageIndex:
     def notes(self) -> dict[str, Any]:
         """What was last committed as a writer's `notes`."""
         with self._snapshot() as snapshot:
-            notes = snapshot.settings.notes
+            notes = snapshot.record.notes
         return pickle.loads(notes) if notes else {}
 
     @property
@@ -304,7 +304,7 @@ class PageIndex:
         """Read all of the index, and raise `DamagedIndex` unless it is as it was written."""
         with self._snapshot() as snapshot:
             self._folder.check()
-            if (model := snapshot.settings.model) and model.copy_name:
+            if (model := snapshot.record.model) and model.copy_name:
                 self._folder.check_model(model.copy_name)
 
     def close(self) -> None:
@@ -321,7 +321,7 @@ class PageIndex:
         return f"PageIndex({str(self._folder.name)!r})"
 
     def _understood(self, text: str, visible: VisiblePages, correct: bool) -> tuple[Plan, Meant]:
-        model = self._model(visible.snapshot.settings)
+        model = self._model(visible.snapshot.record)
         plan = parse(text, visible, visible.reading, correct)
         meant = meant_by(plan, model, visible)
         if model and plan.correction:  # "car" is no slip for "can" beside a page on automobiles.
@@ -362,7 +362,7 @@ class PageIndex:
     def _settings(self) -> Record:
         try:
             with self._snapshot() as snapshot:
-                return snapshot.settings
+                return snapshot.record
         except DamagedIndex:  # Damage seldom reaches the schema.
             with suppress(OldIndex):
                 return self._folder.record()

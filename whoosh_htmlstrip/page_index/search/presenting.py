@@ -45,7 +45,7 @@ class Presenter:
         last_number = ceil(len(listing.pages) / size)
         number = min(max(number, 1), last_number)
         shown = listing.pages[(number - 1) * size : number * size]
-        fields = self._snapshot.settings.fields
+        fields = self._snapshot.record.fields
         countable = [name for name in fields if is_countable(fields[name])]
         return Results(
             total=len(listing.pages),
@@ -64,13 +64,13 @@ class Presenter:
         if keywords.get("first_id") is not None and "id_from" not in keywords:
             best = self._snippets(page, may_have_two=False)
             keywords["id_from"] = best[0].source_span[0] if best else 0
-        fields = self._snapshot.settings.fields_to_mark(self._snapshot.options_of(page))
+        fields = self._snapshot.record.fields_to_mark(self._snapshot.options_of(page))
         return self._highlighter_with(fields, page).mark(source, **keywords)
 
     def highlighter(self, page: int) -> QueryHighlighter:
         """For the sections and the title of a page."""
         if (language := self._snapshot.language_of[page]) not in self._highlighters:
-            fields = self._snapshot.settings.section_fields
+            fields = self._snapshot.record.section_fields
             self._highlighters[language] = self._highlighter_with(fields, page)
         return self._highlighters[language]
 

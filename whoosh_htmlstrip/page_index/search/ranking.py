@@ -64,7 +64,7 @@ class _Scorer:
         typed = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
         # A word that is typed twice counts twice, but is worked out once.
         self._times = Counter([*typed, *(hint for hint in plan.hints if hint not in typed)])
-        users_fields = visible.snapshot.settings.text_boosts
+        users_fields = visible.snapshot.record.text_boosts
         self._idfs = {c: _weight_of(c, visible) for c in self._times if c.field not in users_fields}
         self._words = [clause for clause in typed if clause in self._idfs]
         self._unit = sum(self._idfs[word] for word in self._words)
@@ -223,7 +223,7 @@ def _heading_signal(
 
 def _field_signal(clause: Clause, times: int, found: set[int], visible: VisiblePages) -> Signal:
     """What a word gives in one of the user's fields. It is as rare as it is in pages as a whole."""
-    boost, counts = visible.snapshot.settings.text_boosts[clause.field], visible.frequencies(clause)
+    boost, counts = visible.snapshot.record.text_boosts[clause.field], visible.frequencies(clause)
     points = {}
     if having := counts.keys() & found:
         anywhere = counts.keys() | visible.having(replace(clause, field=schema.BODY))

@@ -30,7 +30,7 @@ def sorted_by(sort: Sort, pages: list[int], snapshot: Snapshot) -> list[int]:
 
 def _ranks(snapshot: Snapshot, key: str) -> dict[int, int]:
     """By page, its place. Of several values, the one that puts it first counts."""
-    name, fields = key.removeprefix("-"), snapshot.settings.fields
+    name, fields = key.removeprefix("-"), snapshot.record.fields
     names = [*(n for n in fields if _is_sortable(fields[n])), schema.LANG, schema.PATH, _TITLE]
     if name not in names:
         raise ValueError(f"can't sort by {name!r}; the fields to sort by are {', '.join(names)}")

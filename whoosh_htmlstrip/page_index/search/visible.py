@@ -30,7 +30,7 @@ class VisiblePages(Corpus):
 
     def __init__(self, snapshot: Snapshot, where: Where, synonyms: str | None = None) -> None:
         self.snapshot = snapshot
-        self._synonyms = snapshot.settings.synonyms if synonyms is None else synonyms
+        self._synonyms = snapshot.record.synonyms if synonyms is None else synonyms
         self.entries: dict[int, PageEntry] = snapshot.pages
         admitted = None
         if where is not None:
@@ -70,7 +70,7 @@ class VisiblePages(Corpus):
 
     @lazy
     def reading(self) -> Reading:
-        boosts = dict.fromkeys([schema.BODY, *self.snapshot.settings.text_boosts], 1.0)
+        boosts = dict.fromkeys([schema.BODY, *self.snapshot.record.text_boosts], 1.0)
         synonyms = synonyms_in(self._synonyms)
         return Reading(boosts, self.languages, synonyms, schema.SYMBOLS, completes_any_word=True)
 

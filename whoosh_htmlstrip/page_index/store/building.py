@@ -32,9 +32,9 @@ _CHARACTERS_WORTH_A_PROCESS = 2**20
 
 
 @contextmanager
-def segment_writer(scratch: Path, settings: Record) -> Iterator[Any]:
+def segment_writer(scratch: Path, record: Record) -> Iterator[Any]:
     """A Whoosh writer for one more index of one segment, in a new folder of `scratch`."""
-    writer = bulk_writer(create_in(tempfile.mkdtemp(dir=scratch), settings.schema))
+    writer = bulk_writer(create_in(tempfile.mkdtemp(dir=scratch), record.schema))
     yield writer
     writer.commit()
 
@@ -46,16 +46,16 @@ def segments_in(scratch: Path) -> Iterator[tuple[Path, Any]]:
             yield part / commits.file_of(segment), segment
 
 
-def build(scratch: Path, settings: Record, batches: Iterable[list[NewPage]]) -> Iterator[str]:
+def build(scratch: Path, record: Record, batches: Iterable[list[NewPage]]) -> Iterator[str]:
     """Write a segment of each batch, and give the path of each page as it is done."""
     for batch in batches:
-        with segment_writer(scratch, settings) as writer:
-            yield from add_pages(writer, batch, settings)
+        with segment_writer(scratch, record) as writer:
+            yield from add_pages(writer, batch, record)
 
 
-def add_pages(writer: Any, pages: Iterable[NewPage], settings: Record) -> Iterator[str]:
+def add_pages(writer: Any, pages: Iterable[NewPage], record: Record) -> Iterator[str]:
     for page in pages:
-        for document in documents_for(page, settings):
+        for document in documents_for(page, record):
             writer.add_document(**document)
         yield page.path
 
@@ -75,7 +75,7 @@ def shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]
 
 
 def build_side_by_side(
-    scratch: Path, settings: Record, shares: list[list[NewPage]], on_page: Callable[[str], object]
+    scratch: Path, record: Record, shares: list[list[NewPage]], on_page: Callable[[str], object]
 ) -> None:
     """Like `build`, with a process for each share."""
     context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
@@ -84,7 +84,7 @@ def build_side_by_side(
         try:
             for _ in shares:
                 ours, theirs = context.Pipe()
-                worker = context.Process(target=_work, args=(theirs, scratch, settings))
+                worker = context.Process(target=_work, args=(theirs, scratch, record))
                 with theirs:
                     worker.start()
                 pipes.append(cleanup.enter_context(ours))
@@ -112,11 +112,11 @@ def _follow(pipes: list[Any], on_page: Callable[[str], object]) -> None:
                 on_page(message)
 
 
-def _work(pipe: Any, scratch: Path, settings: Record) -> None:
+def _work(pipe: Any, scratch: Path, record: Record) -> None:
     """Send each page's path, then None. If the parent is gone, sending fails and ends the work."""
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
     try:
-        for path in build(scratch, settings, batches(pipe.recv())):
+        for path in build(scratch, record, batches(pipe.recv())):
             pipe.send(path)
         pipe.send(None)
     except (EOFError, OSError, MemoryError) as error:

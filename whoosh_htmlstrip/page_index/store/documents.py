@@ -135,10 +135,10 @@ def is_countable(field: Any) -> bool:
     return not isinstance(field, TEXT)
 
 
-def documents_for(new: NewPage, settings: Record) -> Iterator[Document]:
-    page = read(unpacked(new.packed_source), settings.options.adding(*new.selectors))
+def documents_for(new: NewPage, record: Record) -> Iterator[Document]:
+    page = read(unpacked(new.packed_source), record.options.adding(*new.selectors))
     sections, length, opening = _packed_sections(page)
-    yield _page_document(new, page, len(sections), length, opening, settings)
+    yield _page_document(new, page, len(sections), length, opening, record)
     yield from map(marshal.loads, sections)
 
 
@@ -172,10 +172,10 @@ def _section_document(section: Section, terms: list[str]) -> Document:
 
 
 def _page_document(
-    new: NewPage, page: Page, section_count: int, length: int, opening: str, settings: Record
+    new: NewPage, page: Page, section_count: int, length: int, opening: str, record: Record
 ) -> Document:
     title = title_of(page) if new.title is None else new.title
-    lang, fields = new.lang or page.lang, settings.fields
+    lang, fields = new.lang or page.lang, record.fields
     facets = {name: values.facets_of(fields[name], value) for name, value in new.values.items()}
     entry = PageEntry(
         path=new.path,

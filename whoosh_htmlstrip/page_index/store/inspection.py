@@ -44,9 +44,9 @@ def analysis_of(
     selectors: documents.Selectors = None, exclude
     if entry := _entry_with(source, snapshot):
         title, selectors = entry.title, entry.selectors
-    page = documents.read(source, snapshot.settings.options.adding(*selectors))
+    page = documents.read(source, snapshot.record.options.adding(*selectors))
     title = documents.title_of(page) if title is None else title
-    words = _words_in(page, title, snapshot.settings)
+    words = _words_in(page, title, snapshot.record)
     return Analysis(page, title, selectors, entry.path if entry else None, words)
 
 
@@ -57,9 +57,9 @@ def _entry_with(source: str, snapshot: Snapshot) -> documents.PageEntry | None:
     return next(map(snapshot.pages.__getitem__, pages), None)
 
 
-def _words_in(page: Page, title: str, settings: Record) -> Iterator[IndexedWord]:
+def _words_in(page: Page, title: str, record: Record) -> Iterator[IndexedWord]:
     def words_of(source: str, field: str) -> Iterator[IndexedWord]:
-        for t in settings.schema[BODY].analyzer(source, positions=True, chars=True, mode="index"):
+        for t in record.schema[BODY].analyzer(source, positions=True, chars=True, mode="index"):
             yield IndexedWord(t.text, field, t.startchar, t.endchar, t.pos, t.boost)
 
     # The index has the title as plain text. We show where it is written.

@@ -55,7 +55,7 @@ class Embedder(Protocol):
 
     def vector_documents(
         self,
-        settings: Record,
+        record: Record,
         changes: Mapping[str, NewPage | None],
         last: Snapshot | None,
         reusable: Mapping[str, int],

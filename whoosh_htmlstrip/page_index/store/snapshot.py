@@ -37,7 +37,7 @@ class Snapshot:
         self.searcher = searcher
         self.postings = Postings(searcher.reader())
         self.leaves = self.postings.leaves
-        self.settings = record_of(searcher.schema, [leaf for leaf, _ in self.leaves])
+        self.record = record_of(searcher.schema, [leaf for leaf, _ in self.leaves])
         self.pages: dict[int, PageEntry] = {}
         self.vector_documents: dict[str, int] = {}
         """By the path of their page."""
@@ -101,7 +101,7 @@ class Snapshot:
         return range(page + 1, page + 1 + self.pages[page].section_count)
 
     def options_of(self, page: int) -> Options:
-        return self.settings.options.adding(*self.pages[page].selectors)
+        return self.record.options.adding(*self.pages[page].selectors)
 
     def packed_source(self, page: int) -> bytes:
         return self._in_column(schema.SOURCE, page)

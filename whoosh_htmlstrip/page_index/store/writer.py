@@ -45,7 +45,7 @@ class PageWriter:
     :param limits_size: False takes a page of any size, as an earlier release may have done.
     """
 
-    _settings: Record
+    _record: Record
     """The record that the commit will write."""
 
     def __init__(
@@ -89,8 +89,8 @@ class PageWriter:
         with ExitStack() as on_error:
             writer = on_error.push(cls(folder, **how))
             with writer._folder.snapshot() as writer._last:
-                last = writer._last.settings
-            writer._settings = last.with_fields(fields) if fields else last
+                last = writer._last.record
+            writer._record = last.with_fields(fields) if fields else last
             on_error.pop_all()
         return writer
 
@@ -99,7 +99,7 @@ class PageWriter:
         """Begin a commit that replaces all pages. It asks for the record once it has the lock."""
         with ExitStack() as on_error:
             writer = on_error.push(cls(folder, **how))
-            writer._settings = new_record()
+            writer._record = new_record()
             on_error.pop_all()
         return writer
 
@@ -151,7 +151,7 @@ class PageWriter:
             raise ValueError(f"can't put {path!r}: a path must be text that UTF-8 can encode")
         if self._limits_size and is_too_large(source):
             raise ValueError(f"can't put {path!r}: it is over {LARGEST_PAGE_MB} MB; divide it")
-        values = {name: _checked(path, self._settings, name, values[name]) for name in values}
+        values = {name: _checked(path, self._record, name, values[name]) for name in values}
         values = {name: value for name, value in values.items() if value is not None}
         title, lang = (None if text is None else str.__str__(text) for text in (title, lang))
         path = str.__str__(path)  # A subclass such as MarkupSafe's would be pickled by its name.
@@ -172,13 +172,13 @@ class PageWriter:
         """Store these, for each `PageIndex` that is opened without `synonyms` of its own."""
         self._pending()
         synonyms_in(text)
-        if (text or "") != self._settings.synonyms:
-            self._settings = replace(self._settings, synonyms=text or "")
+        if (text or "") != self._record.synonyms:
+            self._record = replace(self._record, synonyms=text or "")
 
     def set_site(self, site: dict[str, Any]) -> None:
         """Store what the command remembers of its folder. It is no part of the public API."""
-        if site != self._settings.site:
-            self._settings = replace(self._settings, site=site)
+        if site != self._record.site:
+            self._record = replace(self._record, site=site)
 
     def set_meaning(
         self, meaning: Meaning, progress: Callable[[int, int], object] | None = None
@@ -193,22 +193,22 @@ class PageWriter:
         self._on_embedded = progress or self._on_embedded
         if meaning is None or not self._models:
             return
-        record = (self._last.settings if self._last else self._settings).model
+        record = (self._last.record if self._last else self._record).model
         self._chosen_model = model = self._models.choose(meaning, record)
         self._keeps_vectors = bool(model and record and model.made(record))
         new_record = model.record if model else None
         has_all = self._last and len(self._last.vector_documents) == len(self._last.pages)
         lacks_files = model and model.files and not self._folder.has_model(model.files)
-        if new_record != self._settings.model or (model and not has_all) or lacks_files:
-            self._settings = replace(self._settings, model=new_record)
+        if new_record != self._record.model or (model and not has_all) or lacks_files:
+            self._record = replace(self._record, model=new_record)
 
     def commit(self) -> None:
         """Make the changes, all at once. Only a writer outside a `with` block needs this."""
         changes = self._pending()
         try:
             if self._notes is not None:
-                self._settings = replace(self._settings, notes=pickle.dumps(dict(self._notes)))
-            if changes or not self._last or self._settings is not self._last.settings:
+                self._record = replace(self._record, notes=pickle.dumps(dict(self._notes)))
+            if changes or not self._last or self._record is not self._last.record:
                 self._check_base()
                 with self._folder.scratch() as scratch:
                     self._write(scratch, changes)
@@ -250,28 +250,28 @@ class PageWriter:
 
     def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
         vectors = self._embed(scratch, changes)  # First, as the model may fail.
-        settings, pages = self._settings, [page for page in changes.values() if page]
+        record, pages = self._record, [page for page in changes.values() if page]
         leaves = self._leaves_without(changes)
         shares = building.shares_of(pages, self._processes)
         if len(shares) > 1:
-            building.build_side_by_side(scratch, settings, shares, self._progress)
+            building.build_side_by_side(scratch, record, shares, self._progress)
             pages = []
         # The last batch shares its segment with what is merged.
         *batches, last_batch = building.batches(pages)
-        for path in building.build(scratch, settings, batches):
+        for path in building.build(scratch, record, batches):
             self._progress(path)
         built = sum(segment.doc_count_all() for _, segment in building.segments_in(scratch))
-        with building.segment_writer(scratch, settings) as writer:
-            for path in building.add_pages(writer, last_batch, settings):
+        with building.segment_writer(scratch, record) as writer:
+            for path in building.add_pages(writer, last_batch, record):
                 self._progress(path)
             for document in vectors:
                 writer.add_document(**document)
             merged = _worth_merging(leaves, added=built + writer.doc_count())
             for leaf in merged:
-                leaf.schema = settings.schema  # Whoosh asks it of each field, the new ones too.
+                leaf.schema = record.schema  # Whoosh asks it of each field, the new ones too.
                 writer.add_reader(leaf)
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
-        self._folder.commit(scratch, settings, kept, self._check_base)
+        self._folder.commit(scratch, record, kept, self._check_base)
 
     def _embed(self, scratch: Path, changes: dict[str, NewPage | None]) -> list[Document]:
         """Return the new documents of vectors, and see that the index has the model's files."""
@@ -279,17 +279,17 @@ class PageWriter:
             return []  # The next commit that has the model makes up for this.
         last = self._last
         if model.files or not last:
-            self._settings = replace(self._settings, model=model.record)
+            self._record = replace(self._record, model=model.record)
         if model.files and not (last and self._folder.has_model(model.files)):
             self._folder.copy_model(model.files, scratch)
         reusable = last.vector_documents if last and self._keeps_vectors else {}
         return list(
-            model.vector_documents(self._settings, changes, last, reusable, self._on_embedded)
+            model.vector_documents(self._record, changes, last, reusable, self._on_embedded)
         )
 
     def _model_for(self, changes: dict[str, NewPage | None]) -> Embedder | None:
         """Return the index's own model. Only a commit that adds pages fails for the lack of it."""
-        record, adds_pages = self._settings.model, any(changes.values())
+        record, adds_pages = self._record.model, any(changes.values())
         if not (record and self._models) or (record.copy_name and not adds_pages):
             return None
         with nullcontext() if adds_pages else suppress(ModelProblem):
@@ -350,10 +350,10 @@ def _checked_paths(path: str, others: Iterable[str]) -> tuple[str, ...]:
     return tuple(map(str.__str__, others))
 
 
-def _checked(path: str, settings: Record, name: str, value: Any) -> Any:
+def _checked(path: str, record: Record, name: str, value: Any) -> Any:
     """A copy of the value, once its field has shown that it can index and store it."""
-    if name not in settings.fields:
-        known = ", ".join(settings.fields) or "none"
+    if name not in record.fields:
+        known = ", ".join(record.fields) or "none"
         raise ValueError(f"can't put {path!r}: {name!r} is not among the index's fields ({known})")
     with naming_refusals(f"can't put {path!r}", name, value):
-        return None if value is None else checked(settings.fields[name], value)
+        return None if value is None else checked(record.fields[name], value)
