@@ -11,13 +11,14 @@ from tests.support import ROOT, run_python
 
 PACKAGE = ROOT / "whoosh_htmlstrip"
 LAYERS = [
-    "core.__init__ core.deferred core.lazy core.offsets core.twins",
+    "core.__init__ core.deferred core.idf core.lazy core.offsets core.twins",
     "core.folding",
     "core.scan",
     "core.page",
     "core.internals",
     "core.analysis core.phrases",
-    "core.highlight core.migrate search_box",
+    "core.highlight core.migrate",
+    "search_box",
     "page_index.__init__ page_index.weights",
     "page_index.store",
     "page_index.meaning",

@@ -12,6 +12,7 @@ from tests.support import hit_for, marked_words
 from whoosh_htmlstrip import HTML, HTMLStripCharFilter, Page, mark_hit, mark_html, snippets_html
 from whoosh_htmlstrip.core.highlight.highlighter import QueryHighlighter
 from whoosh_htmlstrip.core.highlight.rendering import Origin
+from whoosh_htmlstrip.core.highlight.whoosh_queries import clauses_of
 from whoosh_htmlstrip.search_box.compiled import TypedQuery
 from whoosh_htmlstrip.search_box.form_weights import AS_TYPED, OTHER_FORM
 from whoosh_htmlstrip.search_box.plan import AllOf, AnyOf, Clause, Form, Not, Plan
@@ -32,7 +33,9 @@ def query_of(*conditions):
 
 
 def highlighter(*clauses):
-    return QueryHighlighter(query_of(*clauses), {"body": HTML(), "symbols": SYMBOLS})
+    return QueryHighlighter(
+        query_of(*clauses).highlight_clauses(), {"body": HTML(), "symbols": SYMBOLS}
+    )
 
 
 def numbers(marked):
@@ -82,23 +85,22 @@ def test_a_field_that_the_query_does_not_name_is_not_read(monkeypatch):
 def test_matches_tell_their_clause_and_weight():
     email, mail = typed("email", "e mail", rarity=3), typed("mail")
     found = highlighter(email, mail).matches("<p>E-mail email")
-    assert [(m.start, m.end, m.word.clause, m.weight, m.continues) for m in found] == [
-        (3, 4, email, 0.5, False),
-        (5, 9, email, 0.5, True),
-        (5, 9, mail, 1, False),
-        (10, 15, email, 1, False),
+    assert [(m.start, m.end, m.word.name, m.weight, m.continues) for m in found] == [
+        (3, 4, "email", 0.5, False),
+        (5, 9, "email", 0.5, True),
+        (5, 9, "mail", 1, False),
+        (10, 15, "email", 1, False),
     ]
-    assert [match.word.rarity for match in found] == [3, 3, 1, 3]
+    assert [match.word.idf for match in found] == [3, 3, 1, 3]
 
 
 def test_a_terms_own_weight_counts_within_its_form():
     completed = Form.of("json", {"load": AS_TYPED, "loads": OTHER_FORM}, likeness=OTHER_FORM)
     found = highlighter(Clause("body", (completed,))).matches("json.loads")
     assert [match.weight for match in found] == [0.5, 0.25]
-    stock = QueryHighlighter(q.Phrase("body", ["json", "loads"]), {"body": HTML()}).matches(
-        "json.loads"
-    )
-    assert [(match.weight, match.word.rarity) for match in stock] == [(1, 1), (1, 1)]
+    phrase = list(clauses_of(q.Phrase("body", ["json", "loads"]), "body", None))
+    stock = QueryHighlighter(phrase, {"body": HTML()}).matches("json.loads")
+    assert [(match.weight, match.word.idf) for match in stock] == [(1, 1), (1, 1)]
 
 
 def test_a_long_sections_opening_has_the_start_of_a_phrase_that_runs_out_of_it():
@@ -115,7 +117,7 @@ def test_overlapping_pairs_make_one_mark():
 
 def test_a_title_is_plain_text():
     assert highlighter(typed("b"), typed("amp")).spans("a <b> &amp; c") == [(3, 4), (7, 10)]
-    assert QueryHighlighter(q.Prefix("body", "ti"), {"body": HTML()}).spans("<tide>") == [(1, 5)]
+    assert highlighter(typed("tide")).spans("<tide>") == [(1, 5)]
 
 
 def test_snippets_come_best_first():
@@ -144,5 +146,5 @@ def test_the_opening_has_the_matches_that_lie_in_it():
 
 def test_a_match_of_another_field_may_lie_inside_one():
     chunks = TEXT(analyzer=HTMLStripCharFilter() | RegexTokenizer(r"\S+"))
-    query = query_of(typed("b"), typed("a-b-c", field="chunks"))
+    query = query_of(typed("b"), typed("a-b-c", field="chunks")).highlight_clauses()
     assert QueryHighlighter(query, {"body": HTML(), "chunks": chunks}).spans("a-b-c") == [(0, 5)]

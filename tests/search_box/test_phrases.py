@@ -8,9 +8,10 @@ from hypothesis import strategies as st
 
 from tests.support import empty_index, index_of
 from whoosh_htmlstrip import HTML
+from whoosh_htmlstrip.core.idf import idf
 from whoosh_htmlstrip.core.phrases import on_phrase, position_set
 from whoosh_htmlstrip.search_box import corpus
-from whoosh_htmlstrip.search_box.corpus import Corpus, idf
+from whoosh_htmlstrip.search_box.corpus import Corpus
 from whoosh_htmlstrip.search_box.form_weights import AS_TYPED, OTHER_FORM
 from whoosh_htmlstrip.search_box.plan import Form
 

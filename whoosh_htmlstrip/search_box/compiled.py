@@ -13,6 +13,8 @@ from whoosh.analysis import Token
 from whoosh.matching import ListMatcher, Matcher, NullMatcher
 from whoosh.query import Query
 
+from whoosh_htmlstrip.core.highlight.clauses import HighlightClause
+
 from .corpus import Corpus
 from .plan import AllOf, Clause, Condition, Not, Plan
 
@@ -47,6 +49,10 @@ class TypedQuery(Query):  # type: ignore[misc]
     def terms(self, phrases: bool = False) -> Iterator[tuple[str, str]]:
         marked = (clause for clause in self.plan.scored_clauses() if clause.is_marked)
         return ((clause.field, term) for clause in marked for term in clause.terms())
+
+    def highlight_clauses(self) -> list[HighlightClause]:
+        """Tell the highlighter what to mark."""
+        return [clause.to_highlight() for clause in self.plan.scored_clauses() if clause.is_marked]
 
     def tokens(self, boost: float = 1.0, exreader: Any = None) -> Iterator[Token]:
         for fieldname, term in self.terms():

@@ -5,7 +5,6 @@ admitted documents. So a hidden or deleted document can't show in a correction, 
 count, whatever is built on top.
 """
 
-import math
 from collections.abc import Iterable, Mapping, Sequence
 from itertools import compress
 from typing import Any
@@ -26,11 +25,6 @@ _Occurrences = tuple[PositionSet, float]
 _DOCUMENTS_COMPARED = 8
 _WORTH_SKIPPING = 300
 """Whoosh skips only whole blocks of postings, so it pays only for one in so many documents."""
-
-
-def idf(documents_with: float, documents: int) -> float:
-    """BM25's inverse document frequency, as Lucene has it: near 0 for what is everywhere."""
-    return math.log(1 + (max(documents - documents_with, 0) + 0.5) / (documents_with + 0.5))
 
 
 class Corpus:

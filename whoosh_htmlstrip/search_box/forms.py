@@ -14,11 +14,11 @@ from typing import NamedTuple
 
 from whoosh.fields import NGRAM
 
+from whoosh_htmlstrip.core.idf import idf
 from whoosh_htmlstrip.core.internals.tokenizing import tokenize
 
 from . import form_weights
 from .budget import POSITIONS, SCORING
-from .corpus import idf
 from .form_weights import AS_TYPED, Likeness
 from .numbers import VERSION, has_digit, thousands_of, without_separators
 from .plan import Clause, Form

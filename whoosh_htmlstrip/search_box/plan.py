@@ -8,6 +8,8 @@ from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
+from whoosh_htmlstrip.core.highlight.clauses import HighlightClause, WeightedPhrase
+
 from .form_weights import AS_TYPED, Likeness
 from .operators import Chunk
 
@@ -63,6 +65,18 @@ class Clause:
 
     def in_language(self, code: str) -> "Clause":
         return replace(self, forms=tuple(form.in_language(code) for form in self.forms))
+
+    def to_highlight(self) -> HighlightClause:
+        """Return the clause as the highlighter's input."""
+        terms: dict[str, float] = {}
+        phrases = []
+        for slots, likeness, slop in self.forms:
+            weights = {term: likeness.weight * own.weight for slot in slots for term, own in slot}
+            if len(slots) > 1:
+                phrases.append(WeightedPhrase([frozenset(dict(s)) for s in slots], slop, weights))
+            else:
+                terms = weights | terms  # A term keeps the weight of its first form.
+        return HighlightClause(self.field, terms, phrases, self.name, self.rarity, self.boost)
 
 
 @dataclass(frozen=True)

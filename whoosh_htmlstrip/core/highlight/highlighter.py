@@ -3,7 +3,7 @@
 Each finds the matches in a value, and hands them to `excerpts.py` or to `marks.py`.
 """
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from whoosh.fields import TEXT, FieldType, Schema
@@ -14,20 +14,21 @@ from whoosh.query import Query
 from ..analysis.chain import needs_phrases
 from ..analysis.field import HTML
 from ..analysis.htmlstrip import HTMLStripAnalyzer, strippers_of
-from ..internals.word_list_reader import WordListReader
 from ..offsets import Span, union
+from .clauses import HighlightClause
 from .cutting import opening
 from .excerpts import Excerpt, best_excerpts
-from .field_query import FieldQuery, WordMatch, needs_lexicon
+from .field_query import FieldQuery, WordMatch, in_order
 from .fragment_scores import weight_score
 from .fragmenter import BlockFragmenter
-from .hits import in_order, matches_in_hit
+from .hits import matches_in_hit
 from .marks import Marker
 from .match_tokens import MatchTokens
 from .rendering import MarkFormatter, Origin, origin_of, snippet_of
 from .snippet import Snippet
 from .value import FieldValue
 from .view import View
+from .whoosh_queries import clauses_of
 
 
 class HTMLHighlighter(Highlighter):  # type: ignore[misc]
@@ -79,21 +80,23 @@ _WORTH_SKIPPING = 1500
 class QueryHighlighter:
     """Shows one query's matches in any number of values, with no index. Make one for each search.
 
-    >>> from whoosh.query import Term
     >>> from whoosh_htmlstrip import HTML
-    >>> tide = QueryHighlighter(Term("body", "tide"), {"body": HTML()})
+    >>> tide = QueryHighlighter([HighlightClause("body", {"tide": 1})], {"body": HTML()})
     >>> tide.snippets("<p>Low <b>tide</b>")[0].html, tide.spans("<Tide>")
     ('Low <mark>tide</mark>', [(1, 5)])
 
-    :param fields: the fields that read each value, by their names in the query; None stands for
-        every name. Their matches merge, and the first one's stripping gives the text that is shown.
-        Clauses are numbered on from one field to the next.
+    :param fields: the fields that read each value, by name. Their matches merge, and the first
+        field's stripping gives the text that is shown. Clauses are numbered on from one field to
+        the next.
     """
 
-    def __init__(self, query: Any, fields: Mapping[Any, Any]) -> None:
-        self._query = query
-        self._analyzers = {name: field.analyzer for name, field in fields.items()}
-        self._field_queries = None if needs_lexicon(query) else self._by_field(None)
+    def __init__(self, clauses: Sequence[HighlightClause], fields: Mapping[str, Any]) -> None:
+        self._analyzers = [field.analyzer for field in fields.values()]
+        self._queries, count = [], 0
+        for name in fields:
+            in_field = [clause for clause in clauses if clause.field == name]
+            self._queries.append(FieldQuery(in_field, first_number=count))
+            count += len(in_field)
 
     def snippets(self, html: str, top: int = 3, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
         """The best snippets of one section, best first. There are none if nothing matches.
@@ -101,8 +104,9 @@ class QueryHighlighter:
         :param origin: makes them snippets of the section's page. Without it they have no heading,
             anchor or fragment, and their `source_span` is a range of `html`.
         """
-        value, matches = self.read(html)
-        excerpts = best_excerpts(View(value.shown, is_one_section=True), matches, _BEST_FIRST, top)
+        value = self._value(html)
+        view = View(value.shown, is_one_section=True)
+        excerpts = best_excerpts(view, self._matches_in(value), _BEST_FIRST, top)
         return [snippet_of(excerpt, origin, defers_formatting=True) for excerpt in excerpts]
 
     def opening(self, html: str, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
@@ -124,46 +128,24 @@ class QueryHighlighter:
 
     def mark(self, source: str, **keywords: Any) -> str:
         """The page with its matches marked. It takes `mark_html`'s keywords from `tag` on."""
-        return Marker(**keywords).mark_matches(*self.read(source))
+        value = self._value(source)
+        return Marker(**keywords).mark_matches(value, self._matches_in(value))
 
     def matches(self, source: str) -> list[WordMatch]:
-        """Each matched word, in the order of the source, and once for each clause that has it.
+        """Return each matched word in the order of the source, once for each clause that has it.
 
-        `start:end` is its span of the source, `word.clause` its `Clause`, and `weight` that of its
-        form. To count a form of several words once, skip the matches for which `continues` is set.
+        To count a form of several words once, skip the matches for which `continues` is set.
         """
-        return list(self.read(source)[1])
-
-    def read(
-        self, source: str, exact_positions: bool = False
-    ) -> tuple[FieldValue, Iterable[WordMatch]]:
-        """The value, and its matches in order. Those can be gone through once."""
-        value = self._value(source)
-        return value, self._matches_in(value, exact_positions)
+        return list(self._matches_in(self._value(source)))
 
     def _value(self, source: str, is_html: bool = True) -> FieldValue:
-        return FieldValue(source, next(iter(self._analyzers.values())), is_html)
+        return FieldValue(source, self._analyzers[0], is_html)
 
-    def _matches_in(self, value: FieldValue, exact_positions: bool = False) -> Iterable[WordMatch]:
-        field_queries = self._field_queries
-        if field_queries is None:
-            field_queries = self._by_field(value)
-        found = [
-            field_query.matches_in(value.read_by(self._analyzers[name]), exact_positions)
-            for name, field_query in field_queries.items()
-        ]
-        return in_order(found)
-
-    def _by_field(self, value: FieldValue | None) -> dict[Any, FieldQuery]:
-        """What each field looks for, if anything. The value's own words serve as a lexicon."""
-        found, clauses = {}, 0
-        for name, analyzer in self._analyzers.items():
-            reader = value and WordListReader(value.read_by(analyzer).every_occurrence().terms)
-            field_query = FieldQuery(self._query, name, reader, first_number=clauses)
-            clauses += len(field_query.clauses)
-            if field_query.terms:
-                found[name] = field_query
-        return found
+    def _matches_in(self, value: FieldValue) -> Iterable[WordMatch]:
+        fields = zip(self._queries, self._analyzers, strict=True)
+        return in_order(
+            [q.matches_in(value.read_by(analyzer)) for q, analyzer in fields if q.terms]
+        )
 
 
 def snippets(
@@ -214,8 +196,8 @@ def snippets_html(
     :param highlighter: whose fragmenter, scorer and order to use.
     """
     highlighter = highlighter or HTMLHighlighter()
-    value, matches = _highlighter_for(query, analyzer, fieldname).read(
-        source, exact_positions=_may_read_positions(highlighter)
+    value, matches = _matches_in_source(
+        source, query, analyzer, fieldname, _may_read_positions(highlighter)
     )
     excerpts = best_excerpts(View(value.shown), matches, highlighter, top, minscore, fallback)
     return [snippet_of(excerpt, origin_of(excerpt, is_whole_page=True)) for excerpt in excerpts]
@@ -275,7 +257,7 @@ def mark_html(
     :param fieldname: the field of the query that `source` stands for; by default, all of them.
     """
     marker = Marker(tag, attrs, first_id, id_from, numbered, wrap)
-    return marker.mark_matches(*_highlighter_for(query, analyzer, fieldname).read(source))
+    return marker.mark_matches(*_matches_in_source(source, query, analyzer, fieldname))
 
 
 def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
@@ -284,15 +266,19 @@ def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
     return not is_ours
 
 
-def _highlighter_for(query: Any, analyzer: Any, fieldname: str | None) -> QueryHighlighter:
-    """Takes the arguments of `mark_html`."""
+def _matches_in_source(
+    source: str, query: Any, analyzer: Any, fieldname: str | None, exact_positions: bool = False
+) -> tuple[FieldValue, Iterable[WordMatch]]:
+    """Do what `matches_in_hit` does, for the arguments of `mark_html`."""
     field = analyzer if isinstance(analyzer, FieldType) else _field_for(analyzer)
     if isinstance(query, str):
         fieldname = fieldname or "text"
         query = QueryParser(fieldname, Schema(**{fieldname: field})).parse(query)
     elif not isinstance(query, Query):
         raise TypeError(f"expected a query or a str, not {type(query).__name__}")
-    return QueryHighlighter(query, {fieldname: field})
+    value = FieldValue(source, field.analyzer)
+    field_query = FieldQuery(clauses_of(query, fieldname, value.lexicon))
+    return value, field_query.matches_in(value, exact_positions)
 
 
 def _field_for(analyzer: Any) -> Any:

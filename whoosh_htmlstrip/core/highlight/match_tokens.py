@@ -3,7 +3,7 @@
 Those work on a text, so each match moves from the source to the stripped text. Matches that overlap
 or touch, as the pairs of characters in 灯台守 do, become one token, which has all their words.
 
-A word weighs `rarity * sqrt(form / count)`. Its rarity in the index says how much it tells of what
+A word weighs `idf * sqrt(form / count)`. Its idf says how much it tells of what
 was asked. But a word that is all over this value, as "Tesla" is in a page about him, hardly tells
 one of its sentences from another: hence its count here. `form` is the weight of the form that
 matched. The root softens both.
@@ -65,9 +65,9 @@ class MatchTokens:
         counts: defaultdict[str, int] = defaultdict(int)
         shared: dict[tuple[str, float], dict[str, float]] = {}
         text_span, ends = view.mapped.text_span, self._ends
-        for start, end, position, _, (name, rarity, _, _), form, continues in matches:
+        for start, end, position, _, (name, idf, _, _), form, continues in matches:
             start, end = text_span(start, end)
-            weight = rarity * math.sqrt(form) if form > 0 else 0.0
+            weight = idf * math.sqrt(form) if form > 0 else 0.0
             if ends and start <= ends[-1]:
                 ends[-1] = max(ends[-1], end)
                 if weight > self._weights[-1].get(name, -1):

@@ -5,6 +5,7 @@ has, each with its span of the source. Both start from the same stripping, which
 for several fields that index the value in different ways.
 """
 
+import sys
 from array import array
 from collections.abc import Collection, Iterable, Iterator
 from itertools import islice
@@ -16,9 +17,12 @@ from ..analysis.filtered import FilteredText
 from ..analysis.htmlstrip import strippers_of
 from ..analysis.tokens import PlacedWord, unstopped, words_of
 from ..internals.tokenizing import tokenize
+from ..internals.word_list_reader import WordListReader
 from ..lazy import lazy
 from ..page.options import require_text
 
+ANY_SLOP = sys.maxsize
+"""The reach of a query that may ask for any position, such as a span query."""
 _AS_TYPED = {"mode": "query"}
 _START_OF_A_STEM = 3
 """A word that starts with this many letters of a term passes for it, which spares analyzing it."""
@@ -40,6 +44,7 @@ class Occurrences:
             self.ends.append(end)
             self.positions.append(position)
             self.terms.append(shared.setdefault(term, term))
+        self.distinct_terms = shared.keys()
         if not all(map(le, self.starts, islice(self.starts, 1, None))):
             order = sorted(range(len(self.terms)), key=self.starts.__getitem__)
             self.terms = [self.terms[row] for row in order]
@@ -57,35 +62,33 @@ class FieldValue:
         self.source = require_text(source)
         self._analyzer, self._is_html = analyzer, is_html
         self._strippers = strippers_of(analyzer) if is_html else ()
-        self._every_occurrence: Occurrences | None = None
 
     @lazy
     def shown(self) -> FilteredText:
         """HTML stripping alone, since people should see the page's own spelling."""
         return FilteredText(self.source).through(self._strippers)
 
-    def every_occurrence(self) -> Occurrences:
-        """Those of every term. They are kept, so that the value is not tokenized twice."""
-        if self._every_occurrence is None:
-            words = self._words(None, 0)
-            self._every_occurrence = Occurrences(
-                (start, end, position, term) for term, position, start, end, _, _ in words
-            )
-        return self._every_occurrence
+    def lexicon(self) -> WordListReader:
+        """Return a reader of the value's own terms, which expands wildcards with no index."""
+        return WordListReader(self._every_occurrence.distinct_terms)
 
-    def occurrences(self, terms: Collection[str], reach: int | None) -> Occurrences:
-        """Those of these terms at least.
+    @lazy
+    def _every_occurrence(self) -> Occurrences:
+        """These are kept, so that a value whose lexicon was needed is not tokenized twice."""
+        words = self._words(None, 0)
+        return Occurrences((start, end, at, term) for term, at, start, end, _, _ in words)
 
-        :param reach: None for the positions that the index has. A number lets the analyzer skip
-            most of the text, and only distances up to that many positions are then right.
+    def occurrences(self, terms: Collection[str], reach: int) -> Occurrences:
+        """Tokenize the value, and return the occurrences of these terms, and perhaps of others.
+
+        :param reach: the greatest distance between positions that must be right. Any but
+            `ANY_SLOP` lets the analyzer skip most of the text.
         """
-        if self._every_occurrence is not None:
+        if "_every_occurrence" in vars(self):
             return self._every_occurrence
-        words = self._words(None, 0) if reach is None else self._words(terms, reach)
+        words = self._words(None, 0) if reach == ANY_SLOP else self._words(terms, reach)
         return Occurrences(
-            (start, end, position, term)
-            for term, position, start, end, _, _ in words
-            if term in terms
+            (start, end, at, term) for term, at, start, end, _, _ in words if term in terms
         )
 
     def read_by(self, analyzer: Any) -> "FieldValue":

@@ -14,9 +14,9 @@ from functools import partial
 from typing import Any, NamedTuple
 
 from whoosh_htmlstrip.core.highlight.field_query import QueryWord
+from whoosh_htmlstrip.core.idf import idf
 from whoosh_htmlstrip.core.page.passages import Passage, is_mostly_links, passages_of
 from whoosh_htmlstrip.core.page.sections import page_span
-from whoosh_htmlstrip.search_box.corpus import idf
 
 from .. import weights
 from ..store import schema
@@ -86,7 +86,7 @@ class PassageSearch:
         # A word that is all over the right page doesn't tell its passages apart.
         having = Counter(number for candidate in candidates for number in candidate.frequencies)
         rarities = {
-            number: word.clause.boost * (word.rarity + idf(having[number], len(candidates))) / 2
+            number: word.boost * (word.idf + idf(having[number], len(candidates))) / 2
             for number, word in self._words.items()
         }
 

@@ -76,8 +76,8 @@ class Presenter:
 
     def _highlighter_with(self, fields: dict[str, Any], page: int) -> QueryHighlighter:
         language = self._snapshot.language_of[page]
-        clauses = tuple(clause.in_language(language) for clause in self._plan.scored_clauses())
-        return QueryHighlighter(clauses, fields)
+        marked = (clause for clause in self._plan.scored_clauses() if clause.is_marked)
+        return QueryHighlighter([c.in_language(language).to_highlight() for c in marked], fields)
 
     def _result(self, page: int, place: int) -> Result:
         entry = self._visible.entries[page]

@@ -15,8 +15,9 @@ from dataclasses import replace
 from math import log
 from typing import NamedTuple
 
+from whoosh_htmlstrip.core.idf import idf
 from whoosh_htmlstrip.search_box import form_weights
-from whoosh_htmlstrip.search_box.corpus import Frequencies, idf
+from whoosh_htmlstrip.search_box.corpus import Frequencies
 from whoosh_htmlstrip.search_box.plan import Clause, Plan, clauses_in
 
 from .. import weights
