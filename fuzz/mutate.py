@@ -41,7 +41,8 @@ from mutmut.mutation.mutators import mutation_operators
 
 PACKAGE = Path("whoosh_htmlstrip").resolve()
 RESULTS, SURVIVORS = Path("build/mutants.json"), Path("build/mutants.txt")
-TESTED = "analysis app highlight internals page query scan search sites examples/test_haystack.py"
+TESTED = "analysis app highlight internals page scan search search_box sites"
+TESTED += " examples/test_haystack.py"
 TESTS = [f"tests/{part}" for part in TESTED.split()]
 TESTS += ["--ignore", "tests/app/test_browser.py"]
 TESTS += [str(path) for path in Path("tests").glob("test_*.py") if path.stem != "test_hostile"]
