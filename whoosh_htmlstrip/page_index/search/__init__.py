@@ -1,7 +1,7 @@
-"""`PageIndex`, whose `search` in `index.py` shows the order of these stages.
+"""`PageIndex`, whose `search` method in `index.py` runs these stages in order.
 
-    where ─► visible.py ─► query/parser.py ─► ranking.py ─► ordering.py ─► presenting.py
-             the pages     the plan           the scores    those to show   the results.py
+    visible.py    ─►  searching.py  ─►  ranking.py  ─►  listing.py    ─►  presenting.py
+    applies `where`   parses the text   scores pages    narrows, sorts    makes the results
 
-Each takes values and gives a new one. Only the first can see a page that `where` hides.
+One `Search` object goes through them all. Only the first stage reads a page that `where` hides.
 """

@@ -4,38 +4,31 @@ import copy
 import logging
 import os
 import pickle
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, Unpack
+from typing import Any, Self, Unpack
 
 from whoosh_htmlstrip.core.page.options import StripOptions, check_count, check_flag, require_text
-from whoosh_htmlstrip.search_box.parser import parse
-from whoosh_htmlstrip.search_box.plan import Plan
 from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 
 from ..store.folder import IndexFolder
 from ..store.inspection import Analysis, analysis_of
-from ..store.models import Meaning
+from ..store.models import Meaning, ModelFiles
 from ..store.problems import DamagedIndex, IndexProblem, NoIndex, OldIndex, is_read_only
 from ..store.rebuild import rebuilt
 from ..store.record import Record
 from ..store.snapshot import Snapshot
 from ..store.writer import PATIENCE, PageWriter
-from ..weights import CLEARLY_NEARER
 from .choosing import ModelChooser
 from .filters import Where
-from .fusing import Meant, meant_by
-from .ordering import listed
-from .passage_search import PassageSearch
-from .presenting import Presenter
-from .ranking import Scores, explained, score
+from .listing import Sort, listed
+from .passage_search import best_passages
+from .presenting import marked, results
+from .ranking import explained, rank
 from .results import Explanation, FoundPassage, Results, StoredPage
-from .sorting import Sort
+from .searching import Search
 from .visible import VisiblePages
-
-if TYPE_CHECKING:
-    from ..meaning.model import Model
 
 Progress = Callable[[str], object]
 _PAGES_BETWEEN_LOGS = 50
@@ -71,37 +64,22 @@ class PageIndex:
         create: bool = True,
         **options: Unpack[StripOptions],
     ) -> None:
+        synonyms_in(synonyms)  # Bad ones are refused now, and not by the first search.
         self._folder, self._synonyms = IndexFolder(folder), synonyms
-        synonyms_in(synonyms)
         self._models, self._by_words_alone = ModelChooser(self._folder.place), meaning is False
         if not (check_flag("create", create) or fields or options or meaning):
             return
+        # The arguments are checked, and the model is loaded, before anything is written.
         given = Record.new(fields, **options)
-        record = self._settings().model if meaning and self._folder.exists() else None
-        model = self._models.choose(meaning or None, record)
-        if model and record:
-            model.check_made(record)
+        recorded = self._record().model if meaning and self._folder.exists() else None
+        model = self._models.choose(meaning or None, recorded)
+        if model and recorded:
+            model.check_made(recorded)
         if create:
             self._folder.create(given)
-        with self._snapshot() as snapshot:
-            differences = "; ".join(snapshot.record.differences(given, options))
-            lacks_vectors = not record or len(snapshot.vector_documents) < len(snapshot.pages)
-            has_new_fields = given.fields.keys() - snapshot.record.fields.keys()
-        if differences:
-            self.close()
-            raise ValueError(
-                f"the index in {self._folder.name} was made with {differences}. "
-                "Leave those out to use it as it is, or put all the pages again with `rewriter`."
-            )
-        if has_new_fields:
-            PageWriter.updating(self._folder, given.fields).commit()
-        if model and (lacks_vectors or (model.files and not self._folder.has_model(model.files))):
-            try:
-                with self.writer() as writer:
-                    writer.set_meaning(meaning, _log_embedding)
-            except IndexProblem as problem:
-                if not (record and is_read_only(problem)):  # Else the vectors that it has will do.
-                    raise
+        self._adopt(given, options)
+        if model:
+            self._add_vectors(meaning, model.files, had_model=bool(recorded))
 
     def search(
         self,
@@ -115,7 +93,7 @@ class PageIndex:
         correct: bool = True,
         _first: Where = None,
     ) -> Results:
-        """The pages that answer what a person typed. Any `str` will do.
+        """Return the pages that answer what a person typed. Any `str` will do.
 
         :param number: which page of results, from 1. Beyond the ends, it is the first or the last.
         :param size: how many results make a page of them.
@@ -125,11 +103,10 @@ class PageIndex:
         :param _first: the pages to list before all others. It is for our own search box.
         """
         _check_paging(number, size)
-        with self._visible(where) as visible:
-            plan, meant = self._understood(text, visible, check_flag("correct", correct))
-            scores = score(plan, meant, visible)
-            listing = listed(scores.pages, plan, narrow, sort, visible, _first)
-            return Presenter(plan, meant, scores, visible).results(listing, number, size)
+        with self._snapshot() as snapshot:
+            search = self._ranked(snapshot, text, where, correct)
+            pages, facets = listed(search, narrow, sort, _first)
+            return results(search, pages, facets, number, size)
 
     def browse(
         self,
@@ -140,30 +117,32 @@ class PageIndex:
         narrow: Where = None,
         sort: Sort = None,
     ) -> Results:
-        """All the pages, as `search` gives those that it finds. A snippet is a page's opening."""
+        """Return all the pages as `search` would. Each one's snippet is its opening."""
         _check_paging(number, size)
-        with self._visible(where) as visible:
-            plan, scores = Plan(), Scores(dict.fromkeys(visible.entries, 0.0), {}, ())
-            listing = listed(scores.pages, plan, narrow, sort, visible)
-            return Presenter(plan, Meant(), scores, visible).results(listing, number, size)
+        with self._snapshot() as snapshot:
+            search = Search(snapshot, where)
+            search.found, search.scores = search.everything, dict.fromkeys(search.entries, 0.0)
+            pages, facets = listed(search, narrow, sort, None)
+            return results(search, pages, facets, number, size)
 
     def passages(
         self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None
     ) -> list[FoundPassage]:
-        """The best `Passage`s of all pages, each with the path of its `page` and a `score`."""
+        """Return the best `Passage`s of all pages, each with its `page`'s path and a `score`."""
         check_count("top", top)
         check_count("maxchars", maxchars)
-        with self._visible(where) as visible:
-            return PassageSearch(*self._searched(text, visible), visible, maxchars).best(top)
+        with self._snapshot() as snapshot:
+            return best_passages(self._ranked(snapshot, text, where), top, maxchars)
 
     def explain(self, text: str, path: str, *, where: Where = None) -> Explanation:
-        """A page's score for a text, with its parts. It is 0 if the page is not found.
+        """Return a page's score for a text, with its parts. It is 0 if the page is not found.
 
         :raises KeyError: if no page has this path.
         """
-        with self._visible(where) as visible:
-            if (page := visible.page_at(require_text(path))) is not None:
-                return explained(page, self._searched(text, visible)[0], visible)
+        with self._snapshot() as snapshot:
+            search = self._ranked(snapshot, text, where)
+            if (page := search.page_at(require_text(path))) is not None:
+                return explained(search, page)
         raise _no_page(path)
 
     def mark(
@@ -176,32 +155,32 @@ class PageIndex:
         source: str | None = None,
         **options: Any,
     ) -> str:
-        """The stored page, with marks around what the text matches. It is **not sanitized**.
+        """Return the stored page, with marks around the text's matches. It is **not sanitized**.
 
         It takes the keywords of `mark_html` from `tag` on, and `first_id` goes to the best match.
 
         :param source: the page as it is now, to mark in place of the stored one.
         :raises KeyError: if no page has this path.
         """
-        with self._visible(where) as visible:
-            if (page := visible.page_at(require_text(path))) is not None:
-                _, presenter = self._searched(text, visible, check_flag("correct", correct))
-                source = visible.snapshot.source(page) if source is None else source
-                return presenter.marked(page, source, **options)
+        with self._snapshot() as snapshot:
+            search = self._ranked(snapshot, text, where, correct)
+            if (page := search.page_at(require_text(path))) is not None:
+                source = snapshot.source(page) if source is None else source
+                return marked(search, page, source, options)
         raise _no_page(path)
 
     def get(self, path: str, *, where: Where = None) -> StoredPage | None:
-        """The page that was put with this path, if there is one."""
-        with self._visible(where) as visible:
-            if (page := visible.page_at(require_text(path))) is None:
+        """Return the page that was put with this path, if there is one."""
+        with self._snapshot() as snapshot:
+            if (page := VisiblePages(snapshot, where).page_at(require_text(path))) is None:
                 return None
-            entry, source = visible.entries[page], visible.snapshot.source(page)
+            entry, source = snapshot.pages[page], snapshot.source(page)
         return StoredPage(path, source, entry.title, entry.lang, copy.deepcopy(entry.values))
 
     def paths(self, *, where: Where = None) -> list[str]:
-        """Those of all pages, in order."""
-        with self._visible(where) as visible:
-            return sorted(entry.path for entry in visible.entries.values())
+        """Return the paths of all pages, in order."""
+        with self._snapshot() as snapshot:
+            return sorted(entry.path for entry in VisiblePages(snapshot, where).entries.values())
 
     def analyze(
         self, source: str, *, title: str | None = None, _exclude: str | None = None
@@ -223,7 +202,7 @@ class PageIndex:
         :param processes: how many may index the pages; None is one for each core.
         :param progress: is called with the path of each page, as the commit indexes it.
         """
-        self._settings()  # An old index is upgraded, and a missing one named.
+        self._record()  # An old index is upgraded, and a missing one named.
         return PageWriter.updating(
             self._folder,
             models=self._models,
@@ -249,7 +228,7 @@ class PageIndex:
 
         def new_record() -> Record:
             try:
-                return self._settings().rewritten(fields, options)
+                return self._record().rewritten(fields, options)
             except NoIndex:
                 pass
             except DamagedIndex as error:
@@ -259,7 +238,7 @@ class PageIndex:
             return Record.new(fields, **options)
 
         with suppress(NoIndex, DamagedIndex):
-            self._settings()  # To rebuild an index of release 1.0 or 1.1 takes the lock.
+            self._record()  # To rebuild an index of release 1.0 or 1.1 takes the lock.
         return PageWriter.replacing(
             self._folder,
             new_record,
@@ -276,29 +255,29 @@ class PageIndex:
     @property
     def fields(self) -> dict[str, Any]:
         """The user's Whoosh fields, by name."""
-        return dict(self._settings().fields)
+        return dict(self._record().fields)
 
     @property
     def options(self) -> dict[str, Any]:
         """The stripping options that aren't the defaults."""
-        return self._settings().options.given()
+        return self._record().options.given()
 
     @property
     def synonyms(self) -> str:
-        """Those that searches use: the given ones, or else the stored ones."""
-        return self._settings().synonyms if self._synonyms is None else self._synonyms
+        """The synonyms that searches use: the given ones, or else the stored ones."""
+        return self._record().synonyms if self._synonyms is None else self._synonyms
 
     @property
     def notes(self) -> dict[str, Any]:
-        """What was last committed as a writer's `notes`."""
+        """The dict that was last committed as a writer's `notes`."""
         with self._snapshot() as snapshot:
             notes = snapshot.record.notes
         return pickle.loads(notes) if notes else {}
 
     @property
     def site(self) -> dict[str, Any] | None:
-        """What the command remembers of its folder. It is no part of the public API."""
-        return self._settings().site
+        """The command's memory of its folder. It is no part of the public API."""
+        return self._record().site
 
     def check(self) -> None:
         """Read all of the index, and raise `DamagedIndex` unless it is as it was written."""
@@ -320,33 +299,47 @@ class PageIndex:
     def __repr__(self) -> str:
         return f"PageIndex({str(self._folder.name)!r})"
 
-    def _understood(self, text: str, visible: VisiblePages, correct: bool) -> tuple[Plan, Meant]:
-        model = self._model(visible.snapshot.record)
-        plan = parse(text, visible, visible.reading, correct)
-        meant = meant_by(plan, model, visible)
-        if model and plan.correction:  # "car" is no slip for "can" beside a page on automobiles.
-            as_typed = parse(text, visible, visible.reading, correct=False)
-            typed_meant = meant_by(as_typed, model, visible)
-            if typed_meant.pages and typed_meant.closeness > meant.closeness + CLEARLY_NEARER:
-                return as_typed, typed_meant
-        return plan, meant
+    def _adopt(self, given: Record, options: Iterable[str]) -> None:
+        """Refuse fields and options that differ from the index's, and add the fields it lacks."""
+        with self._snapshot() as snapshot:
+            record = snapshot.record
+        if differences := "; ".join(record.differences(given, options)):
+            self.close()
+            raise ValueError(
+                f"the index in {self.folder} was made with {differences}. "
+                "Leave those out to use it as it is, or put all the pages again with `rewriter`."
+            )
+        if given.fields.keys() - record.fields:
+            PageWriter.updating(self._folder, given.fields).commit()
 
-    def _searched(
-        self, text: str, visible: VisiblePages, correct: bool = True
-    ) -> tuple[Scores, Presenter]:
-        plan, meant = self._understood(text, visible, correct)
-        scores = score(plan, meant, visible)
-        return scores, Presenter(plan, meant, scores, visible)
+    def _add_vectors(self, meaning: Meaning, files: ModelFiles | None, had_model: bool) -> None:
+        """Embed the pages that have no vectors, and copy the model's files if those are missing."""
+        with self._snapshot() as snapshot:
+            has_vectors = had_model and len(snapshot.vector_documents) >= len(snapshot.pages)
+        if has_vectors and (not files or self._folder.has_model(files)):
+            return
+        try:
+            with self.writer() as writer:
+                writer.set_meaning(meaning, _log_embedding)
+        except IndexProblem as problem:
+            if not (had_model and is_read_only(problem)):  # Else the vectors that it has will do.
+                raise
 
-    def _model(self, settings: Record) -> "Model | None":
-        if not settings.model or self._by_words_alone:
-            return None
-        if model := self._models.model_of(settings.model, download=False):
-            model.check_made(settings.model)
-        return model
+    def _ranked(self, snapshot: Snapshot, text: str, where: Where, correct: bool = True) -> Search:
+        """Return the search for a text among the pages that `where` admits, with their scores."""
+        search, record, model = Search(snapshot, where), snapshot.record, None
+        if record.model and not self._by_words_alone:
+            model = self._models.model_of(record.model, download=False)
+            if model:
+                model.check_made(record.model)
+        synonyms = record.synonyms if self._synonyms is None else self._synonyms
+        search.parse(text, synonyms, model, check_flag("correct", correct))
+        rank(search)
+        return search
 
     @contextmanager
     def _snapshot(self) -> Iterator[Snapshot]:
+        """Hold the last commit for this thread. An index of 1.0 or 1.1 is rebuilt first."""
         with ExitStack() as held:
             try:
                 snapshot = held.enter_context(self._folder.snapshot())
@@ -354,12 +347,8 @@ class PageIndex:
                 snapshot = held.enter_context(rebuilt(self._folder).snapshot())
             yield snapshot
 
-    @contextmanager
-    def _visible(self, where: Where) -> Iterator[VisiblePages]:
-        with self._snapshot() as snapshot:
-            yield VisiblePages(snapshot, where, self._synonyms)
-
-    def _settings(self) -> Record:
+    def _record(self) -> Record:
+        """Return the record of the last commit, even if the index's segments are damaged."""
         try:
             with self._snapshot() as snapshot:
                 return snapshot.record
@@ -370,7 +359,7 @@ class PageIndex:
 
 
 def _log_embedding(done: int, total: int) -> None:
-    """It takes minutes for a manual, so it is a warning, which shows by default."""
+    """Log the progress of embedding. That takes minutes, so it is a warning, which shows."""
     if done % _PAGES_BETWEEN_LOGS == 0:
         logging.getLogger("whoosh_htmlstrip").warning("Embedded %d of %d pages", done, total)
 

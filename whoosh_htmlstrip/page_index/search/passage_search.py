@@ -5,13 +5,14 @@ are likely to hold the answer. Those are cut into passages, and each passage is 
 the words that the highlighter finds in it, plus a share of its section's and its page's score.
 """
 
-import heapq
 import math
 from bisect import bisect_right
 from collections import Counter, defaultdict
 from collections.abc import Iterator
+from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from statistics import fmean
+from typing import Any
 
 from whoosh_htmlstrip.core.highlight.field_query import QueryWord
 from whoosh_htmlstrip.core.idf import idf
@@ -19,14 +20,10 @@ from whoosh_htmlstrip.core.page.passages import Passage, is_mostly_links, passag
 from whoosh_htmlstrip.core.page.sections import page_span
 
 from .. import weights
-from ..store import schema
 from ..store.documents import read
-from .page_links import PageLinks
-from .presenting import Presenter
-from .ranking import Scores
+from ..store.schema import BODY, ORIGINS, SPAN
 from .results import FoundPassage
-from .signals import DIGITS
-from .visible import VisiblePages
+from .searching import Search
 
 _MORE_SECTIONS = 10
 """So many are cut up beyond the number of passages that is asked for, and more if that fails."""
@@ -37,145 +34,132 @@ _SECTIONS_OF_AN_OPENING = 8
 """A page may begin with a bare heading of each rank."""
 
 
-class _Candidate(NamedTuple):
+@dataclass
+class _Candidate:
+    """A passage that is being scored."""
+
     passage: Passage
     page: int
-    prior: float
-    """What it gets for its section and its page."""
-    frequencies: Counter[int]
-    """By the number of each clause that it matches."""
+    score: float
+    """It begins as the prior of its section, and gains the BM25 of its own words at the end."""
+    frequencies: Any
+    """A `Counter` of its matches, by the number of their clause."""
     is_found: bool
-    """Whether it has a word or the meaning, or opens what a matching heading or title names."""
+    """Whether it has a word or a vector hit, or opens what a matching heading or title names."""
 
 
-class PassageSearch:
-    def __init__(
-        self, scores: Scores, presenter: Presenter, visible: VisiblePages, maxchars: int
-    ) -> None:
-        self._presenter, self._visible, self._maxchars = presenter, visible, maxchars
-        self._snapshot = snapshot = visible.snapshot
-        self._scores = scores
-        self._words: dict[int, QueryWord] = {}
-        """By the number of the clause."""
-        self._titled = scores.pages.keys() - map(snapshot.page_of.__getitem__, scores.sections)
-        """The pages that match by their title, or by a user's field, alone."""
-        openings = [
-            n for page in self._titled if scores.pages[page] for n in snapshot.sections_of(page)[:1]
-        ]
-        self._priors = {
-            section: weights.PAGE_OF_A_PASSAGE * scores.pages[snapshot.page_of[section]]
-            + weights.SECTION_OF_A_PASSAGE * scores.sections.get(section, 0)
-            for section in (*scores.sections, *openings)
-        }
+def best_passages(search: Search, top: int, maxchars: int) -> list[FoundPassage]:
+    """Return the best passages of a ranked search. No two have the same text."""
+    sections = search.scores.keys() - search.found
+    # A page that matches by its title or a user's field alone answers with its opening.
+    for page in search.found - search.pages_of(sections):
+        if search.scores[page]:
+            sections.update(search.snapshot.sections_of(page)[:1])
+    priors = {section: _prior(search, section) for section in sections}
+    count = top + _MORE_SECTIONS
+    best = _best_in(search, search.best_first(sections, count, priors), maxchars)
+    if len(best) < top and count < len(sections):
+        best = _best_in(search, search.best_first(sections, 4 * count, priors), maxchars)
+    return [_found_passage(search, candidate) for candidate in best[:top]]
 
-    def best(self, top: int) -> list[FoundPassage]:
-        count = top + _MORE_SECTIONS
-        best = self._best_in(count, top)
-        return (
-            self._best_in(4 * count, top) if len(best) < top and count < len(self._priors) else best
-        )
 
-    def _best_in(self, section_count: int, top: int) -> list[FoundPassage]:
-        sections_in = defaultdict(list)
-        for section in heapq.nsmallest(section_count, self._priors, key=self._rank):
-            sections_in[self._snapshot.page_of[section]].append(section)
-        candidates = [c for page in sections_in for c in self._candidates(page, sections_in[page])]
-        if not candidates:
-            return []
-        average = sum(len(candidate.passage.text) for candidate in candidates) / len(candidates)
+def _prior(search: Search, section: int) -> float:
+    """Return what a passage gets for the scores of its section and its page."""
+    of_page, of_section = search.scores[search.page_of[section]], search.scores.get(section, 0)
+    return weights.PAGE_OF_A_PASSAGE * of_page + weights.SECTION_OF_A_PASSAGE * of_section
+
+
+def _best_in(search: Search, sections: list[int], maxchars: int) -> list[_Candidate]:
+    """Cut sections into passages, and return those that were found, the best first."""
+    by_page = defaultdict(list)
+    for section in sections:
+        by_page[search.page_of[section]].append(section)
+    words: dict[int, QueryWord] = {}
+    candidates = [c for n in by_page for c in _candidates(search, n, by_page[n], maxchars, words)]
+    if not candidates:
+        return []
+    average_length = fmean(len(candidate.passage.text) for candidate in candidates)
+    for number, word in words.items():
+        having = [candidate for candidate in candidates if number in candidate.frequencies]
         # A word that is all over the right page doesn't tell its passages apart.
-        having = Counter(number for candidate in candidates for number in candidate.frequencies)
-        rarities = {
-            number: word.boost * (word.idf + idf(having[number], len(candidates))) / 2
-            for number, word in self._words.items()
-        }
-
-        def score(candidate: _Candidate) -> float:
-            length, words = len(candidate.passage.text) / average, candidate.frequencies.items()
-            own = sum(rarities[n] * weights.PASSAGE.tf(frequency, length) for n, frequency in words)
-            return candidate.prior + own
-
-        by_text: dict[str, _Candidate] = {}
-        for candidate in sorted((c for c in candidates if c.is_found), key=score, reverse=True):
+        weight = word.boost * (word.idf + idf(len(having), len(candidates))) / 2
+        for candidate in having:
+            length = len(candidate.passage.text) / average_length
+            candidate.score += weight * weights.PASSAGE.tf(candidate.frequencies[number], length)
+    by_text: dict[str, _Candidate] = {}
+    for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
+        if candidate.is_found:
             by_text.setdefault(_own_text(candidate.passage), candidate)
-        return [self._found(candidate, score(candidate)) for candidate in [*by_text.values()][:top]]
+    return list(by_text.values())
 
-    def _rank(self, section: int) -> tuple[float, tuple[str, int]]:
-        return -round(self._priors[section], DIGITS), self._snapshot.place_of(section)
 
-    def _candidates(self, page: int, chosen: list[int]) -> Iterator[_Candidate]:
-        """Those that could answer something. A bare heading gives what it has to the next."""
-        sections = self._with_following(page, chosen)
-        spans = [tuple(self._visible.stored(section)[schema.SPAN]) for section in sections]
-        parsed = read(self._snapshot.source(page), self._snapshot.options_of(page))
-        passages = list(passages_of(parsed, self._maxchars, sections=spans))
-        heading: _Candidate | None = None
-        is_opening = page in self._titled
-        for passage, found in zip(
-            passages, self._frequencies(page, sections, passages), strict=True
-        ):
-            section = sections[bisect_right(spans, (passage.source_span[0], math.inf)) - 1]
-            prior = self._priors.get(section, weights.PAGE_OF_A_PASSAGE * self._scores.pages[page])
-            if is_meant := self._is_meant(passage, section):
-                prior += weights.MEANING_OF_A_PASSAGE * self._scores.sections[section]
-            is_found = bool(found) or is_meant or is_opening
-            if heading and heading.is_found:
-                prior, found, is_found = (
-                    max(prior, heading.prior),
-                    found | heading.frequencies,
-                    True,
-                )
-            heading, candidate = None, _Candidate(passage, page, prior, found, is_found)
-            if not _own_text(passage):
-                heading = candidate
-            elif not is_mostly_links(parsed, passage):
-                is_opening = False
-                yield candidate
+def _candidates(
+    search: Search, page: int, chosen: list[int], maxchars: int, words: dict[int, QueryWord]
+) -> Iterator[_Candidate]:
+    """Yield the passages of a page that could answer something, and note the words they match.
 
-    def _with_following(self, page: int, chosen: list[int]) -> list[int]:
-        sections, everything = set(chosen), self._snapshot.sections_of(page)
-        for section in chosen:
-            following = everything[section - page :]
-            if page in self._titled:
-                sections.update(following[:_SECTIONS_OF_AN_OPENING])
-            elif len(self._visible.stored(section)[schema.BODY]) < _LONGEST_BARE_HEADING:
-                sections.update(following[:_SECTIONS_AFTER])
-        return sorted(sections)
+    A bare heading is no answer, so it gives what it has to the passage after it.
+    """
+    is_opening = chosen[0] not in search.scores
+    sections = _with_following(search, page, chosen, is_opening)
+    spans = [tuple(search.stored(section)[SPAN]) for section in sections]
+    parsed = read(search.snapshot.source(page), search.snapshot.options_of(page))
+    passages = list(passages_of(parsed, maxchars, sections=spans))
+    starts = [passage.source_span[0] for passage in passages]
+    frequencies: list[Any] = [Counter() for _ in passages]
+    for stored in map(search.stored, sections):
+        for match in search.section_highlighter(page).matches(stored[BODY]):
+            offset, _ = page_span(stored[ORIGINS], match.start, match.end)
+            if not match.continues and (index := bisect_right(starts, offset)):
+                frequencies[index - 1][match.word.number] += match.weight
+                words[match.word.number] = match.word
 
-    def _frequencies(self, page: int, sections: list[int], passages: list[Passage]) -> list[Any]:
-        starts = [passage.source_span[0] for passage in passages]
-        frequencies: list[Any] = [Counter() for _ in passages]
-        for fields in map(self._visible.stored, sections):
-            for match in self._presenter.highlighter(page).matches(fields[schema.BODY]):
-                start, _ = page_span(fields[schema.ORIGINS], match.start, match.end)
-                if not match.continues and (place := bisect_right(starts, start)):
-                    frequencies[place - 1][match.word.number] += match.weight
-                    self._words[match.word.number] = match.word
-        return frequencies
+    heading = None
+    for passage, found in zip(passages, frequencies, strict=True):
+        section = sections[bisect_right(spans, (passage.source_span[0], math.inf)) - 1]
+        prior, is_found = _prior(search, section), bool(found) or is_opening
+        if _has_vector_hit(search, passage, section):
+            prior += weights.MEANING_OF_A_PASSAGE * search.scores[section]
+            is_found = True
+        if heading and heading.is_found:
+            prior, is_found = max(prior, heading.score), True
+            found |= heading.frequencies
+        heading, candidate = None, _Candidate(passage, page, prior, found, is_found)
+        if not _own_text(passage):
+            heading = candidate
+        elif not is_mostly_links(parsed, passage):
+            is_opening = False
+            yield candidate
 
-    def _is_meant(self, passage: Passage, section: int) -> bool:
-        if not (near := self._presenter.meant.sections.get(section)):
-            return False
-        start, end = page_span(self._visible.stored(section)[schema.ORIGINS], *near.span)
-        return start < passage.source_span[1] and passage.source_span[0] < end
 
-    def _found(self, candidate: _Candidate, score: float) -> FoundPassage:
-        passage, page = candidate.passage, candidate.page
-        # From the source as it is, since a browser sees the ¶ signs that we have blanked.
-        links = PageLinks(self._snapshot.packed_source(page), self._snapshot.options_of(page))
-        fragment: Any = partial(links.fragment, *passage.source_span, passage.anchor)
-        return FoundPassage(
-            passage.text,
-            passage.heading,
-            passage.path,
-            passage.anchor,
-            passage.source_span,
-            fragment,
-            page=self._snapshot.pages[page].path,
-            score=score,
-        )
+def _with_following(search: Search, page: int, chosen: list[int], is_opening: bool) -> list[int]:
+    """Return the chosen sections, and those that follow any which may be a bare heading."""
+    sections = set(chosen)
+    for section in chosen:
+        following = search.snapshot.sections_of(page)[section - page :]
+        if is_opening:
+            sections.update(following[:_SECTIONS_OF_AN_OPENING])
+        elif len(search.stored(section)[BODY]) < _LONGEST_BARE_HEADING:
+            sections.update(following[:_SECTIONS_AFTER])
+    return sorted(sections)
+
+
+def _has_vector_hit(search: Search, passage: Passage, section: int) -> bool:
+    """Say whether a passage overlaps the piece of its section that is nearest in meaning."""
+    if not (hit := search.vector_hits.sections.get(section)):
+        return False
+    start, end = page_span(search.stored(section)[ORIGINS], *hit.span)
+    return start < passage.source_span[1] and passage.source_span[0] < end
+
+
+def _found_passage(search: Search, candidate: _Candidate) -> FoundPassage:
+    passage, page = candidate.passage, candidate.page
+    # The link is made from the source as it is, since a browser sees the ¶ signs that we blanked.
+    fragment = partial(search.linker(page, passage.anchor), *passage.source_span)
+    fields: dict[str, Any] = {**vars(passage), "fragment": fragment}
+    return FoundPassage(**fields, page=search.entries[page].path, score=candidate.score)
 
 
 def _own_text(passage: Passage) -> str:
-    """Without its heading and its white space."""
+    """Return a passage's text without its heading and its white space."""
     return "".join(passage.text.split()).removeprefix("".join((passage.heading or "").split()))

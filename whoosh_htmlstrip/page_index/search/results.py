@@ -1,17 +1,16 @@
-"""What `PageIndex.search` and `PageIndex.passages` give. It stays valid when the index changes."""
+"""The results of `PageIndex`'s methods. They stay valid when the index changes."""
 
 import math
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from datetime import date
 from textwrap import indent
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh_htmlstrip.core.highlight.snippet import Snippet
 from whoosh_htmlstrip.core.highlight.tagging import SafeHTML
 from whoosh_htmlstrip.core.offsets import Span
 from whoosh_htmlstrip.core.page.passages import Passage
-
-from .ordering import Tally
 
 _SNIPPET_KEYS = "text matches source_span heading anchor cut_before cut_after fragment"
 
@@ -25,9 +24,9 @@ class Result:
     title_matches: list[Span]
     lang: str | None
     snippets: list[Snippet]
-    """The best first, with spans in the page's source."""
+    """The page's snippets, the best first, with spans in the page's source."""
     values: dict[str, Any]
-    """Those of the index's stored fields."""
+    """The page's values in the index's stored fields."""
     missing: list[str]
     """The typed words that the page lacks in any form."""
     score: float = field(default=0.0, compare=False)
@@ -39,7 +38,7 @@ class Result:
 
     @property
     def fragment(self) -> str:
-        """What to add to the page's URL for a browser to scroll to the best match."""
+        """The text to add to the page's URL for a browser to scroll to the best match."""
         return next((snippet.fragment or "" for snippet in self.snippets), "")
 
     def as_json(self) -> dict[str, Any]:
@@ -51,13 +50,27 @@ class Result:
         }
 
 
+class Facets(NamedTuple):
+    """The facet counts of a search. A field's are worked out only when they are asked for."""
+
+    fieldnames: list[str]
+    counts: Callable[[str], dict[Any, int]]
+    totals_without: dict[str, int]
+    """For each field that the reader narrowed by, the total if that one choice were undone."""
+
+    def __reduce__(self) -> Any:
+        """Give a pickle or a copy all the counts, and nothing that ties a value to a page."""
+        counts = {name: self.counts(name) for name in self.fieldnames}
+        return Facets, (self.fieldnames, counts.get, self.totals_without)
+
+
 @dataclass(frozen=True)
 class Results:
     """One page of the results of a search."""
 
     total: int
     number: int
-    """Of this page of results, from 1. It is 0 if nothing was found."""
+    """The number of this result page, from 1. It is 0 if nothing was found."""
     last_number: int
     results: list[Result]
     did_you_mean: str | None
@@ -67,25 +80,25 @@ class Results:
     """The words that were searched for, and that no page has in any form."""
     has_words: bool
     """False if the text was blank, or all punctuation."""
-    _tally: Tally = field(repr=False, compare=False)
+    _facets: Facets = field(repr=False, compare=False)
 
     def counts(self, fieldname: str) -> dict[Any, int]:
-        """How many pages there are to show for each value of a field, the commonest first.
+        """Return how many pages there are for each value of a field, the commonest first.
 
         Any narrowing by that same field is left aside.
         """
-        if fieldname not in self._tally.fieldnames:
-            names = ", ".join(self._tally.fieldnames)
+        if fieldname not in self._facets.fieldnames:
+            names = ", ".join(self._facets.fieldnames)
             raise ValueError(f"can't count by {fieldname!r}; the fields to count by are {names}")
-        counts = self._tally.counts(fieldname)
+        counts = self._facets.counts(fieldname)
         return dict(sorted(counts.items(), key=lambda item: (-item[1], str(item[0]))))
 
     def total_without(self, fieldname: str) -> int:
-        """What `total` would be without the narrowing by this field: the count for "All"."""
-        return self._tally.total_without(fieldname)
+        """Return the total without the narrowing by this field: the count for "All"."""
+        return self._facets.totals_without.get(fieldname, self.total)
 
     def as_json(self) -> dict[str, Any]:
-        """The results as `json.dumps` takes them."""
+        """Return the results as `json.dumps` takes them."""
         return {
             "total": self.total,
             "number": self.number,
@@ -126,11 +139,11 @@ class StoredPage:
     title: str
     lang: str | None
     values: dict[str, Any]
-    """Those of the index's stored fields."""
+    """The page's values in the index's stored fields."""
 
 
 def _as_json(value: Any) -> Any:
-    """A date becomes ISO 8601, and whatever else JSON lacks, such as infinity, its `str`."""
+    """Return a value as JSON has it: a date in ISO 8601, and all else that it lacks as a `str`."""
     if isinstance(value, dict):
         return {str(key): _as_json(item) for key, item in value.items()}
     if isinstance(value, list | tuple | set | frozenset):

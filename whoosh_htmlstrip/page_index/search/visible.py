@@ -13,32 +13,26 @@ from typing import Any
 from whoosh_htmlstrip.core.lazy import lazy
 from whoosh_htmlstrip.search_box import form_weights
 from whoosh_htmlstrip.search_box.corpus import Corpus, Frequencies
-from whoosh_htmlstrip.search_box.parser import Reading
 from whoosh_htmlstrip.search_box.plan import Clause, Condition, Form
-from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 
 from ..store import schema
-from ..store.documents import PageEntry
 from ..store.snapshot import Snapshot
 from .filters import Where, pages_where
 
-_FEW_TITLES = 3
-
 
 class VisiblePages(Corpus):
-    """A page is known by the number of its own document, as in the snapshot."""
+    """The pages of a snapshot that `where` admits. Its caches last for one search.
 
-    def __init__(self, snapshot: Snapshot, where: Where, synonyms: str | None = None) -> None:
-        self.snapshot = snapshot
-        self._synonyms = snapshot.record.synonyms if synonyms is None else synonyms
-        self.entries: dict[int, PageEntry] = snapshot.pages
-        admitted = None
+    A page is known by the number of its own document, whose body is the page's title.
+    """
+
+    def __init__(self, snapshot: Snapshot, where: Where) -> None:
+        self.snapshot, self.record, self.page_of = snapshot, snapshot.record, snapshot.page_of
+        self.entries, admitted = snapshot.pages, None
         if where is not None:
             pages = pages_where(snapshot, where, set(snapshot.pages))
             self.entries = {page: snapshot.pages[page] for page in pages}
-            admitted = bytearray(snapshot.searcher.doc_count_all())
-            for page, entry in self.entries.items():
-                admitted[page : page + entry.section_count + 1] = b"\1" * (entry.section_count + 1)
+            admitted = bytes(map(pages.__contains__, self.page_of))
         super().__init__(snapshot.searcher, admitted, snapshot.postings)
         self.stored = cache(snapshot.searcher.stored_fields)
         self._frequencies: dict[tuple[Clause, str | None], Frequencies] = {}
@@ -46,103 +40,86 @@ class VisiblePages(Corpus):
 
     @lazy
     def everything(self) -> set[int]:
+        """All the visible pages."""
         return set(self.entries)
 
     @lazy
-    def section_count(self) -> int:
-        return sum([entry.section_count for entry in self.entries.values()])
-
-    @lazy
     def document_count(self) -> int:
-        return len(self.entries) + self.section_count
-
-    @lazy
-    def average_page_length(self) -> float:
-        """How many characters of text a page has on average."""
-        total = sum([entry.length for entry in self.entries.values()])
-        return total / len(self.entries) if total else 1
+        """The number of visible pages and sections together."""
+        return sum([1 + entry.section_count for entry in self.entries.values()])
 
     @lazy
     def languages(self) -> list[str]:
-        """The commonest first."""
+        """The codes of the pages' languages, the commonest first."""
         counts = Counter(map(self.snapshot.language_of.__getitem__, self.entries))
         return sorted(counts, key=lambda code: (-counts[code], code)) or ["en"]
 
-    @lazy
-    def reading(self) -> Reading:
-        boosts = dict.fromkeys([schema.BODY, *self.snapshot.record.text_boosts], 1.0)
-        synonyms = synonyms_in(self._synonyms)
-        return Reading(boosts, self.languages, synonyms, schema.SYMBOLS, completes_any_word=True)
-
-    @lazy
-    def repeating(self) -> set[int]:
-        """The pages that have the text of others."""
-        return self.snapshot.repeating & self.entries.keys()
-
-    def has_one_subject_with(self, condition: Condition) -> bool:
-        """A page that joins many others has any two words, and that says nothing."""
-        pages = self.matching(condition)
-        return any(len(self.entries[page].repeats) < 2 for page in pages)
-
-    def is_in_most_titles(self, term: str) -> bool:
-        least = max(len(self.entries) / 2, _FEW_TITLES)
-        if self.count(schema.BODY, term) <= least:
-            return False
-        return len(self.of_term(schema.BODY, term).keys() & self.entries.keys()) > least
-
-    def path_of(self, page: int) -> str:
-        return self.entries[page].path
-
     def page_at(self, path: str) -> int | None:
+        """Return the visible page with this path, if there is one."""
         page = self.snapshot.by_path.get(path)
         return page if page in self.entries else None
 
+    def pages_of(self, documents: Iterable[int]) -> set[int]:
+        """Return the pages that these documents belong to."""
+        return set(map(self.page_of.__getitem__, documents))
+
+    def has_one_subject_with(self, condition: Condition) -> bool:
+        """Say whether a page matches, apart from any that joins others and so has all words."""
+        return any(len(self.entries[page].repeats) < 2 for page in self.matching(condition))
+
     def having(self, clause: Clause) -> set[int]:
-        documents = *self.frequencies(clause), *self.in_anchors(clause)
-        return set(map(self.snapshot.page_of.__getitem__, documents))
+        """Return the pages that have a clause."""
+        return self.pages_of([*self.frequencies(clause), *self.in_anchors(clause)])
 
     def frequencies(self, clause: Clause, fieldname: str | None = None) -> Frequencies:
-        """How often the clause's forms are in each document: in its own field, or in another."""
+        """Return how often a clause is in each document: in its own field, or in the given one."""
         if (found := self._frequencies.get((clause, fieldname))) is None:
             forms = list(clause.forms)
             if fieldname:  # What hardly counts in the text isn't worth a look-up in each field.
                 forms = [form.at_least(form_weights.INSIDE_A_WORD) for form in forms]
-            if fieldname == schema.TERMS:  # There a name is one term.
-                forms = list(map(_dotted, forms))
+            if fieldname == schema.TERMS:
+                forms = list(map(_as_one_term, forms))
             found = self._in_each_language(fieldname or clause.field, forms)
             self._frequencies[clause, fieldname] = found
         return found
 
     def in_anchors(self, clause: Clause) -> set[int]:
-        """`<dt id=Queue.put>put(item)` is found by `Queue.put`: a reader sees its last word."""
+        """Return the sections whose anchor spells a dotted name, and whose text has its last word.
+
+        So `<dt id=Queue.put>put(item)` is found by `Queue.put`.
+        """
         slots, likeness, _ = clause.forms[0]
-        if (
-            clause.field != schema.BODY
-            or len(slots) == 1
-            or likeness == form_weights.QUOTED
-            or not (anchors := self.frequencies(clause, schema.ANCHOR))
-        ):
+        if clause.field != schema.BODY or len(slots) == 1 or likeness == form_weights.QUOTED:
             return set()
-        return anchors.keys() & self.of_forms(schema.BODY, [Form(slots[-1:])])
+        anchors = set(self.frequencies(clause, schema.ANCHOR))
+        return anchors and anchors.intersection(self.of_forms(schema.BODY, [Form(slots[-1:])]))
 
     def examples(self, fieldname: str, documents: Iterable[int], count: int) -> list[int]:
-        lengths, place_of = self.snapshot.lengths(fieldname).by_document, self.snapshot.place_of
-        return heapq.nsmallest(count, documents, key=lambda n: (lengths[n], place_of(n)))
+        """Return the shortest documents. The order in which pages were put decides no tie."""
+        lengths = self.lengths(fieldname)
+        return heapq.nsmallest(
+            count, documents, key=lambda n: (lengths[n], self.snapshot.place_of(n))
+        )
+
+    def lengths(self, fieldname: str) -> list[int]:
+        """Return how many words a field has in each document."""
+        return self.snapshot.lengths(fieldname).by_document
 
     def average_length(self, fieldname: str, of_pages: bool) -> float:
-        """How many words a field has in pages' own documents, or in sections'."""
+        """Return a field's average number of words, in pages' own documents or in sections."""
         if (key := (fieldname, of_pages)) not in self._average_lengths:
             by_document, in_sections = self.snapshot.lengths(fieldname)
             lengths: Any = by_document if of_pages else in_sections
             total = sum(map(lengths.__getitem__, self.entries))
-            count = len(self.entries) if of_pages else self.section_count
+            count = len(self.entries) if of_pages else self.document_count - len(self.entries)
             self._average_lengths[key] = total / count if total else 1
         return self._average_lengths[key]
 
     def _in_each_language(self, fieldname: str, forms: list[Form]) -> Frequencies:
+        """Return the forms' frequencies, counting in each page only the terms of its language."""
         if len(self.languages) == 1:
             return self.of_forms(fieldname, forms)
-        page_of, language_of = self.snapshot.page_of, self.snapshot.language_of
+        page_of, language_of = self.page_of, self.snapshot.language_of
         found: Frequencies = {}
         for code in self.languages:
             frequencies = self.of_forms(fieldname, [form.in_language(code) for form in forms])
@@ -150,7 +127,8 @@ class VisiblePages(Corpus):
         return found
 
 
-def _dotted(form: Form) -> Form:
+def _as_one_term(form: Form) -> Form:
+    """Return a form as the field of defined terms has it, where `work_mem` is `work.mem`."""
     terms = form.best_terms()
     if len(terms) == 1 and not terms[0].startswith("_"):
         return form
