@@ -1,13 +1,14 @@
 import pytest
 
-from whoosh_htmlstrip.page_index.sites.titles import Headline, site_names, without_affix
+from whoosh_htmlstrip.page_index.sites.survey import survey
 
 TOPICS = ["Tides", "csv — Reading files", "E-mail", "Boats"]
 
 
 def stripped(titles, heading=lambda title: ""):
-    names = site_names({p: Headline(title, heading(title), None) for p, title in titles.items()})
-    return [without_affix(title, *names.get(path, ())) for path, title in titles.items()]
+    sources = {p: f"<title>{title}</title><h1>{heading(title)}</h1>" for p, title in titles.items()}
+    pages = survey(sources, {}, learns=False, folds=False).pages
+    return [pages[path].title for path in titles]
 
 
 @pytest.mark.parametrize(

@@ -80,8 +80,7 @@ def _template_in(analysis: Analysis, site: Site, pages: PageIndex) -> str:
 
     linked = LinkedPages(site.digests, source_of, analysis.page.rules.options)
     template = Template([Region(*region) for region in site.regions], linked)
-    by_region = template.selectors_for(SitePage("new page", analysis.page))
-    return ", ".join(selector for each in by_region.values() for selector in each)
+    return ", ".join(template.selectors_for(SitePage("new page", analysis.page)).values())
 
 
 def _sample() -> str | None:

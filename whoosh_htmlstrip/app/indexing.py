@@ -17,7 +17,8 @@ import click
 from pathspec import GitIgnoreSpec
 
 from whoosh_htmlstrip.page_index import weights
-from whoosh_htmlstrip.page_index.sites.survey import Finding, survey
+from whoosh_htmlstrip.page_index.sites.summary import PageSummary
+from whoosh_htmlstrip.page_index.sites.survey import survey
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWriter
 from . import files, unlisted
@@ -170,7 +171,7 @@ def _surveyed(site: Site, contents: dict[str, bytes]) -> tuple[Site, dict[str, d
     ), puts
 
 
-def _keywords(path: str, finding: Finding, boost: float) -> dict[str, Any]:
+def _keywords(path: str, finding: PageSummary, boost: float) -> dict[str, Any]:
     top_folder, slash, _ = path.partition("/")
     return {
         "title": finding.title,

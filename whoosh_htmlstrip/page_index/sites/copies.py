@@ -6,6 +6,7 @@ alone never makes a copy, since two products may have one description: a folder,
 must also say which page is the original.
 """
 
+from array import array
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from itertools import filterfalse, islice, pairwise
@@ -13,7 +14,7 @@ from itertools import filterfalse, islice, pairwise
 from whoosh_htmlstrip.core.page.page import Page
 
 from .hrefs import base_of, target_of
-from .shingles import Fingerprint
+from .summary import PageSummary
 from .versions import UNVERSIONED, lineages, split_version
 
 _SAMPLE_SIZE = 300
@@ -25,21 +26,19 @@ _OPENING, _SHORTEST_QUOTATION = 100, 5
 _MANY_PARTS = 10
 """A page that has fewer others whole may only share its options or its warnings with them."""
 
+_Pages = Mapping[str, PageSummary]
 
-def copies_among(pages: Mapping[str, Fingerprint]) -> dict[str, str]:
+
+def copies_among(pages: _Pages) -> dict[str, str]:
     """Return, by the path of each old version or declared copy, the page that stands for it."""
-    claims = [*_older_and_newer(pages), *_copies_and_canonicals(pages)]
-    if not claims:
-        return {}
-    sample = _sample_of(pages)
-    frequencies = _frequencies(sample, pages)
+    frequencies, sample_size = _frequencies(pages)
     originals: dict[str, str] = {}
-    for path, original in claims:
+    for path, original in _claims(pages):
         if path in originals or originals.get(original) == path:
             continue
         # On a small site, boilerplate is what most pages have, and not only these two.
         these = len({split_version(path)[0], split_version(original)[0]})
-        limit = max(these, min(len(sample) / 2, _COMMONPLACE))
+        limit = max(these, min(sample_size / 2, _COMMONPLACE))
         shingles, others = pages[path].shingles, pages[original].shingles
         telling = {shingle for shingle in shingles if frequencies[shingle] <= limit}
         if _is_mostly_in(telling, others) or (shingles and shingles == others):
@@ -47,15 +46,17 @@ def copies_among(pages: Mapping[str, Fingerprint]) -> dict[str, str]:
     return originals
 
 
-def collections_among(
-    pages: Mapping[str, Fingerprint], page_at: Callable[[str], Page]
-) -> dict[str, list[str]]:
+def collections_among(pages: _Pages, page_at: Callable[[str], Page]) -> dict[str, list[str]]:
     """Return, by the path of each page that is mostly made of others, the paths of those others.
 
     A collection has its parts whole, as `print.html` does, or as teasers, as a list of posts does.
     """
-    frequencies = _frequencies(_sample_of(pages), pages)
+    frequencies, _ = _frequencies(pages)
     boilerplate = {shingle for shingle, count in frequencies.items() if count > _COMMONPLACE}
+    openings = {
+        path: array("q", islice(filterfalse(boilerplate.__contains__, page.shingles), _OPENING))
+        for path, page in pages.items()
+    }
 
     def text_of(path: str) -> set[int]:
         return set(pages[path].shingles) - boilerplate
@@ -64,20 +65,26 @@ def collections_among(
         return _is_mostly_in(text_of(path), (s for part in parts for s in pages[part].shingles))
 
     def parts_of(path: str, quoted: set[str]) -> set[str]:
-        """A short post has the text of its tag's list, and links to it too. So the parts must be
-        known by their titles as headings, or by their number."""
+        """Return the quoted pages of which this page is a collection, if it is one.
+
+        A short post has the text of its tag's list, and links to it too. So the parts must be
+        known by their titles as headings, or by their number.
+        """
         page, text = page_at(path), text_of(path)
-        teased = _named_and_linked(path, page, quoted, pages)
+        own_names = {pages[path].title, pages[path].heading, ""}
+        names = {other: {pages[other].title, pages[other].heading} - own_names for other in quoted}
+        shown, linked = " ".join(page.text.split()), _linked_from(path, page, pages)
+        teased = {other for other in quoted & linked if any(n in shown for n in names[other])}
         whole = {other for other in quoted if _is_small_part(text_of(other), text)}
         headings = {heading.text for heading in page.select("h1, h2, h3, h4, h5, h6")}
-        headed = {part for part in teased | whole if headings & _other_names(part, path, pages)}
+        headed = {part for part in teased | whole if headings & names[part]}
         if (headed & teased or len(headed) > 1) and is_made_of(path, headed):
             return headed | whole
         if _is_table_of_contents(page):
             return set()
         if len(whole) >= _MANY_PARTS and is_made_of(path, whole):
             parts = whole
-        elif _is_mostly_in(text, (s for t in teased for s in _opening(pages[t], boilerplate))):
+        elif _is_mostly_in(text, (s for t in teased for s in openings[t])):
             parts = teased
         else:
             return set()
@@ -86,7 +93,7 @@ def collections_among(
 
     found = {
         path: parts
-        for path, quoted in _quotations(pages, boilerplate)
+        for path, quoted in _quotations(pages, openings)
         if is_made_of(path, quoted) and (parts := parts_of(path, quoted))
     }
     # Two lists quote the same posts, and neither is the other's original.
@@ -112,74 +119,55 @@ def _is_table_of_contents(page: Page) -> bool:
     return words_in("a[href]") - words_in("a[href] :is(p, div)") > len(page.text.split()) / 2
 
 
-def _sample_of(paths: Iterable[str]) -> list[list[str]]:
-    """Return pages from all over the site, each as the paths of its versions."""
-    every = sorted(lineages(paths))
-    return every[:: len(every) // _SAMPLE_SIZE + 1]
+def _frequencies(pages: _Pages) -> tuple[Counter[int], int]:
+    """Count the pages that have each shingle, in a sample. Return the sample's size too.
 
-
-def _frequencies(sample: Iterable[list[str]], pages: Mapping[str, Fingerprint]) -> Counter[int]:
-    """Count the pages that have each shingle. All the versions of a page count as one."""
-    frequencies: Counter[int] = Counter()
+    All the versions of a page count as one.
+    """
+    every, frequencies = sorted(lineages(pages)), Counter[int]()
+    sample = every[:: len(every) // _SAMPLE_SIZE + 1]
     for lineage in sample:
         frequencies.update({shingle for path in lineage for shingle in pages[path].shingles})
-    return frequencies
+    return frequencies, len(sample)
 
 
-def _older_and_newer(paths: Iterable[str]) -> Iterator[tuple[str, str]]:
-    """Pair each version of a page with the next, and then with the newest."""
-    for lineage in lineages(paths):
+def _claims(pages: _Pages) -> Iterator[tuple[str, str]]:
+    """Pair each page with its possible originals: its next, newest and canonical version."""
+    for lineage in lineages(pages):
         for newer, older in pairwise(lineage):
             yield older, newer
             yield older, lineage[0]
-
-
-def _copies_and_canonicals(pages: Mapping[str, Fingerprint]) -> Iterator[tuple[str, str]]:
     for path, page in pages.items():
-        target = page.canonical and target_of(page.canonical, path, pages, page.base)
-        if target and target.path != path:
-            yield path, target.path
-
-
-def _opening(page: Fingerprint, boilerplate: set[int]) -> Iterator[int]:
-    return islice(filterfalse(boilerplate.__contains__, page.shingles), _OPENING)
+        if page.canonical and page.canonical.path != path:
+            yield path, page.canonical.path
 
 
 def _quotations(
-    pages: Mapping[str, Fingerprint], boilerplate: set[int]
+    pages: _Pages, openings: Mapping[str, Iterable[int]]
 ) -> Iterator[tuple[str, set[str]]]:
     """Yield each page with the pages whose opening it quotes.
 
     An inverted index of the openings spares comparing every page with every other. A page in a
     version's folder quotes only pages of that version.
     """
-    versions = {path: split_version(path)[1] for path in pages}
     indexes: dict[object, dict[int, list[str]]] = defaultdict(lambda: defaultdict(list))
-    for path, page in pages.items():
-        for shingle in _opening(page, boilerplate):
-            for version in {versions[path], UNVERSIONED}:
+    for path, opening in openings.items():
+        for version in {split_version(path)[1], UNVERSIONED}:
+            for shingle in opening:
                 indexes[version][shingle].append(path)
     for path, page in pages.items():
-        index = indexes[versions[path]]
+        unversioned, version = split_version(path)
+        index = indexes[version]
         postings = (index[shingle] for shingle in page.shingles if shingle in index)
         counts = Counter(
             other for paths in postings if len(paths) <= _COMMONPLACE for other in paths
         )
-        unversioned = split_version(path)[0]
         quoted = (other for other, count in counts.items() if count >= _SHORTEST_QUOTATION)
         yield path, {other for other in quoted if split_version(other)[0] != unversioned}
 
 
-def _named_and_linked(
-    path: str, page: Page, others: set[str], pages: Mapping[str, Fingerprint]
-) -> set[str]:
-    """Return those of the others that the page links to, and whose title it gives."""
-    base, text = base_of(page), " ".join(page.text.split())
-    targets = (target_of(href, path, pages, base) for href in set(page.tree.values("href")))
-    linked = others & {target.path for target in targets if target}
-    return {other for other in linked if any(n in text for n in _other_names(other, path, pages))}
-
-
-def _other_names(other: str, path: str, pages: Mapping[str, Fingerprint]) -> set[str]:
-    """Return the title and first heading of the other page, unless this page has them too."""
-    return {pages[other].title, pages[other].heading} - {pages[path].title, pages[path].heading, ""}
+def _linked_from(path: str, page: Page, pages: _Pages) -> set[str]:
+    """Return the paths of the site's pages to which a page links."""
+    base = base_of(page)
+    targets = (target_of(href, path, pages, base) for href in page.tree.values("href"))
+    return {target.path for target in targets if target}

@@ -1,21 +1,23 @@
 """`furniture_selector`: one selector for the template of pages whose paths are not known."""
 
-import heapq
 import re
 import zlib
+from collections import defaultdict
 from collections.abc import Iterable
-from itertools import chain
 
-from whoosh_htmlstrip.core.page.options import require_text
+from whoosh_htmlstrip.core.page.options import Options, require_text
 from whoosh_htmlstrip.core.page.page import Page
 from whoosh_htmlstrip.core.page.spacing import collapsed
 
-from .learning import LEAST_PAGES, SAMPLE_SIZE, regions_of
+from .groups import LEAST_PAGES
+from .learning import SAMPLE_SIZE, regions_of
+from .linked_pages import LinkedPages
 from .runs_of_text import SitePage
-from .template import Template
+from .summary import first_heading
+from .template import Template, own_runs
 
 _ADDRESS_OF_A_PAGE = re.compile(r"(?!//|#)[^:?#]*?(?:\.x?html?|(?:/|^)[^.:?#/]*)(?:[?#]|$)")
-"""It names no host, and no other kind of file."""
+"""The address of a page names no host, and no other kind of file."""
 
 
 def furniture_selector(sources: Iterable[str]) -> str:
@@ -29,41 +31,46 @@ def furniture_selector(sources: Iterable[str]) -> str:
     """
     if isinstance(sources, str | bytes | dict):
         raise TypeError(f"sources takes a list of pages' HTML, not a {type(sources).__name__}")
-    site = _UnnamedPages(list(map(require_text, sources)))
-    if len(site.sources) < LEAST_PAGES:
+    # The pages have no paths, so each one's source serves as its path.
+    pages = list(map(require_text, sources))
+    if len(pages) < LEAST_PAGES:
         return ""
+    site = _UnnamedPages(pages)
     # Each language has a template of its own.
-    samples = (heapq.nsmallest(SAMPLE_SIZE, each, site.checksum) for each in site.by_lang.values())
-    sample = chain.from_iterable(samples)
-    template = Template(regions_of(map(site.page, sample), site), site)
-    return ", ".join(template.selectors_for_all(map(site.page, site.sources)))
+    samples = (sorted(each, key=_checksum)[:SAMPLE_SIZE] for each in site.by_lang.values())
+    regions = regions_of((site.page(source) for each in samples for source in each), site)
+    template, useful, losing = Template(regions, site), set[str](), set()
+    for page in map(site.page, pages):
+        found = template.selectors_for(page)
+        useful.update(found)
+        for region in regions:
+            is_whole = found.get(region.selector) == region.selector
+            if not is_whole and any(own_runs(page.runs_at(region.selector), region, page, site)):
+                losing.add(region.selector)
+    return ", ".join(region.selector for region in regions if region.selector in useful - losing)
 
 
-class _UnnamedPages:
-    """A site whose pages have numbers for paths. A link leads to the page whose title it gives."""
+def _checksum(source: str) -> int:
+    return zlib.crc32(source.encode(errors="replace"))
+
+
+class _UnnamedPages(LinkedPages):
+    """A site whose paths are not known. A link leads to the page whose title it gives."""
 
     def __init__(self, sources: list[str]) -> None:
-        self.sources = {str(number): source for number, source in enumerate(sources)}
-        self.by_lang: dict[str | None, list[str]] = {}
-        self._titles: dict[str, str] = {}
-        self._by_name: dict[str, str] = {}
-        for path, source in self.sources.items():
+        super().__init__(sources, str, Options())
+        # The selector is for any field, and so the pages keep their ornaments.
+        self.page = lambda source: SitePage(source, Page(source))
+        self.by_lang = defaultdict(list)
+        self._by_name = {}
+        for source in sources:
             page = Page(source)
-            self.by_lang.setdefault(page.lang, []).append(path)
-            self._titles[path] = page.title or ""
-            for name in page.title, *(heading.text for heading in page.select("h1")[:1]):
-                self._by_name[name or ""] = path
-
-    def checksum(self, path: str) -> int:
-        return zlib.crc32(self.sources[path].encode(errors="replace"))
-
-    def page(self, path: str) -> SitePage:
-        return SitePage(path, Page(self.sources[path]))
-
-    def title(self, path: str) -> str:
-        return self._titles[path]
+            self.by_lang[page.lang].append(source)
+            for name in page.title, first_heading(page):
+                self._by_name[name] = source
 
     def target(self, page: SitePage, link: int) -> str | None:
+        """Return the page that a link leads to, or "" if it leads to a page that is not known."""
         attributes = page.tree.attributes(link)
         if not _ADDRESS_OF_A_PAGE.match(attributes.get("href", "#")):
             return None

@@ -11,13 +11,12 @@ from whoosh_htmlstrip.core.page.page import Page
 class Target(NamedTuple):
     path: str
     host: str
-    """It is "" unless the link names one, which may or may not be the site's own."""
+    """The host is "" unless the link names one, which may or may not be the site's own."""
 
 
 def base_of(page: Page) -> str:
     """Return the page's `<base href>`, or "" if it has none."""
-    bases = page.select("base[href]") if page.tree.markup.opens("base") else []
-    return bases[0].attrs["href"] if bases else ""
+    return next((base.attrs["href"].strip() for base in page.select("base[href]")), "")
 
 
 def target_of(href: str, path: str, paths: Container[str], base: str = "") -> Target | None:
@@ -31,9 +30,9 @@ def target_of(href: str, path: str, paths: Container[str], base: str = "") -> Ta
     Target(path='tides.html', host='marsh.example')
     """
     try:
-        written = urlsplit(urljoin(base.strip(), href.strip()))
-        url = urlsplit(urljoin(urljoin(f"/{quote(path)}", base.strip()), href.strip()))
-    except ValueError:  # Its host is none.
+        written = urlsplit(urljoin(base, href.strip()))
+        url = urlsplit(urljoin(urljoin(f"/{quote(path)}", base), href.strip()))
+    except ValueError:  # The link's host is malformed.
         return None
     if url.scheme not in ("", "http", "https"):
         return None

@@ -3,107 +3,79 @@
 It keeps nothing from one run to the next, so an updated index is what a rebuilt one would be.
 """
 
-import hashlib
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Mapping
-from dataclasses import dataclass, field
-from typing import Any
+from collections.abc import Iterable, Mapping
+from typing import Any, NamedTuple
 
-from whoosh_htmlstrip.core.page.matching import descendants, select
 from whoosh_htmlstrip.core.page.nesting import NONE
 from whoosh_htmlstrip.core.page.options import Options
 from whoosh_htmlstrip.core.page.page import Page
 
-from ..store.documents import title_of
 from .copies import collections_among, copies_among
-from .learning import LEAST_PAGES, NEARLY_ALL, SAMPLE_SIZE, regions_of
+from .groups import LEAST_PAGES
+from .learning import NEARLY_ALL, SAMPLE_SIZE, regions_of
 from .linked_pages import LinkedPages
-from .runs_of_text import Run
-from .shingles import Fingerprint
+from .runs_of_text import Run, SitePage
+from .summary import PageSummary
 from .template import Region, Template
-from .titles import Headline, site_names, without_affix
+from .titles import longest_first, site_names, without_affix
 from .versions import Version, split_version
 
 _LARGE_PAGE = 150_000
-"""Characters. A smaller page shows the template as well, and is quicker to read."""
+"""A page of fewer characters shows the template as well, and is quicker to read."""
 _SAMPLED_FOLDERS, _SAMPLES_IN_A_FOLDER = 12, 4
 _CONTACT = re.compile(r"\d{3}[\s)./-]+\d\d|\d{7}|\w@\w")
 _SHORTEST_NOTICE = 20
 """A longer text in a template may be an address, or a sentence that somebody looks for."""
-_META = "meta[content]:is([name=keywords i], [name=description i])"
 
 
-@dataclass
-class Finding:
-    """What the site as a whole says of one page."""
-
-    title: str
-    exclude: str
-    """A selector for the template on this page."""
-    meta: list[str]
-    """Its keywords and its description."""
-    text_digest: bytes
-    repeats: list[str] = field(default_factory=list)
-    is_collection: bool = False
-
-
-@dataclass
-class Survey:
-    pages: dict[str, Finding]
+class Survey(NamedTuple):
+    pages: dict[str, PageSummary]
     regions: list[Region]
-    """Those of the template that left something out."""
+    """These are the template's regions that left something out."""
     site_names: list[str]
 
 
 def survey(
     sources: Mapping[str, str], options: dict[str, Any], *, learns: bool, folds: bool
 ) -> Survey:
-    """:param sources: by path. Each is asked for a few times, so they need not be in memory.
+    """Find a site's template, its name and its copies, and return what that means for each page.
+
+    :param sources: by path. Each is asked for a few times, so they need not be in memory.
     :param learns: whether to look for a template.
     :param folds: whether to look for pages that repeat others.
     """
     if not sources:
         return Survey({}, [], [])
     paths, checked = _front_first(sources), Options.checked(options)
-    site = LinkedPages(set(paths), sources.__getitem__, checked)
+    known = set(paths)
+    site = LinkedPages(known, sources.__getitem__, checked)
     sample = _sample(sources, paths) if learns else []
     template = Template(regions_of(map(site.page, sample), site) if learns else [], site)
-    notices, used = _notices(template, site, sample), set[str]()
+    notices, used = _notices(template.regions, map(site.page, sample)), set[str]()
 
     def read(path: str) -> tuple[Page, str]:
         whole = site.page(path)
         by_region = template.selectors_for(whole, staying=notices.get(path, ()))
         used.update(by_region)
-        exclude = ", ".join(selector for each in by_region.values() for selector in each)
+        exclude = ", ".join(by_region.values())
         return whole.page.reread(checked.adding(None, exclude)), exclude
 
-    pages, headlines, fingerprints = {}, {}, {}
-    for path in paths:
-        page, exclude = read(path)
-        title, heading = title_of(page), next((h1.text for h1 in page.select("h1")), "")
-        digest = hashlib.sha256(page.text.encode(errors="replace")).digest()
-        pages[path] = Finding(title, exclude, list(_meta_of(page)), digest)
-        headlines[path] = Headline(title, heading, page.lang)
-        fingerprints[path] = Fingerprint.of(page, title)
-
-    names = site_names(headlines)
-    _drop_shared_meta(pages, paths)
-    for path, affixes in names.items():
-        pages[path].title = without_affix(pages[path].title, *affixes)
-        fingerprints[path] = fingerprints[path]._replace(title=pages[path].title)
-    all_names = sorted(
-        {name for each in names.values() for name in each}, key=lambda n: (-len(n), n)
-    )
+    pages = {path: PageSummary(path, *read(path), known) for path in paths}
+    _drop_shared_meta(pages)
+    names = site_names(pages)
+    for path, page in pages.items():
+        page.title = without_affix(page.title, *longest_first(names[path]))
+    all_names = longest_first(set().union(*names.values()))
     pages[paths[0]].meta += [name.strip("*") for name in all_names]
 
     if folds:
-        copies = copies_among(fingerprints)
-        for path, parts in collections_among(fingerprints, lambda path: read(path)[0]).items():
+        for path, parts in collections_among(pages, lambda path: read(path)[0]).items():
             pages[path].repeats, pages[path].is_collection = parts, True
-        for path, original in copies.items():
-            pages[path].repeats = [original, *pages[path].repeats]
+        for path, original in copies_among(pages).items():
+            pages[path].repeats.insert(0, original)
     return Survey(pages, [r for r in template.regions if r.selector in used], all_names)
 
 
@@ -120,23 +92,22 @@ def _front_first(paths: Iterable[str]) -> list[str]:
 
 def _sample(sources: Mapping[str, str], paths: list[str]) -> list[str]:
     """Choose the pages to learn from by a hash of their paths, so an edit seldom changes them."""
-    ranks = {path: (len(sources[path]) > _LARGE_PAGE, zlib.crc32(path.encode())) for path in paths}
-    shuffled = sorted(paths, key=ranks.__getitem__)
+    shuffled = sorted(paths, key=lambda p: (len(sources[p]) > _LARGE_PAGE, zlib.crc32(p.encode())))
     by_folder = defaultdict(list)
     for path in shuffled:  # A small folder may have a template or a language of its own.
         by_folder[path.partition("/")[0]].append(path)
     chosen = {paths[0], *shuffled[:SAMPLE_SIZE]}
     for folder in sorted(by_folder.values(), key=len, reverse=True)[:_SAMPLED_FOLDERS]:
-        chosen.update(folder[:_SAMPLES_IN_A_FOLDER] if len(folder) > 1 else ())
-        chosen.update([_front_first(folder)[0]] if len(folder) > 1 else ())
+        if len(folder) > 1:
+            chosen.update(folder[:_SAMPLES_IN_A_FOLDER], _front_first(folder)[:1])
     return [path for path in paths if path in chosen]
 
 
-def _notices(template: Template, site: LinkedPages, sample: list[str]) -> dict[str, set[str]]:
+def _notices(regions: list[Region], sample: Iterable[SitePage]) -> dict[str, set[str]]:
     """Return, by path, the template's texts that stay there: each on the first page that has it."""
     notices, seen = defaultdict[str, set[str]](set), set[str]()
-    for page in map(site.page, sample):
-        for region in template.regions:
+    for page in sample:
+        for region in regions:
             if unseen := region.shared_on(page) - seen:
                 runs = [run for run in page.runs_at(region.selector) if run.text in unseen]
                 notices[page.path].update(run.text for run in runs if _is_notice(run))
@@ -149,18 +120,11 @@ def _is_notice(run: Run) -> bool:
     return is_long or bool(_CONTACT.search(run.text))
 
 
-def _meta_of(page: Page) -> Iterator[str]:
-    tree, excluded = page.tree, page.removals.excluded
-    for element in tree.members(select(tree, _META) & ~(excluded | descendants(tree, excluded))):
-        yield tree.attributes(element)["content"]
-
-
-def _drop_shared_meta(pages: dict[str, Finding], paths: list[str]) -> None:
-    """A description that nearly every page has stays only on the first."""
-    least = max(LEAST_PAGES, NEARLY_ALL * len({split_version(path)[0] for path in paths}))
-    having = {(split_version(path)[0], text) for path in paths for text in pages[path].meta}
+def _drop_shared_meta(pages: dict[str, PageSummary]) -> None:
+    """Leave a description that nearly every page has only on the first page that has it."""
+    least = max(LEAST_PAGES, NEARLY_ALL * len({split_version(path)[0] for path in pages}))
+    having = {(split_version(path)[0], text) for path in pages for text in pages[path].meta}
     counts, seen = Counter(text for _, text in having), set[str]()
-    shared = {text for text, count in counts.items() if count >= least}
-    for page in map(pages.__getitem__, paths):
+    for page in pages.values():
         page.meta = [text for text in page.meta if text not in seen]
-        seen |= shared.intersection(page.meta)
+        seen.update(text for text in page.meta if counts[text] >= least)

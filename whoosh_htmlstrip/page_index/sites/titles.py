@@ -3,7 +3,8 @@
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from typing import NamedTuple
+
+from .summary import PageSummary
 
 _LEAST_TITLES = 3
 _NEARLY_ALL = 0.9
@@ -14,41 +15,33 @@ _SEPARATOR = re.compile(rf"(?:\s{_SIGNS}+|[:,]+)\s+|\s?[|｜—·•»«›‹�
 _VERSION = re.compile(r"\bv\d[\w.]*|\d+\.\d[\w.]*")
 
 
-class Headline(NamedTuple):
-    title: str
-    heading: str
-    """Its first `h1`."""
-    lang: str | None
-
-
 def without_version(text: str) -> str:
     return _VERSION.sub("", text)
 
 
-def site_names(headlines: Mapping[str, Headline]) -> dict[str, list[str]]:
+def site_names(pages: Mapping[str, PageSummary]) -> dict[str, set[str]]:
     """Return, by path, the ends of the page's title that name the site, each with its separator.
 
     A name tells no pages apart, so nearly every title of the site, or of one language, must have
     it. Only its version number may differ, and only from one folder to another.
     """
-    languages: dict[object, list[str]] = defaultdict(list)
-    folders: dict[object, list[str]] = defaultdict(list)
-    for path, headline in headlines.items():
-        languages[headline.lang].append(path)
+    languages, folders = defaultdict(list), defaultdict(list)
+    for path, page in pages.items():
+        languages[page.lang].append(path)
         for depth in range(1, path.count("/") + 1):
             folders[tuple(path.split("/")[:depth])].append(path)
-    sites = [list(headlines), *languages.values()]
-    but_for_version = _shared_affixes(sites, headlines, without_version)
-    to_the_letter = _shared_affixes([*sites, *folders.values()], headlines, str)
-    return {
-        path: sorted(names, key=lambda name: (-len(name), name))
-        for path in headlines
-        if (names := but_for_version[path] & to_the_letter[path])
-    }
+    sites = [list(pages), *languages.values()]
+    but_for_version = _shared_affixes(sites, pages, without_version)
+    to_the_letter = _shared_affixes([*sites, *folders.values()], pages, str)
+    return {path: but_for_version[path] & to_the_letter[path] for path in pages}
+
+
+def longest_first(affixes: Iterable[str]) -> list[str]:
+    return sorted(affixes, key=lambda affix: (-len(affix), affix))
 
 
 def without_affix(title: str, *affixes: str) -> str:
-    """An affix is written with `*` for the rest of the title, as in `* | Marsh Trust`."""
+    """Take affixes off a title. An affix has `*` for the rest, as in `* | Marsh Trust`."""
     for affix in affixes:
         is_suffix = affix.startswith("*")
         rest = title.removesuffix(affix[1:]) if is_suffix else title.removeprefix(affix[:-1])
@@ -69,21 +62,21 @@ def _affixes_of(title: str) -> Iterator[str]:
 
 
 def _shared_affixes(
-    groups: Iterable[list[str]], headlines: Mapping[str, Headline], key: Callable[[str], str]
-) -> defaultdict[str, set[str]]:
+    groups: Iterable[list[str]], pages: Mapping[str, PageSummary], key: Callable[[str], str]
+) -> dict[str, set[str]]:
     """Return, by path, the affixes that nearly all titles of one of its groups have, by `key`."""
-    shared: defaultdict[str, set[str]] = defaultdict(set)
+    shared = defaultdict[str, set[str]](set)
     for paths in groups:
-        titles = {headlines[path].title: headlines[path].heading for path in paths}
+        titles = {pages[path].title: pages[path].heading for path in paths}
         # "How to: *" is no name if the headings have it too.
         affixes = (_affixes_of(title) for title, heading in titles.items() if heading != title)
         counts = Counter(affix for each in affixes for affix in set(map(key, each)))
         # A front page is often called by the name alone, or "Home".
-        fronts = {headlines[path].title for path in paths if _FRONT_PAGE.fullmatch(path)}
+        fronts = {pages[path].title for path in paths if _FRONT_PAGE.fullmatch(path)}
         unnamed_fronts = sum(not any(_affixes_of(title)) for title in fronts)
         least = max(_LEAST_TITLES, _NEARLY_ALL * (len(titles) - unnamed_fronts))
         for path in paths:
             shared[path].update(
-                affix for affix in _affixes_of(headlines[path].title) if counts[key(affix)] >= least
+                affix for affix in _affixes_of(pages[path].title) if counts[key(affix)] >= least
             )
     return shared
