@@ -109,7 +109,7 @@ def _prompt(usage: dict[str, Any], *names: str) -> str:
 
 
 def _inside(name: str) -> str:
-    """A model's files are copied to the index, so it must not name any beyond its own folder."""
+    """Return a file's name, or refuse one outside the folder, since the index gets a copy of it."""
     if Path(name).anchor or ".." in Path(name).parts:
         raise ValueError(f"it names {name!r}, which is outside its folder")
     return name

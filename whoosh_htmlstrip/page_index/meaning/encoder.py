@@ -68,7 +68,10 @@ class Encoder:
             return list(threads.map(self._vector, texts))
 
     def _vector(self, text: str) -> Any:
-        """Alone, a text needs no padding, and a quantized model gives it the same vector always."""
+        """Return the vector of one text.
+
+        Alone, a text needs no padding, and a quantized model always gives it the same vector.
+        """
         encoding = self._tokenizer.encode(text.lower() if self._configuration.lowers_case else text)
         inputs = {name: np.array([_INPUTS[name](encoding)], np.int64) for name in self._inputs}
         output = self._session.run([self._output], inputs)[0][0]

@@ -15,14 +15,14 @@ from ..store.problems import ModelProblem
 from .configuration import WEIGHTS, external_data
 
 
-def cached(name: str) -> Path | None:
-    """Return the model's folder in the hub's cache, if it has one. The network is never used."""
+def cached(name: str) -> Path:
+    """Return the model's folder in the hub's cache. The network is never used."""
     # `hf_hub_download` calls the hub even with `local_files_only`.
     for weights in WEIGHTS:
         with suppress(HFValidationError):
             if isinstance(file := try_to_load_from_cache(name, weights), str):
                 return Path(file).parents[weights.count("/")]
-    return None
+    raise ModelProblem("it is not in the hub's cache either")
 
 
 def downloaded(name: str) -> Path:

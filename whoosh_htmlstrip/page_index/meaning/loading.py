@@ -1,7 +1,6 @@
 """Loads a named model: from the index's own copy, from its folder, or by way of the hub."""
 
 import os
-from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 from weakref import WeakValueDictionary
@@ -19,7 +18,7 @@ _DEFAULT_EXPORTED_FROM = "sentence-transformers/all-MiniLM-L6-v2"
 """The default model's files don't say that it pools by the mean, but its original's do."""
 
 _encoders: WeakValueDictionary[tuple[str, str | None], Encoder] = WeakValueDictionary()
-"""By the digest of its files, so that indexes with copies of one model share its memory."""
+"""The encoders by the digest of their files, so that copies of one model share their memory."""
 
 
 def load(
@@ -33,38 +32,28 @@ def load(
     """
     own = record if record and record.name == name else None
     if own and own.copy_name and index_folder:
+        copy = index_folder / own.copy_name
         try:
-            return _from_copy(index_folder / own.copy_name, name)
+            model = _opened(copy, name, is_in_use=True)
+            if not model.made(own):
+                raise ModelProblem(f"the files in {copy} have changed")
+            return model
         except ModelProblem as problem:
             if not download:
                 raise _not_in_index(name, problem, "--rebuild") from problem
-    if download:
-        return _from_origin(name, own)
-    if not (folder := Path(name) if os.path.isabs(name) else hub.cached(name)):
-        raise _not_in_index(name, "it is not in the hub's cache either")
+    is_folder = os.path.isabs(name)
     try:
-        return _from_folder(folder, name, own)
-    except ModelProblem as problem:
-        raise _not_in_index(name, problem) from problem
-
-
-def _from_copy(folder: Path, name: str) -> Model:
-    model = _opened(folder, name, is_in_use=True)
-    if model.record.copy_name != folder.name:
-        raise ModelProblem(f"the files in {folder} have changed")
-    return model
-
-
-def _from_origin(name: str, own: ModelRecord | None) -> Model:
-    if os.path.isabs(name):
-        return _from_folder(Path(name), name, own)
-    if folder := hub.cached(name):
-        with suppress(ModelProblem):  # The cache may have only some of its files.
-            return _from_folder(folder, name, own)
+        return _from_folder(Path(name) if is_folder else hub.cached(name), name, own)
+    except ModelProblem as problem:  # The hub's cache may have only some of its files.
+        if not download:
+            raise _not_in_index(name, problem, "--meaning") from problem
+        if is_folder:
+            raise
     return _from_folder(hub.downloaded(name), name, own)
 
 
 def _from_folder(folder: Path, name: str, own: ModelRecord | None) -> Model:
+    """Return the model in a folder, run as the index ran it if it made the index's vectors."""
     if own and (model := _opened(folder, name, is_in_use=True)).made(own):
         return model
     return _opened(folder, name, is_in_use=False)
@@ -76,8 +65,7 @@ def _opened(folder: Path, name: str, is_in_use: bool) -> Model:
     :param is_in_use: an index has its vectors. Where its files name no pooling, those are means.
     """
     try:
-        files = [file for pattern in ("*", "*/*") for file in folder.glob(pattern)]
-        statuses = {file: file.stat() for file in files if file.is_file()}
+        statuses = {f: f.stat() for glob in ("*", "*/*") for f in folder.glob(glob) if f.is_file()}
         state = frozenset((file, s.st_size, s.st_mtime_ns) for file, s in statuses.items())
         return _read(folder, name, is_in_use, state)
     except (ModelProblem, MemoryError):
@@ -88,6 +76,7 @@ def _opened(folder: Path, name: str, is_in_use: bool) -> Model:
 
 @lru_cache(maxsize=64)
 def _read(folder: Path, name: str, is_in_use: bool, state: object) -> Model:
+    """Load the model in a folder. `state` is only there to key the cache by the files' times."""
     configuration = Configuration(folder)
     is_default = name == DEFAULT_MODEL or configuration.exported_from == _DEFAULT_EXPORTED_FROM
     usual_pooling = "mean" if is_default or is_in_use else None
@@ -97,7 +86,7 @@ def _read(folder: Path, name: str, is_in_use: bool, state: object) -> Model:
     return Model(encoder, name, configuration, files)
 
 
-def _not_in_index(name: str, cause: object, flag: str = "--meaning") -> ModelProblem:
+def _not_in_index(name: str, cause: object, flag: str) -> ModelProblem:
     return ModelProblem(
         f"the index has no usable copy of its model, {name} ({cause}). Have it fetch the model, "
         f"with `index {flag}` or by opening it with `meaning=True`"

@@ -8,20 +8,20 @@ from numpy.typing import NDArray
 
 from whoosh_htmlstrip.core.analysis.stemming import primary_subtag
 
-from ..store.documents import Document, NewPage
+from ..store.documents import Document, NewPage, documents_for
 from ..store.models import ModelFiles
 from ..store.problems import ModelProblem
 from ..store.record import ModelRecord, Record
-from ..store.schema import VECTORS, VECTORS_OF
+from ..store.schema import ENTRY, VECTORS, VECTORS_OF
 from ..store.snapshot import Snapshot
 from ..weights import DEFAULT_MODEL
 from .configuration import Configuration
-from .embedding import pages_to_embed, rows_for
+from .embedding import pieces_of, rows_for
 
 Vectors = NDArray[np.float32]
 
 _NONSENSE = ["asdf qwerty zxcv", "xqzj wvkp fhgt", "blorf snargle wug", "mnb lkj 8x7q"]
-"""They show how near a text comes to one that means nothing, which differs from model to model."""
+"""These texts show how near any text comes to nonsense, which differs from model to model."""
 _SENSE = ["The heron waits for a fish.", "How do I get my money back?"]
 _GIBBERISH = """kwoeu, hdjsla pqmvne, tyiobx, ulfrga ckeo, vzanrpi, ejgtwy somqd bhluk, dfkgjh,
     ropxuc neiyf, imwatlz, gobrek, sdlfj akshd, yuncvo trjaemb"""
@@ -46,7 +46,7 @@ class Model:
         self._probes = self._normalized(self._passage_prompt, _NONSENSE + _SENSE)
         self.size = int(self._probes.shape[1])
         probes = self._probes.astype("<f2").tobytes()
-        self.record = ModelRecord(name, probes, files.copy_name if files else None)
+        self.record = ModelRecord(name, probes, files and files.copy_name)
 
         self.nonsense = self.query_vectors(_NONSENSE)
         self._no_sense = self.query_vectors(_NONSENSE + _GIBBERISH.split(",")).mean(axis=0)
@@ -69,18 +69,30 @@ class Model:
         reusable: Mapping[str, int],
         progress: Callable[[int, int], object],
     ) -> Iterator[Document]:
-        """Give a document of vectors for each new page, and for each stored one that has none."""
-        total, pages = pages_to_embed(settings, changes, last, reusable)
-        for done, page in enumerate(pages, 1):
-            earlier = last.vectors(reusable[page.path]) if last and page.path in reusable else b""
-            pieces = page.pieces(settings.section_options)
-            readable = [piece for piece in pieces if self.reads(piece.text, page.lang)]
+        """Yield a document of vectors for each new page, and for each stored one that has none."""
+        paths = [path for path in changes if changes[path]]
+        if last:
+            paths += sorted(last.by_path.keys() - reusable - changes.keys())
+        for done, path in enumerate(paths, 1):
+            if new := changes.get(path):
+                page, *sections = documents_for(new, settings)
+            elif last:
+                first = last.by_path[path]
+                page, *sections = map(
+                    last.searcher.stored_fields, [first, *last.sections_of(first)]
+                )
+            pieces = pieces_of(page[ENTRY]["title"], sections, settings.section_options)
+            readable = [piece for piece in pieces if self.reads(piece[-1], page[ENTRY]["lang"])]
+            earlier = last.vectors(reusable[path]) if last and path in reusable else b""
             rows = rows_for(readable, self.passage_vectors, self.size, earlier)
-            yield {VECTORS_OF: page.path, VECTORS: rows}
-            progress(done, total)
+            yield {VECTORS_OF: path, VECTORS: rows}
+            progress(done, len(paths))
 
     def looks_like_gibberish(self, vector: Vectors) -> bool:
-        """Random letters come near to any page of codes or numbers, so nearness can't tell."""
+        """Say whether a query's vector is nearer to those of random letters than to those of sense.
+
+        Random letters come near to any page of codes or numbers, so closeness can't tell.
+        """
         return bool(vector @ self._no_sense > self._halfway)
 
     def made(self, record: ModelRecord) -> bool:
@@ -111,7 +123,10 @@ class Model:
             )
 
     def reads(self, text: str, lang: str | None = None) -> bool:
-        """The default model knows English alone, and to it all other scripts look the same."""
+        """Say whether the model understands a text.
+
+        The default model knows English alone, and to it all other scripts look the same.
+        """
         if self.record.name != DEFAULT_MODEL:
             return True
         letters = "".join(filter(str.isalpha, text))
@@ -119,9 +134,11 @@ class Model:
         return is_english and 2 * len(letters.encode("ascii", "ignore")) > len(letters)
 
     def _is_misread_in(self, record: ModelRecord) -> bool:
+        """Say whether release 1.3 made the recorded vectors, and ran this model wrongly."""
         return self._was_misread and bool(record.name) and not record.copy_name
 
     def _vectors(self, prompt: str, texts: list[str]) -> Vectors:
+        """Return the vectors of texts, and check that they are as long as the probes."""
         if not texts:
             return np.zeros((0, self.size), np.float32)
         if (vectors := self._normalized(prompt, texts)).shape[1] != self.size:
@@ -129,6 +146,7 @@ class Model:
         return vectors
 
     def _normalized(self, prompt: str, texts: list[str]) -> Vectors:
+        """Run the function, check what it gives, and scale each vector to length 1."""
         given = self._function([prompt + text.encode(errors="replace").decode() for text in texts])
         fault = ModelProblem("the model must give one vector of numbers for each text, all as long")
         try:
@@ -141,5 +159,6 @@ class Model:
 
 
 def of_length_1(vectors: Vectors) -> Vectors:
+    """Return the vectors scaled to length 1, so that their dot product is their cosine."""
     scaled: Vectors = vectors / np.linalg.norm(vectors, axis=1, keepdims=True).clip(1e-12)
     return scaled

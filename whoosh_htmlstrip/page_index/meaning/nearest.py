@@ -3,7 +3,6 @@
 from typing import Any, NamedTuple
 
 import numpy as np
-from numpy.lib.recfunctions import repack_fields
 
 from whoosh_htmlstrip.core.internals.segments import remembered
 from whoosh_htmlstrip.core.offsets import Span
@@ -54,7 +53,7 @@ class QueryVector:
         rows = np.flatnonzero((closeness >= least) & (closeness > 0))
         hits: dict[int, VectorHit] = {}
         for row in rows[np.argsort(-closeness[rows], kind="stable")]:
-            hit = VectorHit(float(closeness[row]), spans[row].item())
+            hit = VectorHit(float(closeness[row]), tuple(spans[row].tolist()))
             hits.setdefault(int(sections[row]), hit)
         return hits
 
@@ -76,7 +75,7 @@ class _SegmentVectors:
         rows = np.frombuffer(b"".join(stored), row_type(size))
         self.documents = np.repeat(range(len(stored)), [len(s) // rows.itemsize for s in stored])
         """For each row, the number in the segment of the document that holds it."""
-        self.sections, self.spans = rows["section"].copy(), repack_fields(rows[["start", "end"]])
+        self.sections, self.spans = rows["section"].copy(), rows["span"].copy()
         self._vectors = of_length_1(rows["vector"].astype(np.float32))
         self._floor = (self._vectors @ np.frombuffer(nonsense, "f4").reshape(-1, size).T).max(1)
         """For each row, its greatest cosine with a text that means nothing."""
