@@ -248,13 +248,13 @@ def test_the_finder_agrees_with_a_plain_search(searches_per_index, monkeypatch):
 
 
 def test_a_link_for_every_passage_searches_the_page_only_so_many_times(monkeypatch):
-    searched, plain = [], finding.Finder._find
+    searched, plain = [], finding.Finder._starts_between
 
-    def find(self, row, earliest, before):
-        searched.append(before - earliest)
-        return plain(self, row, earliest, before)
+    def search(self, phrase, low, high):
+        searched.append(high - low)
+        return plain(self, phrase, low, high)
 
-    monkeypatch.setattr(finding.Finder, "_find", find)
+    monkeypatch.setattr(finding.Finder, "_starts_between", search)
     page = Page("".join(f"<h2>a b {number}</h2>" for number in range(1500)))
     links = [passage.fragment for passage in page.passages()]
     assert links == [f"#:~:text=a%20b%20{number}" for number in range(1500)]
@@ -262,12 +262,13 @@ def test_a_link_for_every_passage_searches_the_page_only_so_many_times(monkeypat
 
 
 @pytest.mark.parametrize(
-    ("row", "spot"), [("ab", 60), ("ab c", 60), ("abx", 0), ("a", -1), ("ab d", -1), ("z", -1)]
+    ("phrase", "start"),
+    [("ab", 60), ("ab c", 60), ("abx", 0), ("a", 69), ("ab d", 69), ("z", 69)],
 )
-def test_the_trie_gives_the_first_whole_words(row, spot):
+def test_the_trie_gives_the_first_whole_words_or_the_end(phrase, start):
     text = "abx " * 15 + "ab c ab c"
-    trie = finding._Branch([word.start() for word in re.finditer(r"\w+", text)])
-    assert trie.first(text, row) == trie.first(text, row) == spot
+    trie = finding.Finder(text)._trie
+    assert trie.first(text, phrase) == trie.first(text, phrase) == start
 
 
 def test_a_link_among_identical_rows_tries_no_terms(monkeypatch):

@@ -146,6 +146,11 @@ class MappedText:
         return f"<MappedText {self.text[:40]!r} from {self.source[:40]!r}>"
 
 
+def edited(mapped: MappedText, edits: Iterable[Edit]) -> MappedText:
+    """Return the text after one more pass of edits, with a map back to the same source."""
+    return mapped.then(MappedText.from_edits(mapped.text, edits))
+
+
 def steps_of(mapped: MappedText) -> tuple[MappedText, ...]:
     """What `then` composed this from."""
     return mapped._steps or (mapped,)

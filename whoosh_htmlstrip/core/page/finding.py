@@ -1,178 +1,131 @@
-"""Whether a browser that looks for some words would find them sooner than we mean it to.
+"""Tells whether a browser that looks for some words would find them earlier than we mean it to.
 
 A link to text leads to the first match, whatever its case, accents and white space. So the page is
-folded once, with a few passes that run at C speed, and each question is then a `str.find`. Where
-browsers differ we see a match, since a false alarm only makes a link a word longer.
+folded once, and each question is then a `str.find`. Where browsers differ we see a match, since a
+false alarm only makes a link a word longer.
 
 One search is linear, so a link for every passage of a large page would be quadratic. Once the
-searches have cost about what an index does, a trie of the page's words takes over.
+searches have cost about as much as an index does, a trie of the page's words takes over.
 """
 
 import re
 import unicodedata
 from array import array
-from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Sequence
-from functools import lru_cache, partial
+from functools import lru_cache
 
-from ..folding import KATAKANA_AS_HIRAGANA, fold, without_ascii
+from ..folding import KATAKANA_AS_HIRAGANA, fold
+from ..lazy import lazy
 from ..offsets import Span
 
 _LETTER = r"[^\W\u0e00-\U0010ffff]"
-"""Of a script that has spaces. From Thai on, a browser's dictionary may end a word anywhere."""
+"""A letter of a script with spaces. From Thai on, a browser may end a word anywhere."""
 INSIDE_WORD = re.compile(f"(?<={_LETTER}){_LETTER}")
-_WORD = re.compile(f"{_LETTER}+|[^ ]")
+_WORD = re.compile(f"{_LETTER}+|.")
 
-_FOLDED_ASCII = bytes.maketrans(b"\t\n\v\f\r\x1c\x1d\x1e\x1f", b" " * 9).lower()
-_SPACES = re.compile(b"   *")  # `re` skips ahead to a literal start, which " {2,}" lacks.
+_NOT_ASCII = re.compile(r"[^\0-\x7f]")
 _SAME_TO_A_BROWSER = str.maketrans("‘’‚‛׳“”„‟״", "'''''\"\"\"\"\"") | KATAKANA_AS_HIRAGANA
-_MOST_REPLACED = 40
-"""`str.translate` takes as long as about this many calls of `str.replace`."""
-_NEARBY = 200
-"""So few characters are quicker to fold in passing than to keep account of."""
+_CHUNK = 500
+"""The text is folded in chunks of this length, so that mapping an offset folds less than one."""
 _SEARCHES_PER_INDEX = 200
 """Building the trie takes as long as about this many searches of the whole text."""
 _COST_OF_A_MISS = 500
 """Passing over a match inside a word takes as long as searching about this many characters."""
-_FEW = 8
-"""So many places are quicker to try than to sort into a trie's branches."""
 
 
 class Finder:
-    """Searches one text. An index into that is a place, and one into the folded text a spot."""
+    """Searches one text for phrases. Its arguments are offsets into the text as it was given."""
 
     def __init__(self, text: str) -> None:
         self._text = text
-        self._folded = ""
-        # The places whose spots are known, in order. The text is folded up to the last.
-        self._places, self._spots = array("q", [0]), array("q", [0])
+        self._chunk_starts = [0]
+        """Where each chunk of the text starts in the folded text."""
+        chunks, ends_in_space = [], False
+        for start in range(0, len(text), _CHUNK):
+            chunk = folded(text[start : start + _CHUNK])
+            chunks.append(chunk.lstrip() if ends_in_space else chunk)
+            self._chunk_starts.append(self._chunk_starts[-1] + len(chunks[-1]))
+            ends_in_space = chunk.endswith(" ") if chunk else ends_in_space
+        self._folded = "".join(chunks)
         self._cost = 0
-        self._trie: _Branch | None = None
-        self._firsts: dict[str, int] = {}
 
     def is_first(self, terms: Sequence[Span], since: int = 0) -> bool:
-        """Whether these neighbours stand in a row nowhere earlier, from the place `since` on.
+        """Tell whether these neighbouring terms stand together nowhere earlier, from `since` on.
 
-        A row starts and ends at the edges of words. Between its terms a space is optional.
+        A match starts and ends at the edges of words. Between its terms a space is optional.
         """
         first, *others = (folded(self._text[start:end]).strip() for start, end in terms)
-        rows = [first]
+        phrases = [first]
         for term in others:
-            rows = [row + joint + term for row in rows for joint in (" ", "")]
-        self._fold_past(terms[-1][1])
-        spot = self._spot(terms[0][0])
-        if since:
-            earliest = self._spot(since)
-            return all(self._find(row, earliest, spot) < 0 for row in rows)
-        return not any(self._stands_before(row, spot) for row in rows)
+            phrases = [phrase + joint + term for phrase in phrases for joint in (" ", "")]
+        low, high = self._in_folded(since), self._in_folded(terms[0][0])
+        if since or self._cost <= _SEARCHES_PER_INDEX * len(self._text):
+            return not any(self._starts_between(phrase, low, high) for phrase in phrases)
+        return all(self._trie.first(self._folded, phrase) >= high for phrase in phrases)
 
-    def _fold_past(self, place: int) -> None:
-        """Fold twice as much each time, or the copying would be quadratic."""
-        done = self._places[-1]
-        if done <= place and done < len(self._text):
-            end = min(max(place + _NEARBY, 2 * done), len(self._text))
-            more = folded(self._text[done:end])
-            self._folded += more.lstrip() if self._folded.endswith(" ") else more
-            self._places.append(end)
-            self._spots.append(len(self._folded))
+    def _in_folded(self, offset: int) -> int:
+        """Return the offset in the folded text of the first character from here on but a space."""
+        chunk, rest = divmod(offset, _CHUNK)
+        before = folded(self._text[offset - rest : offset]).lstrip()
+        return self._past_space(self._past_space(self._chunk_starts[chunk]) + len(before))
 
-    def _spot(self, place: int) -> int:
-        """Count from the nearest known place, so that all the counting is near linear."""
-        places, text = self._places, self._folded
-        after = bisect_left(places, place)
-        if after and place - places[after - 1] < places[after] - place:
-            known = self._past_space(self._spots[after - 1])
-            spot = known + len(folded(self._text[places[after - 1] : place]).lstrip())
-        else:
-            known = self._spots[after]
-            if text.endswith(" ", 0, known):
-                known -= 1
-            spot = known - len(folded(self._text[place : places[after]]).strip())
-        spot = self._past_space(spot)
-        if place + _NEARBY < places[after] and place - _NEARBY > places[after - 1]:
-            places.insert(after, place)
-            self._spots.insert(after, spot)
-        return spot
+    def _past_space(self, offset: int) -> int:
+        return offset + self._folded.startswith(" ", offset)
 
-    def _past_space(self, spot: int) -> int:
-        return spot + 1 if self._folded.startswith(" ", spot) else spot
-
-    def _stands_before(self, row: str, spot: int) -> bool:
-        if self._trie is None and self._cost > _SEARCHES_PER_INDEX * len(self._text):
-            self._fold_past(len(self._text))
-            starts = map(re.Match.start, _WORD.finditer(self._folded))
-            self._trie = _Branch(array("q", starts))
-        if row not in self._firsts:
-            trie = self._trie
-            first = trie.first(self._folded, row) if trie else self._find(row, 0, spot)
-            if first < 0:
-                return False
-            self._firsts[row] = first
-        return self._firsts[row] < spot
-
-    def _find(self, row: str, earliest: int, before: int) -> int:
-        """The first spot in this range at which `row` stands as whole words, or -1."""
-        text, spot, end = self._folded, earliest - 1, before + len(row) - 1
-        while (spot := text.find(row, spot + 1, end)) >= 0:
-            if not INSIDE_WORD.match(text, spot) and _stands_at(text, row, spot):
-                break
+    def _starts_between(self, phrase: str, low: int, high: int) -> bool:
+        """Tell whether the phrase starts in this range of the folded text, as whole words."""
+        self._cost += high - low
+        while (low := self._folded.find(phrase, low, high + len(phrase) - 1)) >= 0:
+            if _stands_at(self._folded, phrase, low):
+                return True
             self._cost += _COST_OF_A_MISS
-        self._cost += (before if spot < 0 else spot) - earliest
-        return spot
+            low += 1
+        return False
+
+    @lazy
+    def _trie(self) -> "_Trie":
+        root = _Trie()
+        root.starts.extend(map(re.Match.start, _WORD.finditer(self._folded)))
+        return root
 
 
-class _Branch:
-    """The spots at which words begin with the same few characters. It forks when first asked to."""
+class _Trie:
+    """The offsets at which a text goes on with the same words. A node branches on first use."""
 
-    __slots__ = ("_forks", "_spots")
+    def __init__(self) -> None:
+        self.starts = array("q")
+        """Once the node has branched it keeps only the first, so each offset is held about once."""
+        self.branches: defaultdict[str, _Trie] = defaultdict(_Trie)
 
-    def __init__(self, spots: Sequence[int]) -> None:
-        self._spots = spots
-        """Once it has forked, only the first, so that each spot is held about once."""
-        self._forks: dict[str, _Branch] = {}
-
-    def first(self, text: str, row: str) -> int:
-        """The first spot where `row` stands in `text`, or -1."""
-        branch, depth = self, 0
-        while branch._forks or len(branch._spots) > _FEW:
-            if _stands_at(text, row, branch._spots[0]):
-                return branch._spots[0]
-            forks = branch._forked(text, depth)
-            if depth == len(row):  # They all begin with the row, but in some its last word goes on.
-                firsts = (fork._spots[0] for fork in forks.values())
-                return min((spot for spot in firsts if _stands_at(text, row, spot)), default=-1)
-            if row[depth] not in forks:
-                return -1
-            branch, depth = forks[row[depth]], depth + 1
-        return next((spot for spot in branch._spots if _stands_at(text, row, spot)), -1)
-
-    def _forked(self, text: str, depth: int) -> dict[str, "_Branch"]:
-        if not self._forks:
-            groups: defaultdict[str, array[int]] = defaultdict(partial(array, "q"))
-            for spot in self._spots:
-                groups[text[spot + depth : spot + depth + 1]].append(spot)
-            self._forks = {character: _Branch(spots) for character, spots in groups.items()}
-            self._spots = self._spots[:1]
-        return self._forks
+    def first(self, text: str, phrase: str) -> int:
+        """Return the offset of the phrase's first match, or the text's length if it has none."""
+        node = self
+        for word in _WORD.finditer(phrase):
+            if _stands_at(text, phrase, node.starts[0]):
+                break
+            if not node.branches:
+                for start in node.starts:
+                    if following := _WORD.match(text, start + word.start()):
+                        node.branches[following[0]].starts.append(start)
+                del node.starts[1:]
+            if word[0] not in node.branches:
+                return len(text)
+            node = node.branches[word[0]]
+        return node.starts[0]
 
 
-def _stands_at(text: str, row: str, spot: int) -> bool:
-    return text.startswith(row, spot) and not INSIDE_WORD.match(text, spot + len(row))
+def _stands_at(text: str, phrase: str, start: int) -> bool:
+    cuts_word = INSIDE_WORD.match(text, start) or INSIDE_WORD.match(text, start + len(phrase))
+    return not cuts_word and text.startswith(phrase, start)
 
 
 def folded(text: str) -> str:
-    """The text without case and accents, and with one space for each run of white space."""
+    """Return the text without case and accents, and with one space for each run of white space."""
     if not text.isascii():
-        rare = set(without_ascii(text))
-        changes = {old: new for old in rare if (new := _folded_character(old)) != old}
-        if len(changes) > _MOST_REPLACED:
-            text = text.translate(str.maketrans(changes))
-        else:
-            for old, new in changes.items():
-                text = text.replace(old, new)
-    # Bytes are translated several times as fast as a str that isn't all ASCII.
-    return _SPACES.sub(b" ", text.encode(errors="replace").translate(_FOLDED_ASCII)).decode()
+        text = _NOT_ASCII.sub(lambda character: _folded_character(character[0]), text)
+    # The two dots keep `split` from dropping the white space at either end.
+    return " ".join(f".{text.lower()}.".split())[1:-1]
 
 
 @lru_cache(maxsize=8192)
@@ -181,6 +134,7 @@ def _folded_character(character: str) -> str:
         return " "
     if character.isdecimal():
         return str(int(character))
+    character = character.encode(errors="replace").decode()  # A link has "?" for a surrogate.
     parts = unicodedata.normalize("NFKD", fold(character)[0].text.strip())
     bare = "".join(part for part in parts if not unicodedata.combining(part))
     return unicodedata.normalize("NFC", bare).translate(_SAME_TO_A_BROWSER)

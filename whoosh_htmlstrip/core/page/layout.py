@@ -16,20 +16,21 @@ icon, a formula or something dropped, whose tags must not count as breaks.
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 from heapq import merge
-from itertools import chain, pairwise
+from itertools import chain, pairwise, starmap
 from typing import NamedTuple
 
 from ..lazy import lazy
 from ..offsets import MappedText, Span, union
 from ..scan.elements import FOREIGN
+from ..scan.scanner import Markup
 from ..scan.tables import COMMENT, END, FORMS, KNOWN_CODES, START, kinds_of
 from .matching import select
 from .outline import TITLES
 from .parsed import ParsedPage
-from .spacing import VISIBLE
 
 _RAISED_OR_LINK = re.compile(f"[{kinds_of(['sup'], [START, END])}{kinds_of(['a'], [START])}]")
 _NO_BREAK = chr(COMMENT)
@@ -56,39 +57,31 @@ class Layout:
     def __init__(self, page: ParsedPage, mapped: MappedText, before: MappedText) -> None:
         self.page, self.mapped, self.before = page, mapped, before
         self._tree, self._markup = page.tree, page.tree.markup
-        self._find_block_tag = page.rules.block_tag.search
+        self._block_tag = page.rules.block_tag
 
     def next_break(self, place: int) -> int:
         """Where in the source the paragraph, cell, heading or the like around this place ends."""
-        starts = self._markup.starts
-        tag = self._find_block_tag(self._kinds, bisect_right(starts, place))
-        return starts[tag.start()] if tag else len(self._markup.source) + 1
+        for tag in self._breaks.find(self._block_tag, place + 1):
+            return self._markup.starts[tag]
+        return len(self._markup.source) + 1
 
     def has_break(self, start: int, end: int) -> bool:
         """Whether a block ends within this range of the source."""
-        starts = self._markup.starts
-        first, after = bisect_left(starts, start), bisect_left(starts, end)
-        return bool(self._find_block_tag(self._kinds, first, after))
+        return next(self._breaks.find(self._block_tag, start, end), None) is not None
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""
-        markup, (in_source, _) = self._markup, self.mapped.source_span(place, place)
-        starts, find = markup.starts, self._find_block_tag
-        after, opening, name = bisect_right(starts, in_source), 0, ""
-        if earlier := find(self._kinds_backwards, len(starts) - after):
-            code, form = divmod(ord(earlier[0]), FORMS)
-            opening = starts[len(starts) - earlier.end()]
-            name = markup.names[code] if form == START else ""
-        later = find(self._kinds, after)
-        closing = starts[later.start()] if later else len(markup.source)
-        start, end = self.mapped.text_span(opening, closing)
+        breaks, (in_source, _) = self._breaks, self.mapped.source_span(place, place)
+        opening, name = 0, ""
+        if (tag := breaks.find_last(self._block_tag, in_source + 1)) is not None:
+            opening = breaks.starts[tag]
+            name = breaks.name(tag) if breaks.form(tag) == START else ""
+        start, end = self.mapped.text_span(opening, self.next_break(in_source))
         return Block(start, max(end, place + 1), name)
 
     def title_edges(self) -> Sequence[int]:
         """Where in the text the document's title starts and ends."""
-        if not self._markup.opens("title"):
-            return ()
-        spans = union(self.mapped.text_span(*span) for span in self.spans_of(TITLES))
+        spans = union(starmap(self.mapped.text_span, self.spans_of(TITLES)))
         return array("q", chain.from_iterable(spans))
 
     def seams(self, start: int, end: int) -> Sequence[int]:
@@ -122,11 +115,11 @@ class Layout:
 
     def spans_of(self, selector: str) -> Iterator[Span]:
         """The source that the matching elements cover, in order and without overlaps."""
-        return union(map(self._tree.span, self._tree.outermost(select(self._tree, selector))))
+        return union(self._tree.spans(select(self._tree, selector)))
 
     def is_break(self, block_tag: int) -> bool:
         """Whether a tag ends a block. A custom element's doesn't, and nor does one in an icon."""
-        return self._kinds[block_tag] != _NO_BREAK
+        return self._breaks.kinds[block_tag] != _NO_BREAK
 
     def _seams_among(self, tags: Iterable[int]) -> Sequence[int]:
         starts, text, text_span = self._markup.starts, self.mapped.text, self.mapped.text_span
@@ -140,8 +133,8 @@ class Layout:
         return seams
 
     @lazy
-    def _kinds(self) -> str:
-        """`Markup.kinds`, with a comment's in place of each tag that `is_break` turns down."""
+    def _breaks(self) -> Markup:
+        """The page's markup, with a comment in place of each tag that `is_break` turns down."""
         markup, pieces, done = self._markup, [], 0
         kinds = markup.kinds
         if self.page.is_reading:
@@ -154,26 +147,19 @@ class Layout:
             first, after = bisect_left(markup.starts, start), bisect_left(markup.starts, end)
             pieces.append(kinds[done:first] + _NO_BREAK * (after - first))
             done = after
-        return "".join([*pieces, kinds[done:]])
+        return replace(markup, kinds="".join([*pieces, kinds[done:]]))
 
     def _is_empty_line(self, tag: int) -> bool:
         """Whether only white space and inline tags lie between this `br` and the one before it."""
         markup, page, end = self._markup, self.page, self._markup.starts[tag]
-        earlier = next(markup.find_backwards(page.rules.parting_tag, 0, end), None)
+        earlier = markup.find_last(page.rules.parting_tag, end)
         if earlier is None or markup.name(earlier) != "br":
             return False
-        return not VISIBLE.search(page.text, *page.text_span(markup.ends[earlier], end))
-
-    @lazy
-    def _kinds_backwards(self) -> str:
-        return self._kinds[::-1]
+        return not page.has_text(markup.ends[earlier], end)
 
     def _enclosed(self) -> Iterable[Span]:
         """Icons, formulas, and dropped parts of a line, whose tags end no block."""
-        tree, markup, dropped = self._tree, self._markup, self.page.removals.dropped
-        if not (dropped or any(map(markup.opens, FOREIGN))):
-            return ()
-        is_block = self.page.rules.block_tag.match
+        tree, dropped, is_block = self._tree, self.page.removals.dropped, self._block_tag.match
         in_a_line = (
             element
             for element in tree.outermost(dropped)
@@ -183,7 +169,7 @@ class Layout:
                 or not is_block(chr(tree.columns.codes[element] * FORMS))
             )
         )
-        elements = merge(in_a_line, tree.outermost(select(tree, "svg, math")))
+        elements = merge(in_a_line, tree.outermost(tree.named(*FOREIGN)))
         return union(map(tree.span, elements))
 
 

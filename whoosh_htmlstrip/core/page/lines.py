@@ -15,7 +15,7 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from itertools import chain
 
-from ..offsets import MappedText, TextBuilder
+from ..offsets import TextBuilder
 from ..scan.elements import PREFORMATTED, TABLE_SECTIONS, names
 from ..scan.tables import END
 from .layout import Layout
@@ -37,19 +37,18 @@ class Lines:
 
     def __init__(self, page: ParsedPage) -> None:
         self._page, self._markup = page, page.tree.markup
-        self._layout = Layout(page, page, MappedText(page.source, page.source))
+        self._layout = Layout(page, page, page)
         code = self._layout.spans_of(", ".join(sorted(PREFORMATTED)))
         self._code_edges = array("q", chain.from_iterable(page.text_span(*span) for span in code))
 
     def laid_out(self, start: int, end: int) -> str:
         """`page.text[start:end]` in lines, with no break before the first or after the last."""
-        out, gap = TextBuilder(), _Gap()
+        out, tags = TextBuilder(), list[int]()
         for tag, before, after in chain(self._breaks(start, end), [(-1, end, end)]):
             if start < before and (piece := self._piece(start, before)):
-                out.write(gap.written() + piece if out.length else gap.tabs() + piece)
-                gap = _Gap()
-            if tag >= 0:
-                gap.add(self._markup.name(tag), self._markup.form(tag))
+                out.write(self._gap(tags, is_first=not out.length) + piece)
+                tags.clear()
+            tags.append(tag)
             start = after
         return out.text()
 
@@ -69,38 +68,23 @@ class Lines:
         piece = self._page.text[start:end]
         if not bisect_right(self._code_edges, start) & 1:
             return collapsed(piece)
-        piece = _NEWLINE.sub("\n", piece).rstrip()
-        blank = _BLANK_LINES.match(piece)
-        return piece[blank.end() :] if blank else piece
+        return _BLANK_LINES.sub("", _NEWLINE.sub("\n", piece).rstrip(), count=1)
 
-
-class _Gap:
-    """The tags between two pieces of text, and the white space that they come to."""
-
-    __slots__ = ("_cells", "_ends_block", "_ends_line", "_ends_row")
-
-    def __init__(self) -> None:
-        self._cells = 0
-        self._ends_line = self._ends_block = self._ends_row = False
-
-    def add(self, name: str, form: int) -> None:
-        if name in _AROUND_CELLS:
-            self._ends_row, self._cells = True, 0
-        elif name in _CELLS:
-            if form != END:
-                self._cells += 1
-        elif name == "br" and not self._ends_line:
-            self._ends_line = True
-        else:
-            self._ends_block = True
-
-    def tabs(self) -> str:
-        """One for each empty cell at the start of a row."""
-        return "\t" * (self._cells - 1)
-
-    def written(self) -> str:
-        if self._ends_row:
-            return BLOCK_BREAK + self.tabs()
-        if self._cells:  # So `<td><p>a</p><td><p>b</p>` is one line.
-            return "\t" * self._cells
-        return BLOCK_BREAK if self._ends_block else "\n"
+    def _gap(self, tags: list[int], is_first: bool) -> str:
+        """Return the white space that the tags between two pieces of text come to."""
+        cells, ends_row = 0, False
+        for tag in tags:
+            name = self._markup.name(tag)
+            if name in _AROUND_CELLS:
+                cells, ends_row = 0, True
+            elif name in _CELLS and self._markup.form(tag) != END:
+                cells += 1
+        empty_cells = "\t" * (cells - 1)
+        if is_first:
+            return empty_cells
+        if ends_row:
+            return BLOCK_BREAK + empty_cells
+        if cells:  # So `<td><p>a</p><td><p>b</p>` is one line.
+            return "\t" * cells
+        others = [name for name in map(self._markup.name, tags) if name not in _CELLS]
+        return "\n" if others in ([], ["br"]) else BLOCK_BREAK

@@ -100,9 +100,8 @@ class Linker:
         """The first run with all its context. That leads there if CSS hides the earlier copies."""
         runs = self._runs
         end = runs.terms_from(start, runs.end_of_run(start, end))[-1][1]
-        prefixes, suffixes = runs.prefixes(start), runs.suffixes(end)
-        prefix, suffix = prefixes[-1] if prefixes else None, suffixes[-1] if suffixes else None
-        return Directive(prefix, (start, end), None, suffix)
+        prefixes, suffixes = [None, *runs.prefixes(start)], [None, *runs.suffixes(end)]
+        return Directive(prefixes[-1], (start, end), None, suffixes[-1])
 
     def _by_its_ends(self, start: int, end: int, run_end: int) -> Directive | None:
         """A browser finds the start and then the next end, so each is made sure on its own."""

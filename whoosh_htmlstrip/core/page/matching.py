@@ -1,105 +1,251 @@
-"""Which elements a selector matches.
+"""Compiles a CSS selector into a function that finds its elements.
 
-Each test and each combinator turns one set of elements into another in a single pass, so nothing
-backtracks, and time is linear in the page for any selector.
+The syntax is more generous than a browser's in what passes as a name or a bare value: `#2nd`,
+`[data-n=1]` and `[xml:lang=de]` need no escapes. That is why no CSS library parses for us.
+
+A selector becomes chains of *steps*. Each step, be it a test or a combinator, turns one set of
+elements into another in a single pass. So nothing backtracks, and time is linear in the page.
 """
 
 import re
+import sys
+from array import array
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
+from functools import lru_cache, partial
 from itertools import chain
+from typing import NoReturn
 
-from ..scan.elements import fold_case
+from ..scan.elements import FOREIGN, KNOWN, fold_case, names
 from ..scan.syntax import SPACE
 from .nesting import NONE
-from .selectors import Attribute, Compound, Either, Named, Nth, Selector, Test, parse_selector
 from .tree import ElementSet, Tree, from_flags
 
+Step = Callable[[Tree, ElementSet], ElementSet]
+"""Takes the elements that the steps before it found, and returns those that are found after it."""
+
+_ALL = -1
+"""The set with every bit. It stands for all elements, and the page need not be walked to say so."""
+_DEEPEST = 32
+_ESCAPE = r"\\(?:[0-9a-fA-F]{1,6}\s?|[^\n])"
+_NAME = rf"(?>[\w-]|[^\s\x00-\x7f]|{_ESCAPE})++"
+_TYPE = re.compile(rf"\*|(?![\d-])({_NAME})")
+_CLASS_OR_ID = re.compile(rf"([.#])({_NAME})")
+_ATTRIBUTE = re.compile(
+    rf"""\[ \s* (?P<name> {_NAME} (?: :{_NAME} )? ) \s*
+    (?: (?P<operator> [~|^$*]?= ) \s*
+        (?: "(?P<double> (?:[^"\\]|\\.)* )" | '(?P<single> (?:[^'\\]|\\.)* )'
+          | (?P<bare> (?>[^\s\]\["'\\=]|{_ESCAPE})++ ) )
+        \s* (?P<flag> [iIsS] )? \s* )? \]""",
+    re.VERBOSE | re.DOTALL,
+)
+_LOGIC = re.compile(r":(not|is|where)\(\s*", re.IGNORECASE)
+_PLACE = re.compile(r":(first|last|only)-(child|of-type)(?![\w(-])", re.IGNORECASE)
+_NTH = re.compile(
+    r""":nth-(?P<last> last- )? (?: child | (?P<of_type> of-type ) ) \( \s*
+    (?: (?P<parity> odd | even ) | (?P<place> [+-]? [0-9]{1,20} )
+      | (?P<step> [+-]? [0-9]{0,20} ) n (?P<shift> \s*[+-]\s* [0-9]{1,20} )? )
+    (?: \s* \) | (?(of_type) (?!) | \s+ (?P<of> of ) \b \s* ) )""",
+    re.VERBOSE | re.IGNORECASE,
+)
+_COMBINATOR = re.compile(r"\s*([>+~])\s*|\s+(?=[^\s,)])")
+_COMMA = re.compile(r"\s*,\s*")
+_CLOSE = re.compile(r"\s*\)")
+_PART = re.compile(r"\s*(\[[^]]*]?|::?[\w-]*(?:\([^)]*\)?)?|\S+)")
+_PREFIXED_NAME = re.compile(r"(?<![\w-])(?P<prefix>[\w-]++):[\w-]++(?!\()")  # ac:parameter
+
+_VALUES_IN_ANY_CASE = names(
+    "accept accept-charset align alink axis bgcolor charset checked clear codetype color compact"
+    " declare defer dir direction disabled enctype face frame hreflang http-equiv lang language"
+    " link media method multiple nohref noresize noshade nowrap readonly rel rev rules scope"
+    " scrolling selected shape target text type valign valuetype vlink"
+)
+
+
 _WORD = re.compile(f"[^{SPACE}]+")
-_OPERATORS: dict[str, Callable[[str, str], object]] = {
-    "": lambda value, wanted: True,
-    "=": lambda value, wanted: value == wanted,
+_OPERATORS: dict[str | None, Callable[[str, str], object]] = {
+    None: lambda value, wanted: True,
+    "=": str.__eq__,
     "~=": lambda value, wanted: wanted in _WORD.findall(value),
     "|=": lambda value, wanted: f"{value}-".startswith(f"{wanted}-"),
     "^=": lambda value, wanted: wanted and value.startswith(wanted),
     "$=": lambda value, wanted: wanted and value.endswith(wanted),
     "*=": lambda value, wanted: wanted,
 }
+"""Each compares a value that is known to contain the wanted text."""
 
 
 def select(tree: Tree, selector: str) -> ElementSet:
-    """The elements that `querySelectorAll` would give, and those inside templates too."""
-    return _any_of(tree, parse_selector(selector))
+    """Return the elements that `querySelectorAll` would, and those inside templates too."""
+    return compile_selector(selector)(tree, _ALL)
+
+
+@lru_cache(maxsize=256)
+def compile_selector(text: str) -> Step:
+    """Return the step that keeps the selector's matches. A bad selector raises `ValueError`."""
+    parser = _Parser(text)
+    selector = parser.selector(depth=0)
+    if text[parser.position :].strip():
+        parser.refuse()
+    return selector
+
+
+class _Parser:
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.position = len(text) - len(text.lstrip())
+
+    def take(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+        if match := pattern.match(self.text, self.position):
+            self.position = match.end()
+        return match
+
+    def refuse(self, cause: str = "") -> NoReturn:
+        part = _PART.match(self.text, self.position)
+        cause = cause or (f"can't read {part[1]!r}" if part else "it ends too soon")
+        for name in _PREFIXED_NAME.finditer(self.text):
+            is_html = fold_case(name["prefix"]) in KNOWN - FOREIGN  # As in "a:hover".
+            if name.end("prefix") == self.position and not is_html:
+                escaped = name[0].replace(":", "\\:")
+                cause += f"; if {name[0]} is one name, escape its colon: {escaped}"
+        raise ValueError(f"unsupported selector {self.text!r}: {cause}")
+
+    def selector(self, depth: int) -> Step:
+        if depth > _DEEPEST:
+            self.refuse(f"brackets nest more than {_DEEPEST} deep")
+        chains = [self.chain(depth)]
+        while self.take(_COMMA):
+            chains.append(self.chain(depth))
+        if depth and not self.take(_CLOSE):
+            self.refuse()
+        return partial(_any_of, chains)
+
+    def chain(self, depth: int) -> list[Step]:
+        """Read `div > p.a` from the left: the divs, then their children, then those that pass."""
+        steps = self.compound(depth)
+        while combinator := self.take(_COMBINATOR):
+            steps += _COMBINATORS[combinator[1]], *self.compound(depth)
+        return steps
+
+    def compound(self, depth: int) -> list[Step]:
+        """Read the tests of one element, such as `p.a[id]`."""
+        steps: list[Step] = []
+        if element_type := self.take(_TYPE):
+            name = fold_case(_unescape(element_type[1] or ""))
+            steps.append(
+                lambda tree, found: found & (tree.named(name) if name else tree.everything)
+            )
+        while more := self.qualifier(depth):
+            steps += more
+        return steps or self.refuse()
+
+    def qualifier(self, depth: int) -> list[Step]:
+        """Read a class, an id, an attribute's test or a pseudo-class, if one comes next."""
+        if match := self.take(_CLASS_OR_ID):
+            name, operator = ("class", "~=") if match[1] == "." else ("id", "=")
+            return [partial(_having, name, operator, _unescape(match[2]), str)]
+        if match := self.take(_ATTRIBUTE):
+            name = fold_case(_unescape(match["name"]))
+            value = _unescape(match["double"] or match["single"] or match["bare"] or "")
+            in_any_case = match["flag"] in "iI" if match["flag"] else name in _VALUES_IN_ANY_CASE
+            fold = fold_case if in_any_case else str
+            return [partial(_having, name, match["operator"], fold(value), fold)]
+        if match := self.take(_LOGIC):
+            inner = self.selector(depth + 1)
+            return [partial(_not, inner) if match[1].lower() == "not" else inner]
+        if match := self.take(_PLACE):
+            ends = {"first": [False], "last": [True], "only": [False, True]}[match[1].lower()]
+            of_type = match[2].lower() == "of-type"
+            return [partial(_nth, 0, 1, from_end, of_type, None) for from_end in ends]
+        if match := self.take(_NTH):
+            among = self.selector(depth + 1) if match["of"] else None
+            return [partial(_nth, *_step_and_offset(match), match["last"], match["of_type"], among)]
+        return []
+
+
+def _step_and_offset(nth: re.Match[str]) -> tuple[int, int]:
+    if nth["parity"]:
+        return 2, int(nth["parity"].lower() == "odd")
+    if nth["place"]:
+        return 0, int(nth["place"])
+    step = nth["step"] if nth["step"].strip("+-") else f"{nth['step']}1"
+    return int(step), int("".join((nth["shift"] or "0").split()))
+
+
+def _unescape(name: str) -> str:
+    def character(escape: re.Match[str]) -> str:
+        if not escape[1]:
+            return escape[2].replace("\n", "")
+        number = int(escape[1], 16)
+        return chr(number) if 0 < number <= sys.maxunicode else "\ufffd"
+
+    return re.sub(r"\\(?:([0-9a-fA-F]{1,6})\s?|(.))", character, name, flags=re.DOTALL)
+
+
+# The steps.
+
+
+def _any_of(chains: list[list[Step]], tree: Tree, found: ElementSet) -> ElementSet:
+    """Keep the elements that any of the chains of steps leads to."""
+    matched = 0
+    for steps in chains:
+        reached = _ALL
+        for step in steps:
+            reached = reached and step(tree, reached)
+        matched |= reached
+    return found & matched
+
+
+def _not(selector: Step, tree: Tree, found: ElementSet) -> ElementSet:
+    return found & tree.everything & ~selector(tree, found)
+
+
+def _having(
+    attribute: str,
+    operator: str | None,
+    wanted: str,
+    fold: Callable[[str], str],
+    tree: Tree,
+    found: ElementSet,
+) -> ElementSet:
+    """Keep the elements whose attribute passes a test. Each distinct value is tested once."""
+    holds, groups = _OPERATORS[operator], tree.values(attribute)
+    values = zip(map(fold, groups), groups.values(), strict=True)
+    passing = (group for value, group in values if wanted in value and holds(value, wanted))
+    return found & tree.set_of(chain.from_iterable(passing))
+
+
+def _nth(
+    step: int,
+    offset: int,
+    from_end: object,
+    of_type: object,
+    among: Step | None,
+    tree: Tree,
+    found: ElementSet,
+) -> ElementSet:
+    """Keep the elements whose number among their siblings is `step * n + offset` for some n."""
+    counted = array("q", tree.members(among(tree, _ALL) if among else tree.everything))
+    seen: Counter[int] = Counter()
+    flags = bytearray(len(tree))
+    for element in reversed(counted) if from_end else counted:
+        family = tree.columns.parents[element]
+        if of_type:  # One number for a parent and a name takes less memory than a pair.
+            family += tree.columns.codes[element] * len(tree)
+        seen[family] += 1
+        steps, rest = divmod(seen[family] - offset, step or 1)
+        flags[element] = steps >= 0 and not (rest if step else steps)
+    return found & from_flags(flags)
 
 
 def descendants(tree: Tree, elements: ElementSet) -> ElementSet:
+    """Return the elements that lie inside any of these."""
     if not elements:
         return 0
     flags, afters = bytearray(len(tree)), tree.columns.afters
     for element in tree.outermost(elements):
         flags[element + 1 : afters[element]] = b"\1" * (afters[element] - element - 1)
     return from_flags(flags)
-
-
-def _any_of(tree: Tree, selector: Selector) -> ElementSet:
-    found = 0
-    for compounds in selector:
-        found |= _chain(tree, compounds)
-    return found
-
-
-def _chain(tree: Tree, compounds: tuple[Compound, ...]) -> ElementSet:
-    """Match `div > p.a` from the left: the divs, then their children, then those that pass."""
-    found = -1  # Every bit is set, and the page need not be walked to say so.
-    for combinator, tests in compounds:
-        if combinator and found:
-            found = _COMBINATORS[combinator](tree, found)
-        for test in tests:
-            if found:
-                found &= _passing(tree, test)
-        if found < 0:
-            found &= tree.everything
-    return found
-
-
-def _passing(tree: Tree, test: Test) -> ElementSet:
-    match test:
-        case Named(names):
-            return tree.named(*names)
-        case Attribute():
-            return tree.set_of(chain.from_iterable(_groups_passing(tree, test)))
-        case Either(selector, is_negated):
-            return ~_any_of(tree, selector) if is_negated else _any_of(tree, selector)
-        case Nth():
-            return tree.set_of(_in_place(tree, test))
-
-
-def _groups_passing(tree: Tree, test: Attribute) -> list[list[int]]:
-    """The elements that pass, grouped by value, so that each value is tested once."""
-    holds, wanted = _OPERATORS[test.operator], test.value
-    groups = tree.values(test.name).items()
-    if test.in_any_case:
-        wanted = fold_case(wanted)
-        folded = ((fold_case(value), group) for value, group in groups)
-        return [group for value, group in folded if wanted in value and holds(value, wanted)]
-    return [group for value, group in groups if wanted in value and holds(value, wanted)]
-
-
-def _in_place(tree: Tree, nth: Nth) -> Iterator[int]:
-    """The elements whose number among their siblings is `step * n + offset` for some n from 0."""
-    counts = tree.flags(_any_of(tree, nth.among) if nth.among else tree.everything)
-    parents, codes = tree.columns.parents, tree.columns.codes
-    seen: Counter[int] = Counter()
-    elements = range(len(tree))
-    for element in reversed(elements) if nth.from_end else elements:
-        if counts[element]:
-            family = parents[element]
-            if nth.of_type:  # One number for a parent and a name takes less memory than a pair.
-                family += codes[element] * len(tree)
-            seen[family] += 1
-            steps, rest = divmod(seen[family] - nth.offset, nth.step or 1)
-            if steps >= 0 and not (rest if nth.step else steps):
-                yield element
 
 
 def _children(tree: Tree, elements: ElementSet) -> ElementSet:
@@ -118,4 +264,4 @@ def _later_siblings(tree: Tree, elements: ElementSet) -> ElementSet:
     return from_flags(flags)
 
 
-_COMBINATORS = {" ": descendants, ">": _children, "+": _next_siblings, "~": _later_siblings}
+_COMBINATORS = {None: descendants, ">": _children, "+": _next_siblings, "~": _later_siblings}

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple, TypedDict
 
 from ..scan.elements import fold_case
 from ..scan.syntax import SPACE, TAG_NAME
-from .selectors import parse_selector
+from .matching import compile_selector
 
 _ATTRIBUTE_NAME = rf"""[^{SPACE}/<>="']+"""
 
@@ -111,7 +111,7 @@ def check_selector(option: str, value: object) -> str:
     if not isinstance(value, str):
         raise TypeError(f'{option} takes a selector such as "nav, .sidebar", not {value!r}')
     try:
-        parse_selector(value)
+        compile_selector(value)
     except ValueError as error:
         raise ValueError(f"{option}: {error}") from None
     return str(value)

@@ -10,15 +10,14 @@ like, whose heading doesn't reach past its end.
 "Not taken" stands under Cards, and "Children go free" under Fees again. HTML has no one way to say
 that an element is a box, so `_is_box` guesses from its name, its class and its neighbours.
 
-Nothing is worked out for a heading until it is asked about, since a snippet needs only one. What
-is worked out is kept in arrays, since a hostile page has a heading in every twenty bytes.
+A heading's box, path and anchor are worked out only when asked for, since a snippet needs one.
 """
 
 import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
-from itertools import accumulate, chain
+from itertools import accumulate, chain, compress, count, starmap
 from typing import NamedTuple
 
 from ..lazy import lazy
@@ -29,13 +28,11 @@ from .matching import descendants, select
 from .nesting import NONE, ROOT
 from .parsed import ParsedPage
 from .removals import INERT_TEMPLATE
-from .spacing import VISIBLE, before_blanks, collapsed
+from .spacing import before_blanks, collapsed
 
 HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
 TITLES = "title:not(svg *, math *, template *)"
 
-_UNKNOWN = -2
-"""In an array, for what has not been worked out yet."""
 _RANKS = {name: int(name[1]) for name in elements.HEADINGS}
 _LOWEST_RANK = 7
 """That of a heading which is no `h1` to `h6`. A smaller number is a higher rank."""
@@ -58,13 +55,9 @@ class Label(NamedTuple):
     anchor: str | None
 
 
-_NO_LABEL = Label(None, (), None)
-
-
 def title_spans(page: ParsedPage) -> Iterator[Span]:
     """Where in the page's text the document's title lies. A broken page may have several."""
-    tree = page.tree
-    return (page.text_span(*tree.span(title)) for title in tree.outermost(select(tree, TITLES)))
+    return starmap(page.text_span, page.tree.spans(select(page.tree, TITLES)))
 
 
 class Outline:
@@ -80,39 +73,35 @@ class Outline:
         choose: Callable[[Iterator[int]], Iterator[int]] = iter,
     ) -> None:
         self._page, self._tree, self._columns = page, page.tree, page.tree.columns
-        code = self._columns.starts.typecode
-        self._elements = array(code, choose(page.tree.outermost(select(page.tree, at))))
-        self._starts = array(code, map(self._columns.starts.__getitem__, self._elements))
+        self._elements = array("q", choose(page.tree.outermost(select(page.tree, at))))
+        self._starts = array("q", map(self._columns.starts.__getitem__, self._elements))
 
-        unknown = array(code, [_UNKNOWN])
-        self._boxes = unknown * len(page.tree)
-        """For each element, the box around it, or NONE."""
-        # The rest have an entry for each heading.
-        count = len(self._elements)
-        self._text_starts, self._text_ends = unknown * count, unknown * count
-        self._openers, self._parents = unknown * count, unknown * count
-        self._shortcuts, self._shortcuts_since = unknown * count, unknown * count
-        """An earlier heading to go on from, for any place from that one on."""
-        self._paths: list[tuple[str, ...]] = [()] * count
-        self._path_anchors: list[str | None] = [None] * count
+        # What has been worked out is kept, or a hostile page could ask for it again and again.
+        self._boxes = {ROOT: (0, len(page.source))}
+        """The span of the box around an element."""
+        self._shortcuts: dict[int, tuple[int, int]] = {}
+        """An offset, and an earlier heading to go on from for any place from that offset on."""
+        self._parents: dict[int, int] = {}
+        self._labels = {NONE: Label(None, (), None)}
+        self._has_text = bytearray(starmap(page.has_text, map(page.tree.span, self._elements)))
 
     def __iter__(self) -> Iterator[int]:
-        """The headings that open a section. An empty or excluded one doesn't."""
-        return filter(self._has_text, range(len(self._elements)))
+        """Yield the headings that open a section. An empty or excluded one doesn't."""
+        return compress(count(), self._has_text)
 
-    # Which heading.
+    # Which heading a place stands under.
 
     def heading_at(self, place: int) -> int:
-        """The last heading up to this place whose box, if it has one, is still open; or NONE."""
+        """Return the last heading up to this place whose box, if any, is still open; or NONE."""
         return self._in_force(bisect_right(self._starts, place) - 1, place)
 
     def _in_force(self, last: int, place: int) -> int:
         """Go back from the heading `last`, past empty headings and boxes that end by `place`."""
         heading = last
         while heading != NONE:
-            if _UNKNOWN < self._shortcuts_since[heading] <= place:
-                heading = self._shortcuts[heading]
-            elif self._has_text(heading):
+            if heading in self._shortcuts and self._shortcuts[heading][0] <= place:
+                heading = self._shortcuts[heading][1]
+            elif self._has_text[heading]:
                 box_start, box_end = self.box(heading)
                 if not box_end <= place < len(self._page.source):
                     break
@@ -120,14 +109,14 @@ class Outline:
             else:
                 heading -= 1
         if heading != last:  # Or a run of boxes would be crossed again from each one after it.
-            self._shortcuts[last], self._shortcuts_since[last] = heading, place
+            self._shortcuts[last] = place, heading
         return heading
 
     def _parent(self, heading: int) -> int:
-        """The nearest heading that this one stands under and that has a higher rank; or NONE."""
+        """Return the nearest heading of a higher rank that this one stands under; or NONE."""
         parents, waiting = self._parents, []
         above = heading
-        while above != NONE and parents[above] == _UNKNOWN:
+        while above != NONE and above not in parents:
             waiting.append(above)
             above = self._in_force(above - 1, self._starts[above])
         for below in reversed(waiting):
@@ -139,51 +128,36 @@ class Outline:
     # What a heading says.
 
     def label(self, heading: int) -> Label:
-        """The text, path and anchor of a heading, or of NONE."""
-        if heading == NONE:
-            return _NO_LABEL
-        if not self._paths[heading]:
-            self._paths[heading] = *self.label(self._parent(heading)).path, self.text(heading)
-            self._path_anchors[heading] = self.anchor(heading)
-        path = self._paths[heading]
-        return Label(path[-1], path, self._path_anchors[heading])
+        """Return the text, path and anchor of a heading, or of NONE."""
+        if heading not in self._labels:
+            text, above = self.text(heading), self.label(self._parent(heading))
+            self._labels[heading] = Label(text, (*above.path, text), self.anchor(heading))
+        return self._labels[heading]
 
     def text(self, heading: int) -> str:
-        if not self._has_text(heading):
-            return ""
-        return collapsed(self._page.text[self._text_starts[heading] : self._text_ends[heading]])
+        """Return a heading's text, with white space collapsed."""
+        return collapsed(self._page.text_of(*self._tree.span(self._elements[heading])))
 
     def _rank(self, heading: int) -> int:
         return _RANKS.get(self._tree.name(self._elements[heading]), _LOWEST_RANK)
 
-    def _has_text(self, heading: int) -> bool:
-        """Whether it has any. This also finds where that text starts and ends."""
-        if self._text_starts[heading] == _UNKNOWN:
-            start, end = self._page.text_span(*self._tree.span(self._elements[heading]))
-            self._text_starts[heading] = start
-            self._text_ends[heading] = end if VISIBLE.search(self._page.text, start, end) else NONE
-        return self._text_ends[heading] != NONE
-
-    # Where its section starts, and how to link there.
+    # Where a heading's section starts, and how to link there.
 
     def opening(self, heading: int) -> int:
-        """Where its section starts: at the `div` in `a<div><img><h2>B</h2>`."""
-        return self._columns.starts[self._opener(heading)]
+        """Return where a heading's section starts: at the `div` in `a<div><img><h2>B</h2>`."""
+        return self._columns.starts[self._wrappers(heading)[-1]]
 
-    def _opener(self, heading: int) -> int:
-        """The outermost element below the body whose first text is the heading's."""
-        if self._openers[heading] == _UNKNOWN:
-            self._has_text(heading)
-            page, parents, starts = self._page, self._columns.parents, self._columns.starts
-            place = before_blanks(page.text, self._text_starts[heading])
-            last_text_end = page.source_span(place - 1, place)[1] if place else 0
-            opener = self._elements[heading]
-            while (parent := parents[opener]) > ROOT and parents[parent] != ROOT:
-                if starts[parent] < last_text_end:
-                    break
-                opener = parent
-            self._openers[heading] = opener
-        return self._openers[heading]
+    def _wrappers(self, heading: int) -> list[int]:
+        """Return a heading's element, and its ancestors below the body that start with its text."""
+        page, parents, wrappers = self._page, self._columns.parents, [self._elements[heading]]
+        text_start, _ = page.text_span(*self._tree.span(wrappers[0]))
+        place = before_blanks(page.text, text_start)
+        last_text_end = page.source_span(place - 1, place)[1] if place else 0
+        while (parent := parents[wrappers[-1]]) > ROOT and parents[parent] != ROOT:
+            if self._columns.starts[parent] < last_text_end:
+                break
+            wrappers.append(parent)
+        return wrappers
 
     def anchor(self, heading: int) -> str | None:
         """The name that links to a heading. In order of preference, it is the `x` of these:
@@ -196,13 +170,11 @@ class Outline:
         anchors, element = self._anchors, self._elements[heading]
         if not anchors or element in anchors:
             return anchors.get(element)
-        opener, wrappers = self._opener(heading), [element]
-        while wrappers[-1] != opener:
-            wrappers.append(self._columns.parents[wrappers[-1]])
+        wrappers = self._wrappers(heading)
         inside = range(element, self._columns.afters[element])
         before = (
             first - 1
-            for first in (element, opener)
+            for first in (element, wrappers[-1])
             if first - 1 in anchors and self._is_bare_anchor(first - 1)
         )
         return next(filter(None, map(anchors.get, chain(inside, wrappers, before))), None)
@@ -210,7 +182,7 @@ class Outline:
     def _is_bare_anchor(self, element: int) -> bool:
         """Whether it is like `<a name=x></a>`, with no text from there to the next element."""
         starts = self._columns.starts
-        return self._tree.name(element) in ("a", "span") and not self._has_text_between(
+        return self._tree.name(element) in ("a", "span") and not self._page.has_text(
             starts[element], starts[element + 1]
         )
 
@@ -223,32 +195,29 @@ class Outline:
         """
         tree = self._tree
         is_inert = tree.flags(descendants(tree, select(tree, INERT_TEMPLATE)))
-        ids, anchors, taken = tree.values("id"), dict[int, str](), {""}
-        for groups in ids, (tree.values("name") if tree.named("a") else {}):
-            for anchor, group in groups.items():
-                for element in sorted(group) if anchor not in taken else ():
-                    if not is_inert[element] and (groups is ids or tree.name(element) == "a"):
-                        anchors.setdefault(element, anchor)
-                        taken.add(anchor)
-                        break
-        return anchors
+        is_link, targets = tree.flags(tree.named("a")), dict[str, int]()
+        for attribute in "id", "name":
+            for anchor, group in tree.values(attribute).items():
+                for element in sorted(group):
+                    if anchor and not is_inert[element] and (attribute == "id" or is_link[element]):
+                        targets.setdefault(anchor, element)
+        # Backwards, so that an element's id wins over its name.
+        return {element: anchor for anchor, element in reversed(targets.items())}
 
     # Boxes.
 
     def box(self, heading: int) -> Span:
         """The innermost box around a heading, or else the whole page."""
         parents, boxes = self._columns.parents, self._boxes
-        element, climbed = parents[self._elements[heading]], []
-        while element > ROOT and boxes[element] == _UNKNOWN:
-            climbed.append(element)
+        element, climbed = max(parents[self._elements[heading]], ROOT), []
+        while element not in boxes:
             if self._is_box(element):
-                boxes[element] = element
+                boxes[element] = self._tree.span(element)
             else:
+                climbed.append(element)
                 element = parents[element]
-        box = boxes[element] if element > ROOT else NONE
-        for element in climbed:
-            boxes[element] = box
-        return (0, len(self._page.source)) if box == NONE else self._tree.span(box)
+        boxes |= dict.fromkeys(climbed, boxes[element])
+        return boxes[element]
 
     def _is_box(self, element: int) -> bool:
         """Whether the headings in this element, which has some, stop at its end."""
@@ -258,19 +227,19 @@ class Outline:
         first = bisect_left(self._elements, element)
         ends = self._columns.ends
         # `<div class=note><h2>A</h2></div><p>a` only wraps its heading.
-        if name in ("body", "header", "hgroup") or not self._has_text_between(
+        if name in ("body", "header", "hgroup") or not self._page.has_text(
             ends[self._elements[first]], ends[element]
         ):
             return False
-        if attrs := self._tree.attributes(element):
-            classes = attrs.get("class", "")
-            if _BOX_ROLES.intersection(attrs.get("role", "").split()) or any(
-                _BOX_CLASS.search(c) and not _HEADER_CLASS.search(c) for c in classes.split()
-            ):
-                return True
-            # `<div class=page-header><h1>A</h1><p>By me</div><p>a` heads what follows it.
-            if _HEADER_CLASS.search(classes):
-                return False
+        attrs = self._tree.attributes(element)
+        classes = attrs.get("class", "")
+        if _BOX_ROLES.intersection(attrs.get("role", "").split()) or any(
+            _BOX_CLASS.search(c) and not _HEADER_CLASS.search(c) for c in classes.split()
+        ):
+            return True
+        # `<div class=page-header><h1>A</h1><p>By me</div><p>a` heads what follows it.
+        if _HEADER_CLASS.search(classes):
+            return False
         is_under_a_higher_heading = first and self._highest_ranks[first - 1] < self._rank(first)
         return bool(is_under_a_higher_heading) and (
             name in ("article", "section") or self._interrupts_prose(element, first)
@@ -284,9 +253,6 @@ class Outline:
             and self._is_prose[after] == 1
             and self._is_prose.find(1, self._elements[heading], after) >= 0
         )
-
-    def _has_text_between(self, start: int, end: int) -> bool:
-        return bool(VISIBLE.search(self._page.text, *self._page.text_span(start, end)))
 
     @lazy
     def _highest_ranks(self) -> bytes:

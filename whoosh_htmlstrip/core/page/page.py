@@ -7,13 +7,11 @@ their arguments and hand over to the module that has the subject.
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Unpack
 
 from ..lazy import lazy
 from ..offsets import MappedText, Span, map_alone
-from ..scan.scanner import scan
 from .links import Linker
 from .matching import descendants, select
 from .nesting import NONE
@@ -23,9 +21,9 @@ from .parsed import ParsedPage
 from .passages import Passage, passages_of
 from .quotations import Quotations
 from .removals import INERT_TEMPLATE
-from .rules import rules_for
 from .sections import Section, sections_of
 from .spacing import VISIBLE, collapsed
+from .tree import ElementSet
 
 
 class Page(ParsedPage):
@@ -43,7 +41,8 @@ class Page(ParsedPage):
 
     def select(self, selector: str) -> list[Element]:
         """The elements that match, in order. Those that the options drop have no text."""
-        return list(self._elements(check_selector("selector", selector)))
+        found = self._matches(check_selector("selector", selector))
+        return [Element(self, number) for number in self.tree.members(found)]
 
     def sections(self, at: str = HEADINGS) -> list[Section]:
         """The text, cut at each element that matches `at`. Each word is in one section."""
@@ -66,10 +65,8 @@ class Page(ParsedPage):
         '#t:~:text=high-,tide'
         """
         check_range(start, end, self.source, "the source")
-        if first := VISIBLE.search(self.text, *self.text_span(start, end)):
-            heading = self._outline.heading_at(self.source_span(*first.span())[0])
-        else:
-            heading = self._outline.heading_at(start)
+        first = VISIBLE.search(self.text, *self.text_span(start, end))
+        heading = self._outline.heading_at(self.source_span(*first.span())[0] if first else start)
         anchor = None if heading == NONE else self._outline.anchor(heading)
         return self._linker.fragment(start, end, anchor)
 
@@ -86,10 +83,11 @@ class Page(ParsedPage):
     @lazy
     def title(self) -> str | None:
         """The document's title, even if the selectors drop it; else the first `h1` that is left."""
-        for element in self._elements(TITLES):
-            written = self.source[slice(*element.source_span)]
-            as_a_browser = rules_for(Options(bare_entities=self.rules.options.bare_entities))
-            if title := collapsed(scan(written, as_a_browser.tables)[0].text):
+        for start, end in self.tree.spans(self._matches(TITLES)):
+            alone = strip_html(
+                self.source[start:end], bare_entities=self.rules.options.bare_entities
+            )
+            if title := collapsed(alone.text):
                 return title
         return self.as_shown()._first_text("h1")
 
@@ -102,9 +100,10 @@ class Page(ParsedPage):
     def meta(self, name: str) -> str | None:
         """The content of the first `meta` with this `name` or `property`, in any case."""
         wanted = require_text(name).casefold()
-        for attrs in (element.attrs for element in self._elements("meta[content]")):
+        for element in self.select("meta[content]"):
+            attrs = element.attrs
             if wanted in (
-                attrs[key].strip().casefold() for key in attrs.keys() & {"name", "property"}
+                attrs[key].strip().casefold() for key in ("name", "property") if key in attrs
             ):
                 return attrs["content"]
         return None
@@ -121,18 +120,14 @@ class Page(ParsedPage):
     def _quotations(self) -> Quotations:
         return Quotations(self.as_shown())
 
-    def _elements(self, selector: str) -> Iterator[Element]:
+    def _matches(self, selector: str) -> ElementSet:
         tree = self.tree
-        found = select(tree, selector) & ~descendants(tree, select(tree, INERT_TEMPLATE))
-        return (Element(self, number) for number in tree.members(found))
+        return select(tree, selector) & ~descendants(tree, select(tree, INERT_TEMPLATE))
 
     def _first_text(self, selector: str) -> str | None:
-        blank_until = 0
-        for element in self._elements(selector):
-            start, end = self.text_span(*element.source_span)
-            if VISIBLE.search(self.text, max(start, blank_until), end):
-                return element.text
-            blank_until = max(blank_until, end)
+        for number in self.tree.outermost(self._matches(selector)):
+            if text := Element(self, number).text:
+                return text
         return None
 
 
@@ -156,7 +151,7 @@ class Element:
     @property
     def text(self) -> str:
         """Its part of the page's text, with white space collapsed."""
-        return collapsed(self._page.text[slice(*self._page.text_span(*self.source_span))])
+        return collapsed(self._page.text_of(*self.source_span))
 
     @property
     def source_span(self) -> Span:

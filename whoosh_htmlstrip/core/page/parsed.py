@@ -15,6 +15,7 @@ from .options import Options, require_text
 from .reading import Reader
 from .removals import Removals
 from .rules import rules_for
+from .spacing import VISIBLE
 from .tree import Tree
 
 
@@ -34,12 +35,20 @@ class ParsedPage(MappedText):
         return page
 
     def reread(self, options: Options) -> Self:
-        """The same source under other options. It is scanned again only if they need that."""
+        """Return the same source under other options. It is scanned again only if need be."""
         if rules_for(options).tables != self.rules.tables:
             return self.with_options(self.source, options)
         page = self.__new__(type(self))
         page._apply(options, self._scanned, self.tree)
         return page
+
+    def text_of(self, start: int, end: int) -> str:
+        """Return the text that this range of the source became."""
+        return self.text[slice(*self.text_span(start, end))]
+
+    def has_text(self, start: int, end: int) -> bool:
+        """Tell whether this range of the source became more than white space."""
+        return bool(VISIBLE.search(self.text, *self.text_span(start, end)))
 
     def as_indexed(self) -> Self:
         """Return the same page with the text in which to find words."""

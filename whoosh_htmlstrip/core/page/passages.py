@@ -5,7 +5,6 @@ last block that fits, or else at a line, a sentence or a word. Laying out change
 so a passage is found in the page again by counting the characters that aren't.
 """
 
-import html
 import re
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from typing import Any
 from ..deferred import HasDeferredFields, deferred
 from ..folding import joins_the_letter_before
 from ..offsets import Span
+from ..scan.tables import END, START, kinds_of
 from .lines import BLOCK_BREAK, Lines
 from .outline import Outline
 from .parsed import ParsedPage
@@ -31,8 +31,7 @@ _LINE_START = re.compile(rf"(?>[^\S\n{BLOCK_BREAK}]*+[\n{BLOCK_BREAK}])++|\s*+")
 """What to skip after a cut. A line keeps its indentation."""
 _LAST_WORD_EDGE = re.compile(r"(?s:.+)(?:(?=\s)|(?<=[、，；：\u200b])(?=.))")
 _LAST_PUNCTUATION = re.compile(r"(?s:.+)(?=[\s/,;:=&(\[<-])")
-_LINK = re.compile(r"(?is)<a\s[^<>]*+>(.{0,500}?)</a>")
-_TAG = re.compile(r"<[^<>]*+>")
+_LINK_TAG = re.compile(f"[{kinds_of(['a'], [START, END])}]")
 _FEWEST_LINKS_IN_A_LIST = 3
 _LINKS_SHARE = 0.75
 
@@ -69,12 +68,12 @@ def passages_of(
     wanted = [page.text_span(*span) for span in sections or [(0, len(page.source))]]
     for part in parts_of(page, outline):
         for place, end in (span for bounds in wanted for span in within(part.text_spans, bounds)):
-            heading, path, anchor = outline.label(part.heading)
+            label = outline.label(part.heading)
             for text in _pieces(lines.laid_out(place, end), maxchars):
                 start, place = _span_of(text, page.text, place)
                 span = page.source_span(start, place)
-                fragment: Any = partial(link, *span, anchor) if link else ""
-                yield Passage(text, heading, path, anchor, span, fragment)
+                fragment: Any = partial(link, *span, label.anchor) if link else ""
+                yield Passage(text, *label, span, fragment)
 
 
 def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
@@ -90,9 +89,15 @@ def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
 
 def is_mostly_links(page: ParsedPage, passage: Passage) -> bool:
     """Whether it is a table of contents or the like, which only points to answers."""
-    start, end = passage.source_span
-    links = _LINK.findall(page.source, max(page.source.rfind("<", 0, start), 0), end + len("</a>"))
-    linked = sum(_count_visible(html.unescape(_TAG.sub("", link))) for link in links)
+    markup, (start, end) = page.tree.markup, passage.source_span
+    # The passage may start and end inside links, so the tags on either side of it count too.
+    tags = markup.find(_LINK_TAG, page.source.rfind("<", 0, start), end + 1)
+    links = [
+        page.text_of(markup.ends[first], markup.starts[second])
+        for first, second in pairwise(tags)
+        if (markup.form(first), markup.form(second)) == (START, END)
+    ]
+    linked = _count_visible("".join(links))
     own = _count_visible(passage.text.removeprefix(passage.heading or ""))
     return len(links) >= _FEWEST_LINKS_IN_A_LIST and linked > _LINKS_SHARE * own
 

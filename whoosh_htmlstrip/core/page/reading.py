@@ -15,10 +15,10 @@ import re
 import unicodedata
 from collections.abc import Iterator
 from heapq import merge
-from itertools import chain, pairwise
+from itertools import pairwise
 
 from ..lazy import lazy
-from ..offsets import Edit, MappedText, Span, union
+from ..offsets import Edit, MappedText, Span, edited, union
 from ..scan.tables import kinds_of
 from .matching import select
 from .rules import Rules
@@ -62,7 +62,7 @@ class Reader:
         self.has_scripts = bool(_SCRIPT_TAG.search(tree.markup.kinds))
         """Without raised or lowered text, the text that is shown is the one that is indexed."""
         if self.skipped or self.has_scripts or _CHANGE_TAG.search(tree.markup.kinds):
-            self._cut = _edited(stripped, union(merge(self._skips(), self._struck_letters())))
+            self._cut = edited(stripped, union(merge(self._skips(), self._struck_letters())))
         else:
             self.indexed = self.shown = stripped
 
@@ -72,13 +72,13 @@ class Reader:
         text, edges = self._cut.text, set(self._edges_of_changes())
         for span in self._spans(self._cut, "sub", "sup"):
             edges.update(edge for edge in span if _BETWEEN_NUMBERS.match(text, edge))
-        return _edited(self._cut, ((edge, edge, " ") for edge in sorted(edges)))
+        return edited(self._cut, ((edge, edge, " ") for edge in sorted(edges)))
 
     @lazy
     def shown(self) -> MappedText:
         """The text to show. What is raised is written in raised characters."""
         spaces = ((edge, edge, " ") for edge in sorted(set(self._edges_of_changes())))
-        return _edited(self._cut, merge(spaces, self._scripts()))
+        return edited(self._cut, merge(spaces, self._scripts()))
 
     def _spans(self, mapped: MappedText, *names: str) -> Iterator[Span]:
         """Yield the span in `mapped.text` of each such element that has text."""
@@ -108,7 +108,7 @@ class Reader:
         stripped, tree = self._stripped, self._tree
         if "pagebreak" not in stripped.source:
             return
-        for span in map(tree.span, tree.outermost(select(tree, _PAGE_BREAKS))):
+        for span in tree.spans(select(tree, _PAGE_BREAKS)):
             label = stripped.text[slice(*stripped.text_span(*span))].strip()
             if len(label) <= _LONGEST_PAGE_NUMBER:
                 words = _WORD.findall(label)
@@ -188,13 +188,6 @@ class Reader:
 def with_numbers_parted(shown: str) -> str:
     """Prepare shown text, such as a heading, for an index, which would read "10⁶" as 106."""
     return _BEFORE_SMALL_NUMBER.sub(" ", shown)
-
-
-def _edited(mapped: MappedText, edits: Iterator[Edit]) -> MappedText:
-    first = next(edits, None)
-    if first is None:
-        return mapped
-    return mapped.then(MappedText.from_edits(mapped.text, chain([first], edits)))
 
 
 def _translated(text: str, start: int, end: int, table: dict[int, int]) -> Iterator[Edit]:

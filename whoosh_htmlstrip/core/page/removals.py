@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterator
 from heapq import merge
 
-from ..offsets import Edit, MappedText, difference, union
+from ..offsets import Edit, MappedText, difference, edited, union
 from ..scan.elements import UNSEEN_WITHIN
 from .matching import descendants, select
 from .nesting import NONE
@@ -42,20 +42,17 @@ class Removals:
                 (*stripped.text_span(a, b), filler) for a, b, filler in self.edits(self.dropped)
             )
             effective = (edit for edit in edits if edit[0] < edit[1])
-            stripped = stripped.then(MappedText.from_edits(stripped.text, effective))
-        if self._rules.options.keep_ruby and self._tree.markup.opens("rt"):
-            stripped = stripped.then(MappedText.from_edits(stripped.text, self._spaces(stripped)))
+            stripped = edited(stripped, effective)
+        if self._rules.options.keep_ruby:
+            stripped = edited(stripped, self._spaces(stripped))
         return stripped
 
     def edits(self, dropped: ElementSet) -> Iterator[Edit]:
         """The source of these elements and of what isn't included, with what each leaves."""
         tree = self._tree
-        if not self.included:
-            return union(self._cuts(dropped), touching=False)
-        kept = union(map(tree.span, tree.outermost(self.included)))
-        gaps = (
-            (start, end, " ") for start, end in difference([(0, len(tree.markup.source))], kept)
-        )
+        whole = [(0, len(tree.markup.source))]
+        left_out = difference(whole, union(tree.spans(self.included))) if self.included else ()
+        gaps = ((start, end, " ") for start, end in left_out)
         return union(merge(self._cuts(dropped), gaps), touching=False)
 
     def _unseen(self) -> ElementSet:

@@ -10,16 +10,16 @@ Each question looks at a few hundred characters around one place, never at the w
 
 import re
 from array import array
-from bisect import bisect_left, bisect_right
+from bisect import bisect_left
 from collections.abc import Iterable, Iterator
-from itertools import chain
+from itertools import starmap
 
 from ..offsets import Span, union
 from ..scan.elements import PREFORMATTED
 from ..scan.tables import END, START, kinds_of
 from .options import Options
 from .parsed import ParsedPage
-from .spacing import VISIBLE, before_blanks
+from .spacing import PERMALINK_SIGNS, VISIBLE, before_blanks
 
 _NOT_SEARCHED = "audio, canvas, datalist, noframes, noscript, title, video"
 CONTROLS = "input, select, textarea"
@@ -51,7 +51,7 @@ _ODD_SPACE = re.compile(
     rf"\s(?:(?<=[^ \t\r\n\xa0])|(?<=\xa0)\s|(?=\xa0).|(?<=[{UNSPACED_LETTERS}][\r\n]))\s*+"
 )
 _ODD_SPACE_IN_CODE = re.compile(r"\s(?:(?<=[^ \xa0])|\s)\s*+")
-_PERMALINK = re.compile(r"(?<=>)(?:[¶§#🔗]|&para;|&sect;)</")
+_PERMALINK = re.compile(f"(?<=>)(?:[{PERMALINK_SIGNS}]|&para;|&sect;)</")
 _CODE_TAG = re.compile(f"[{kinds_of(PREFORMATTED | {'textarea'}, [START, END])}]")
 
 
@@ -74,13 +74,13 @@ class Runs:
     """
 
     def __init__(self, shown: ParsedPage, withheld: Iterable[Span]) -> None:
-        spans = union(shown.text_span(*span) for span in withheld)
-        with_text = (span for span in spans if VISIBLE.search(shown.text, *span))
-        self._withheld = array("q", chain.from_iterable(with_text))
-        """Their starts and ends in the text, in turn."""
         self._page, self._text, self._markup = shown, shown.text, shown.tree.markup
         self._code_tags = array("q", self._markup.find(_CODE_TAG))
-        self._code_starts = array("q", map(self._markup.starts.__getitem__, self._code_tags))
+        self._is_withheld = bytearray(len(shown.text))
+        """A flag for each character."""
+        for start, end in union(starmap(shown.text_span, withheld)):
+            if VISIBLE.search(shown.text, start, end):
+                self._is_withheld[start:end] = b"\1" * (end - start)
 
     def text_of(self, term: Span) -> str:
         return _SPACE.sub(" ", self._text[term[0] : term[1]])
@@ -93,9 +93,10 @@ class Runs:
         if not (first := VISIBLE.search(self._text, start, end)):
             return None
         start, end = first.start(), before_blanks(self._text, end)
-        if self._is_withheld(start) or self._is_withheld(end - 1):
+        if self._is_withheld[start] or self._is_withheld[end - 1]:
             return None
-        (low, _), (_, high) = self._free_around(start), self._free_around(end - 1)
+        low = self._free_from(start - LONGEST_TERM, start)
+        high = self._free_until(end, end + LONGEST_TERM)
         end = self._without_permalink(start, end)
         if _INSIDE_WORD.match(self._text, start):
             # Two characters after the place say whether a joiner there is inside a word.
@@ -112,68 +113,68 @@ class Runs:
 
     def end_of_run(self, start: int, limit: int) -> int:
         """Where a term that starts here must end at the latest."""
-        end = self._next_gap(start, min(limit, start + LONGEST_TERM, self._free_around(start)[1]))
+        end = self._next_gap(start, self._free_until(start, min(limit, start + LONGEST_TERM)))
         return self._without_permalink(start, before_blanks(self._text, end))
 
     def start_of_run(self, end: int, limit: int) -> int:
         """Where a term that ends here can start at the earliest."""
-        start = max(limit, end - LONGEST_TERM, self._free_around(end - 1)[0])
-        in_source, source_end = self._page.source_span(start, end)
-        parting_tag = self._page.rules.parting_tag
-        if gap := self._first_gap(self._markup.find_backwards(parting_tag, in_source, source_end)):
-            start = gap[1]
-        for space in self._odd_space(source_end).finditer(self._text, start, end):
+        start = self._free_from(max(limit, end - LONGEST_TERM), end)
+        for _, after_tag in self._tag_gaps(start, end):
+            start = after_tag
+        for space in self._odd_space(end - 1).finditer(self._text, start, end):
             start = space.end()
         first = VISIBLE.search(self._text, start, end)
         return first.start() if first else end - 1
 
     def starts_before(self, place: int, limit: int) -> Iterator[int]:
         """Where the runs before this place start, the nearest first, back to the limit."""
-        limit = max(limit, self._free_around(place)[0])
+        limit = self._free_from(limit, place)
         while (end := before_blanks(self._text, place)) > limit:
             place = self.terms_until(end, self.start_of_run(end, limit))[-1][0]
             yield place
 
     def terms_from(self, start: int, limit: int) -> list[Span]:
-        """Ever longer terms that start here, up to the end of the run. There is at least one."""
+        """Return ever longer terms that start here, up to the limit. There is at least one."""
         ends = [word.end() for word in _WORD.finditer(self._text, start, limit)]
-        if not ends or (ends[-1] < limit and self.is_word_edge(limit)):
-            ends.append(limit)
-        elif len(ends) > 1 and not self.is_word_edge(ends[-1]):
-            ends.pop()
-        return [(start, end) for end in _steps(ends)]
+        return [(start, end) for end in self._steps(ends, limit)]
 
     def terms_until(self, end: int, limit: int) -> list[Span]:
-        """Ever longer terms that end here, back to the run's start. There is at least one."""
-        starts = [word.start() for word in _WORD.finditer(self._text, limit, end)][::-1]
-        if not starts or (starts[-1] > limit and self.is_word_edge(limit)):
-            starts.append(limit)
-        elif len(starts) > 1 and not self.is_word_edge(starts[-1]):
-            starts.pop()
-        return [(start, end) for start in _steps(starts)]
+        """Return ever longer terms that end here, back to the limit. There is at least one."""
+        starts = [word.start() for word in _WORD.finditer(self._text, limit, end)]
+        return [(start, end) for start in self._steps(starts[::-1], limit)]
 
     def prefixes(self, place: int) -> list[Span]:
         """The terms that end with the last text before this place."""
         end = before_blanks(self._text, place)
-        if not end or self._is_permalink(end - 1) or self._is_withheld(end - 1):
+        if not end or self._is_permalink(end - 1) or self._is_withheld[end - 1]:
             return []
         return self.terms_until(end, self.start_of_run(end, 0))
 
     def suffixes(self, place: int) -> list[Span]:
         """The terms that start with the first text after this place."""
         first = VISIBLE.search(self._text, place)
-        if not first or self._is_permalink(first.start()) or self._is_withheld(first.start()):
+        if not first or self._is_permalink(first.start()) or self._is_withheld[first.start()]:
             return []
         return self.terms_from(first.start(), self.end_of_run(first.start(), len(self._text)))
 
-    def _is_withheld(self, place: int) -> bool:
-        return bisect_right(self._withheld, place) % 2 == 1
+    def _steps(self, edges: list[int], limit: int) -> list[int]:
+        """Choose where a growing term may stop, given the far edges of its words and the limit."""
+        if not edges or (edges[-1] != limit and self.is_word_edge(limit)):
+            edges.append(limit)
+        elif len(edges) > 1 and not self.is_word_edge(edges[-1]):
+            edges.pop()
+        del edges[_MOST_STEPS:-1]
+        return edges
 
-    def _free_around(self, place: int) -> Span:
-        """From the withheld text before this place to that after it."""
-        edges, after = self._withheld, bisect_right(self._withheld, place)
-        end = edges[after] if after < len(edges) else len(self._text)
-        return edges[after - 1] if after else 0, end
+    def _free_from(self, start: int, end: int) -> int:
+        """Return the end of the last withheld text in this range, or else the range's start."""
+        start = max(start, 0)
+        return self._is_withheld.rfind(1, start, end) + 1 or start
+
+    def _free_until(self, start: int, end: int) -> int:
+        """Return the start of the first withheld text in this range, or else the range's end."""
+        withheld = self._is_withheld.find(1, start, end)
+        return end if withheld < 0 else withheld
 
     def _without_permalink(self, start: int, end: int) -> int:
         if end - 1 > start and self._is_permalink(end - 1):
@@ -182,38 +183,29 @@ class Runs:
 
     def _is_permalink(self, place: int) -> bool:
         """As in `<h2>Fees<a href=#fees>¶</a></h2>`. CSS nearly always hides these."""
-        if self._text[place] not in "¶§#🔗":
-            return False
-        return bool(
-            _PERMALINK.match(self._page.source, self._page.source_span(place, place + 1)[0])
-        )
+        in_source, _ = self._page.source_span(place, place + 1)
+        return bool(_PERMALINK.match(self._page.source, in_source))
 
     def _next_gap(self, start: int, end: int) -> int:
-        """Where the first white space in this range that ends a run starts, or else `end`."""
-        in_source, source_end = self._page.source_span(start, end)
-        parting_tag = self._page.rules.parting_tag
-        if gap := self._first_gap(self._markup.find(parting_tag, in_source, source_end)):
-            end = gap[0]
-        space = self._odd_space(in_source).search(self._text, start, end)
+        """Return the start of the first white space in this range that ends a run, or `end`."""
+        end, _ = next(self._tag_gaps(start, end), (end, end))
+        space = self._odd_space(start).search(self._text, start, end)
         return space.start() if space else end
 
-    def _first_gap(self, tags: Iterator[int]) -> Span | None:
-        """The space that the first of these tags left. One inside a `noscript` left none."""
-        for tag in tags:
-            start, end = self._page.text_span(*self._markup.span(tag))
-            if start < end:
-                return start, end
-        return None
+    def _tag_gaps(self, start: int, end: int) -> Iterator[Span]:
+        """Yield the spaces that tags left in this range. A tag inside a `noscript` left none."""
+        page = self._page
+        for tag in self._markup.find(page.rules.parting_tag, *page.source_span(start, end)):
+            before, after = page.text_span(*self._markup.span(tag))
+            if before < after:
+                yield before, after
 
-    def _odd_space(self, in_source: int) -> re.Pattern[str]:
-        """What white space ends a run around this place in the source."""
-        earlier = bisect_left(self._code_starts, in_source)
+    def _odd_space(self, place: int) -> re.Pattern[str]:
+        """Return the pattern of the white space that ends a run around this character."""
+        in_source, _ = self._page.source_span(place, place + 1)
+        earlier = bisect_left(self._code_tags, in_source, key=self._markup.starts.__getitem__)
         is_code = earlier and self._markup.form(self._code_tags[earlier - 1]) == START
         return _ODD_SPACE_IN_CODE if is_code else _ODD_SPACE
-
-
-def _steps(edges: list[int]) -> list[int]:
-    return [*edges[:_MOST_STEPS], edges[-1]] if len(edges) > _MOST_STEPS else edges
 
 
 def _rest_of_word(text: str, place: int, limit: int) -> int:

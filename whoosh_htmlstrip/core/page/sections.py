@@ -9,7 +9,8 @@ all that passages need; `sections_of` adds the text and the HTML.
 """
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterator, Sequence
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import chain, pairwise
@@ -91,14 +92,12 @@ class Part(NamedTuple):
 
 def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
     """The parts that have text, in order."""
-    titles = list(title_spans(page))
-    titles.reverse()
+    titles = deque(title_spans(page))
     for (start, heading), (end, _) in pairwise(_cuts(outline, len(page.source))):
         span, holes = page.text_span(start, end), []
-        while titles and titles[-1][0] < span[1]:
-            holes.append(titles.pop())
-        pieces = difference([span], holes) if holes else [span]
-        if text_spans := [piece for piece in pieces if VISIBLE.search(page.text, *piece)]:
+        while titles and titles[0][0] < span[1]:
+            holes.append(titles.popleft())
+        if text_spans := _with_text(page, difference([span], holes)):
             yield Part((start, end), heading, text_spans)
 
 
@@ -122,16 +121,19 @@ def within(spans: list[Span], bounds: Span) -> list[Span]:
     return [(max(start, low), min(end, high)) for start, end in spans if start < high and low < end]
 
 
+def _with_text(page: ParsedPage, text_spans: Iterable[Span]) -> list[Span]:
+    return [span for span in text_spans if VISIBLE.search(page.text, *span)]
+
+
 def _made(
     page: ParsedPage, whole_text: str, outline: Outline, parts: Iterator[Part]
 ) -> Iterator[Section]:
     """Yield a section for each part. The parts' text spans are ranges of `whole_text`."""
     slicer = Slicer(page, select(page.tree, TITLES))
     for part in parts:
-        heading, path, anchor = outline.label(part.heading)
         text = collapsed(" ".join([whole_text[start:end] for start, end in part.text_spans]))
         html, origins = slicer.html(*part.source_span)
-        yield Section(heading, path, anchor, text, html, part.source_span, origins)
+        yield Section(*outline.label(part.heading), text, html, part.source_span, origins)
 
 
 def _not_too_many(page: ParsedPage, headings: Iterator[int]) -> Iterator[int]:
@@ -145,13 +147,9 @@ def _not_too_many(page: ParsedPage, headings: Iterator[int]) -> Iterator[int]:
 def _not_too_long(layout: Layout, part: Part) -> Iterator[Part]:
     """It is cut between blocks, which no phrase crosses."""
     page, (start, end) = layout.page, part.source_span
-    if end - start <= _LONGEST_SOURCE:
-        yield part
-        return
     while start < end:
         cut = min(layout.next_break(start + _LONGEST_SOURCE), end)
-        spans = within(part.text_spans, page.text_span(start, cut))
-        if any(VISIBLE.search(page.text, *span) for span in spans):
+        if spans := _with_text(page, within(part.text_spans, page.text_span(start, cut))):
             yield Part((start, cut), part.heading, spans)
         start = cut
 

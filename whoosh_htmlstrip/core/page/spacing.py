@@ -8,6 +8,9 @@ import re
 
 VISIBLE = re.compile(r"\S")
 
+PERMALINK_SIGNS = "¶§#🔗"
+"""The signs that label a heading's link to itself. CSS nearly always hides them."""
+
 _UNTIDY = re.compile(r"\s{2,}|[^\S ]")
 _LONGEST_SPLIT = 5000
 """`split` is quicker than a regular expression, but takes ten times the text's memory."""
@@ -24,6 +27,6 @@ def collapsed(text: str) -> str:
 def before_blanks(text: str, place: int) -> int:
     """The start of the white space that ends at this place, or the place itself if none does."""
     while place and text[place - 1].isspace():
-        start = place - _STEP_BACK if place > _STEP_BACK else 0
+        start = max(place - _STEP_BACK, 0)
         place = start + len(text[start:place].rstrip())
     return place

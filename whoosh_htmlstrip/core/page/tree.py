@@ -8,12 +8,11 @@ The table is filled when first asked for, by the walk in `nesting.py`. Most stri
 """
 
 import re
-import sys
-from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from ..lazy import lazy
 from ..offsets import MappedText, Span
+from ..scan import pyscanner
 from ..scan.references import value_edits
 from ..scan.scanner import Markup
 from ..scan.tables import EMPTY
@@ -98,43 +97,38 @@ class Tree:
             yield element
             element = self.columns.afters[element]
 
+    def spans(self, elements: ElementSet) -> Iterator[Span]:
+        """Return the source spans of the outermost members, in order."""
+        return map(self.span, self.outermost(elements))
+
     @lazy
     def everything(self) -> ElementSet:
         return from_flags(b"\1" * len(self))
 
     def named(self, *names: str) -> ElementSet:
-        """The elements with any of these names. If no tag has one, the page is not even walked.
-
-        `bytes.translate` tests one byte of every element's code at once. A page with very many
-        names has longer codes, and then each further byte is tested in the same way.
-        """
-        markup, found = self.markup, 0
-        tables: defaultdict[int, bytearray] = defaultdict(lambda: bytearray(256))
+        """Return the elements with any of these names. If no tag has one, the page isn't walked."""
+        markup = self.markup
+        is_wanted = bytearray(max(len(markup.names), 256))
         for name in names:
             if name in IMPLIED or markup.opens(name) or markup.opens(name, form=EMPTY):
-                high, low = divmod(markup.code(name), 256)
-                tables[high][low] = 1
-        for high, table in tables.items():
-            lows, *planes = self._code_planes
-            matching = from_flags(lows.translate(table))
-            for plane in planes:
-                high, byte = divmod(high, 256)
-                matching &= from_flags(plane.translate(bytes(byte) + b"\1" + bytes(255 - byte)))
-            found |= matching
-        return found
+                is_wanted[markup.code(name)] = 1
+        if 1 not in is_wanted:
+            return 0
+        if len(is_wanted) == 256:  # Nearly every page has so few names that a code fits a byte.
+            return from_flags(self._code_bytes.translate(is_wanted))
+        return from_flags(bytes(map(is_wanted.__getitem__, self.columns.codes)))
 
     @lazy
-    def _code_planes(self) -> list[bytes]:
-        """The lowest byte of each element's code, then the next, as far as they are in use."""
-        codes, width = self.columns.codes.tobytes(), self.columns.codes.itemsize
-        places = range(width) if sys.byteorder == "little" else range(width)[::-1]
-        in_use = (len(self.markup.names).bit_length() + 7) // 8
-        return [codes[place::width] for place in places[:in_use]]
+    def _code_bytes(self) -> bytes:
+        """Each element's code as one byte. The codecs narrow 32 bits to 8 at C speed."""
+        return str(self.columns.codes, "utf-32").encode("latin-1")
 
     def values(self, attribute: str) -> dict[str, list[int]]:
         """Each value of an attribute, and the elements that have it."""
         if attribute not in self._values:
-            groups = self.markup.group_by_value(self.columns.start_tags, attribute)
+            markup, tags = self.markup, self.columns.start_tags
+            group_by_value = twin_of("scanner", pyscanner, len(markup.source)).group_by_value
+            groups = group_by_value(markup.source, markup.starts, markup.ends, tags, attribute)
             encoded = [value for value in groups if "&" in value or not value.isascii()]
             for value, elements in [(value, groups.pop(value)) for value in encoded]:
                 groups.setdefault(_decoded(value), []).extend(elements)

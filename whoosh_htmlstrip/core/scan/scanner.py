@@ -7,8 +7,10 @@ block's tag" is a regular expression over that string, not a loop in Python.
 
 import re
 import sys
+from array import array
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 from ..lazy import lazy
 from ..offsets import Cuts, MappedText, Span
@@ -18,27 +20,28 @@ from .elements import fold_case
 from .tables import FLAG_BITS, FORMS, HTML, START, Scan, Tables
 
 
+@dataclass
 class Markup:
     """A page's tags and comments, in order. They are known by their index."""
 
-    def __init__(self, source: str, tables: Tables, scanned: Scan, is_lenient: bool) -> None:
-        self.source = source
-        self.kinds = "".join(scanned.kinds)
-        self.starts = scanned.starts
-        self.ends = scanned.ends
-        self.is_lenient = is_lenient
-        """Whether a rule of ours may have found other markup than a browser does."""
-        self.rare_names = scanned.more_tags
-        self._tags = tables.tags
+    source: str
+    kinds: str
+    starts: "array[int]"
+    ends: "array[int]"
+    known_names: dict[str, int]
+    rare_names: dict[str, int]
+    """With `known_names`, the entry for each name, as in `Tables.tags`."""
+    is_lenient: bool
+    """Whether a rule of ours may have found other markup than a browser does."""
 
     @lazy
     def names(self) -> list[str]:
         """The elements' names, by code."""
-        return [""] * HTML + [*self._tags, *self.rare_names]
+        return [""] * HTML + [*self.known_names, *self.rare_names]
 
     def code(self, name: str) -> int:
         """The number that stands for an element's name, or 0 if no tag here can have it."""
-        return (self._tags.get(name) or self.rare_names.get(name, 0)) >> FLAG_BITS
+        return (self.known_names.get(name) or self.rare_names.get(name, 0)) >> FLAG_BITS
 
     def span(self, index: int) -> Span:
         return self.starts[index], self.ends[index]
@@ -56,12 +59,11 @@ class Markup:
         first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
         return map(re.Match.start, kinds.finditer(self.kinds, first, after))
 
-    def find_backwards(self, kinds: re.Pattern[str], start: int, end: int) -> Iterator[int]:
-        """The same as `find`, the last first."""
+    def find_last(self, kinds: re.Pattern[str], end: int) -> int | None:
+        """Return the last markup of these kinds that starts before this offset, if there is any."""
         count = len(self.kinds)
-        first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
-        for found in kinds.finditer(self._kinds_backwards, count - after, count - first):
-            yield count - found.end()
+        found = kinds.search(self._kinds_backwards, count - bisect_left(self.starts, end))
+        return count - found.end() if found else None
 
     @lazy
     def _kinds_backwards(self) -> str:
@@ -79,14 +81,6 @@ class Markup:
             spans.setdefault(fold_case(name), (start, end))
         return spans
 
-    def group_by_value(self, tags: Sequence[int], attribute: str) -> dict[str, list[int]]:
-        """Each value of an attribute, as written, and the places in `tags` that have it."""
-        scanner = twin_of("scanner", pyscanner, len(self.source))
-        groups: dict[str, list[int]] = scanner.group_by_value(
-            self.source, self.starts, self.ends, tags, attribute
-        )
-        return groups
-
 
 def scan(source: str, tables: Tables, strictly: bool = False) -> tuple[MappedText, Markup]:
     """Strip a page and list its markup.
@@ -99,4 +93,7 @@ def scan(source: str, tables: Tables, strictly: bool = False) -> tuple[MappedTex
     else:
         is_lenient = twin_of("scanner", pyscanner, len(source)).scan(source, tables, out)
     stripped = MappedText(source, "".join(out.text), (Cuts(out.source_cuts, out.text_cuts),))
-    return stripped, Markup(source, tables, out, is_lenient)
+    kinds = "".join(out.kinds)
+    return stripped, Markup(
+        source, kinds, out.starts, out.ends, tables.tags, out.more_tags, is_lenient
+    )
