@@ -99,7 +99,8 @@ def passes(monkeypatch):
     made = []
 
     def twin_of(name, *arguments, real=tree.twin_of):
-        made.append(name)
+        if name == "nesting":
+            made.append(name)
         return real(name, *arguments)
 
     def scan(*arguments):

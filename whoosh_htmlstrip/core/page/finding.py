@@ -24,7 +24,7 @@ _LETTER = r"[^\W\u0e00-\U0010ffff]"
 INSIDE_WORD = re.compile(f"(?<={_LETTER}){_LETTER}")
 _WORD = re.compile(f"{_LETTER}+|.")
 
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_NOT_ASCII = re.compile(r"[^\0-\x7f]+")
 _SAME_TO_A_BROWSER = str.maketrans("‘’‚‛׳“”„‟״", "'''''\"\"\"\"\"") | KATAKANA_AS_HIRAGANA
 _CHUNK = 500
 """The text is folded in chunks of this length, so that mapping an offset folds less than one."""
@@ -123,7 +123,7 @@ def _stands_at(text: str, phrase: str, start: int) -> bool:
 def folded(text: str) -> str:
     """Return the text without case and accents, and with one space for each run of white space."""
     if not text.isascii():
-        text = _NOT_ASCII.sub(lambda character: _folded_character(character[0]), text)
+        text = _NOT_ASCII.sub(lambda run: "".join(map(_folded_character, run[0])), text)
     # The two dots keep `split` from dropping the white space at either end.
     return " ".join(f".{text.lower()}.".split())[1:-1]
 

@@ -67,7 +67,9 @@ class Layout:
 
     def has_break(self, start: int, end: int) -> bool:
         """Whether a block ends within this range of the source."""
-        return next(self._breaks.find(self._block_tag, start, end), None) is not None
+        starts = self._markup.starts
+        first, after = bisect_left(starts, start), bisect_left(starts, end)
+        return bool(self._block_tag.search(self._breaks.kinds, first, after))
 
     def block_at(self, place: int) -> Block:
         """The block that holds this character of the text."""

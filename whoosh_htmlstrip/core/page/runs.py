@@ -119,8 +119,8 @@ class Runs:
     def start_of_run(self, end: int, limit: int) -> int:
         """Where a term that ends here can start at the earliest."""
         start = self._free_from(max(limit, end - LONGEST_TERM), end)
-        for _, after_tag in self._tag_gaps(start, end):
-            start = after_tag
+        if gap := self._first_gap(reversed(self._parting_tags(start, end))):
+            start = gap[1]
         for space in self._odd_space(end - 1).finditer(self._text, start, end):
             start = space.end()
         first = VISIBLE.search(self._text, start, end)
@@ -188,17 +188,22 @@ class Runs:
 
     def _next_gap(self, start: int, end: int) -> int:
         """Return the start of the first white space in this range that ends a run, or `end`."""
-        end, _ = next(self._tag_gaps(start, end), (end, end))
+        if gap := self._first_gap(self._parting_tags(start, end)):
+            end = gap[0]
         space = self._odd_space(start).search(self._text, start, end)
         return space.start() if space else end
 
-    def _tag_gaps(self, start: int, end: int) -> Iterator[Span]:
-        """Yield the spaces that tags left in this range. A tag inside a `noscript` left none."""
+    def _parting_tags(self, start: int, end: int) -> list[int]:
         page = self._page
-        for tag in self._markup.find(page.rules.parting_tag, *page.source_span(start, end)):
-            before, after = page.text_span(*self._markup.span(tag))
-            if before < after:
-                yield before, after
+        return list(self._markup.find(page.rules.parting_tag, *page.source_span(start, end)))
+
+    def _first_gap(self, tags: Iterable[int]) -> Span | None:
+        """Return the space that the first of these tags left. One inside a `noscript` left none."""
+        for tag in tags:
+            start, end = self._page.text_span(*self._markup.span(tag))
+            if start < end:
+                return start, end
+        return None
 
     def _odd_space(self, place: int) -> re.Pattern[str]:
         """Return the pattern of the white space that ends a run around this character."""
