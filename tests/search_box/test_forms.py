@@ -7,9 +7,7 @@ from whoosh.support.levenshtein import damerau_levenshtein
 
 from tests.support import index_of
 from whoosh_htmlstrip import HTML, SearchBoxParser
-from whoosh_htmlstrip.search_box import budget, languages, postings, term_list
-from whoosh_htmlstrip.search_box.corpus import Corpus
-from whoosh_htmlstrip.search_box.term_list import TermList
+from whoosh_htmlstrip.search_box import budget, languages, term_list
 
 
 @pytest.mark.parametrize(
@@ -279,9 +277,9 @@ def test_only_so_many_words_of_a_text_are_fuzzy(site, monkeypatch):
 def test_a_querys_clauses_read_each_term_once(site, monkeypatch):
     made = site(a="low tide")
     query, read = SearchBoxParser(made.searcher, "body").parse("low tide low tide"), []
-    monkeypatch.setattr(
-        postings, "_each", lambda matcher, real=postings._each: read.append(1) or real(matcher)
-    )
+    reader = made.searcher.reader()
+    real = reader.postings
+    monkeypatch.setattr(reader, "postings", lambda *term: read.append(term) or real(*term))
     assert (len(made.searcher.search(query, limit=None)), len(read)) == (1, 2)
 
 
@@ -324,12 +322,12 @@ def test_a_query_stems_only_the_words_that_begin_like_its_own(site, monkeypatch)
 
 
 def test_each_segments_terms_are_read_once(site, monkeypatch):
-    def read(self, leaf, fieldname, read=term_list._SegmentTerms.__init__):
+    def read(self, leaf, fieldname, read=term_list.TermList.__init__):
         counts.append(leaf.doc_count_all())
         read(self, leaf, fieldname)
 
     counts = []
-    monkeypatch.setattr(term_list._SegmentTerms, "__init__", read)
+    monkeypatch.setattr(term_list.TermList, "__init__", read)
     made = site(a="heron", b="egret")
     made.ask("heron")
     made.add(c="curlew")
@@ -341,9 +339,9 @@ WORDS = st.text("abcd", min_size=1, max_size=7)
 
 @given(words=st.sets(WORDS, min_size=1, max_size=20), typed=WORDS, limit=st.integers(1, 2))
 def test_the_lexicon_agrees_with_a_look_at_every_word(words, typed, limit):
-    made = TermList(Corpus(index_of(HTML(), " ".join(words)).searcher()), "body")
-    words = sorted(sorted(words), key=len)
-    assert [*made.near(typed, limit)] == [
+    made = term_list.TermList(index_of(HTML(), " ".join(words)).reader(), "body")
+    words = sorted(words)
+    assert sorted(made.near(typed, limit)) == [
         w for w in words if damerau_levenshtein(typed, w) <= limit
     ]
     assert [*made.containing(typed[:2])] == [word for word in words if typed[:2] in word]

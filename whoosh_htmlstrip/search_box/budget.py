@@ -1,8 +1,8 @@
 """Bounds the work of one text, so that nobody can keep a server busy by typing `a* b* c* …`.
 
-Whatever reads the index pays the budget: `Corpus` for postings and positions, `TermList` for terms,
-and `WrittenText` for stored text. The parser only asks whether it may go on. Guesses stop first,
-and then the text's later words find nothing.
+Whatever reads the index pays the budget: `Corpus` for postings and positions, `SearchedField` for
+terms, and `stored_text.py` for stored values. The parser only asks whether it may go on. Guesses
+stop first, and then the text's later words find nothing.
 
 The unit is about the time that one posting takes to read. A price is that of a cold index with
 just the admitted documents, so neither a cache nor a hidden document changes what is found.
@@ -12,25 +12,25 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 TERM = 30
-"""To look one term up in each field."""
+"""The price to look one term up in each field."""
 SCORING = 1
-"""To score one document for one clause."""
+"""The price to score one document for one clause."""
 SKIP = 30
-"""To skip to one posting, which decodes its block."""
+"""The price to skip to one posting, which decodes its block."""
 INTERSECTING = 1 / 40
-"""To see whether a posting's document has a phrase's other words."""
+"""The price to see whether a posting's document has a phrase's other words."""
 MATCHING = 1
-"""To match one word of a phrase in one document."""
+"""The price to match one word of a phrase in one document."""
 POSITIONS = 2
-"""To begin decoding a posting's positions."""
+"""The price to begin decoding a posting's positions."""
 POSITION = 1 / 20
-"""To decode one position."""
+"""The price to decode one position."""
 CHARACTER = 1 / 400
-"""To load and search one character of stored text."""
+"""The price to load and search one character of stored text."""
 SCAN = 400
-"""To find the terms that hold a text. A short text is in many, and costs more."""
+"""The price to find the terms that hold a text. A short text is in many, and costs more."""
 NEAR_SEARCH = 2500
-"""To find the terms that are one edit away. Two edits take four times as long."""
+"""The price to find the terms that are one edit away. Two edits take four times as long."""
 
 _LEAST = 100_000
 _FOR_EACH_DOCUMENT = 10
@@ -43,16 +43,20 @@ _ALWAYS_SEARCHED = 40
 
 
 class TooCostly(Exception):
-    """What a text excludes can't be read in full, so no document is safe to show."""
+    """The words that a text excludes can't be read in full, so no document is safe to show."""
 
 
 class Budget:
-    """What has been spent on one text, and how much may be."""
+    """A budget counts the work that one text has cost, against a limit."""
 
     def __init__(self, document_count: int) -> None:
         self._limit = max(_LEAST, _FOR_EACH_DOCUMENT * document_count)
-        self._spent = self._spent_on_exclusions = 0
         self._is_excluding = False
+        self.reset()
+
+    def reset(self) -> None:
+        """Begin a new text, for which nothing has been spent."""
+        self._spent = self._spent_on_exclusions = 0
 
     def spend(self, cost: float) -> None:
         """Pay for some work. It is never refused, since half a phrase would be a wrong answer."""

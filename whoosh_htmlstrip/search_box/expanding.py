@@ -9,21 +9,21 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
-from whoosh import query as q
 from whoosh.fields import NUMERIC
+from whoosh.query import MultiTerm, NumericRange, Regex, Term, TermRange
 from whoosh.util.numeric import to_sortable
 
 
 def expanded(query: Any, reader: Any) -> list[Any]:
     """Return the `Term`s that a query stands for in a segment, or else just the query."""
-    if isinstance(query, q.NumericRange):
+    if isinstance(query, NumericRange):
         ranges = _term_ranges(query, reader.schema[query.fieldname])
         return [term for each in ranges for term in expanded(each, reader)]
-    if isinstance(query, q.Regex):
+    if isinstance(query, Regex):
         texts = filter(re.compile(query.text).match, reader.field_terms(query.fieldname))
-        return [q.Term(query.fieldname, text) for text in texts]
-    if isinstance(query, q.MultiTerm):
-        return [q.Term(*term) for term in query.expanded_terms(reader)]
+        return [Term(query.fieldname, text) for text in texts]
+    if isinstance(query, MultiTerm):
+        return [Term(*term) for term in query.expanded_terms(reader)]
     return [query]
 
 
@@ -51,7 +51,7 @@ def _term_ranges(query: Any, field: Any) -> Iterator[Any]:
         for low, high in edges:
             if low < high:
                 first, last = (field.sortable_to_bytes(end, shift) for end in (low, high - 1))
-                yield q.TermRange(query.fieldname, first, last)
+                yield TermRange(query.fieldname, first, last)
 
     start = 0 if query.start is None else sortable(query.start) + bool(query.startexcl)
     stop = 1 << field.bits if query.end is None else sortable(query.end) + (not query.endexcl)

@@ -6,26 +6,45 @@ queries raise or skip documents. So only a query's leaves are matched by Whoosh,
 work on sets.
 """
 
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
-from whoosh import query as q
 from whoosh.matching import ListMatcher
+from whoosh.query import (
+    And,
+    AndMaybe,
+    AndNot,
+    DisjunctionMax,
+    NestedChildren,
+    NestedParent,
+    Not,
+    Or,
+    Otherwise,
+    Query,
+    Require,
+    Sequence,
+    SpanCondition,
+    SpanNot,
+    SpanOr,
+    WrappingQuery,
+)
 from whoosh.query.spans import Span, SpanQuery
 from whoosh.searching import Results, ResultsPage
 
 from .expanding import expanded
 
+_Rewrite = Callable[[Any], Any]
 _Spans = dict[int, list[Span]]
-"""By document, the ranges of positions that a query matches, in order. No list is empty."""
+"""Each document has the ranges of positions that a query matches, in order. No list is empty."""
 
 
 def documents_matching(
     query: Any,
     searcher: Any,
     among: set[int] | None = None,
-    rewrite_leaf: Callable[[Any], Any] = lambda leaf: leaf,
+    rewrite_leaf: _Rewrite = lambda leaf: leaf,
 ) -> set[int]:
     """Return the numbers of the documents that a query matches, whatever their scores.
 
@@ -35,43 +54,45 @@ def documents_matching(
         serve, since the operators that it rebuilds forget their options.
     """
     among = set(searcher.reader().all_doc_ids()) if among is None else among
-    if isinstance(query, q.Query):
+    if isinstance(query, Query):
         return _Evaluator(searcher, among, rewrite_leaf).documents(query)
     if isinstance(query, Results | ResultsPage):
         query = getattr(query, "results", query).docs()
     return among.intersection(query)
 
 
+@dataclass
 class _Evaluator:
     """Evaluates queries from their leaves up, among some documents of a searcher."""
 
-    def __init__(self, searcher: Any, among: set[int], rewrite_leaf: Callable[[Any], Any]) -> None:
-        self._searcher, self._among, self._rewrite_leaf = searcher, among, rewrite_leaf
+    _searcher: Any
+    _among: set[int]
+    _rewrite_leaf: _Rewrite
 
     def documents(self, query: Any) -> set[int]:
         match query:
             case _ if _has_own_matcher(query):
                 pass
-            case q.And() | q.Require():
+            case And() | Require():
                 parts = list(map(self.documents, query.children()))
                 return set.intersection(*parts) if parts else set()
-            case q.Or() | q.DisjunctionMax():
+            case Or() | DisjunctionMax():
                 counts = Counter(n for part in query.children() for n in self.documents(part))
                 minimum = getattr(query, "minmatch", 0)
                 return {document for document, count in counts.items() if count >= minimum}
-            case q.Not():
+            case Not():
                 return self._among - self.documents(query.query)
-            case q.AndNot():
+            case AndNot():
                 return self.documents(query.a) - self.documents(query.b)
-            case q.AndMaybe():
+            case AndMaybe():
                 return self.documents(query.a)
-            case q.Otherwise():
+            case Otherwise():
                 return self.documents(query.a) or self.documents(query.b)
-            case q.NestedParent() | q.NestedChildren():
+            case NestedParent() | NestedChildren():
                 return self._among & self._relatives(query)
-            case q.WrappingQuery():
+            case WrappingQuery():
                 return self.documents(query.child)
-            case SpanQuery() | q.Sequence():
+            case SpanQuery() | Sequence():
                 return set(self._spans(query))
         return {document for document, _ in self._postings(query)}
 
@@ -101,24 +122,23 @@ class _Evaluator:
                 parent = document if document in parents else parent
                 if parent is not None:
                     parent_of[document] = parent
-        if isinstance(query, q.NestedParent):
+        if isinstance(query, NestedParent):
             return {parent_of[document] for document in matched & parent_of.keys()}
         return {child for child, parent in parent_of.items() if parent in matched} - parents
 
     def _spans(self, query: Any) -> _Spans:
         match query:
             case _ if _has_own_matcher(query) or query.is_leaf():
-                found = ((n, matcher.spans()) for n, matcher in self._postings(query))
-                return _united(found)
-            case SpanQuery() | q.Sequence() if not isinstance(query, q.SpanCondition):
+                return _united((n, matcher.spans()) for n, matcher in self._postings(query))
+            case SpanQuery() | Sequence() if not isinstance(query, SpanCondition):
                 return self._spans_by_rule(query)
-            case q.Not() | q.NestedParent() | q.NestedChildren():
+            case Not() | NestedParent() | NestedChildren():
                 return {}
-            case q.SpanCondition():
+            case SpanCondition():
                 operands, documents = [query.a], self.documents(query.b)
-            case q.Otherwise():
+            case Otherwise():
                 return self._spans(query.a if self.documents(query.a) else query.b)
-            case q.Require() | q.AndNot():
+            case Require() | AndNot():
                 operands, documents = [query.a], self.documents(query)
             case _:
                 operands, documents = query.children(), self.documents(query)
@@ -134,13 +154,13 @@ class _Evaluator:
             sides.append(self._spans(operand))
             return _KnownSpans(sides[-1], documents)
 
-        if isinstance(query, q.Sequence):  # Its `apply` forgets `slop` and `ordered`.
+        if isinstance(query, Sequence):  # Its `apply` forgets `slop` and `ordered`.
             rule = type(query)(list(map(stand_in, query.children())), query.slop, query.ordered)
         else:
             rule = query.apply(stand_in)
-        if isinstance(query, q.SpanOr):
+        if isinstance(query, SpanOr):
             documents += sorted(set().union(*sides))
-        elif isinstance(query, q.SpanNot):
+        elif isinstance(query, SpanNot):
             documents += sorted(sides[0])
         elif sides:
             documents += sorted(set(sides[0]).intersection(*sides))
@@ -154,14 +174,14 @@ class _Evaluator:
 
 
 def _has_own_matcher(query: Any) -> bool:
-    """A user's subclass of an operator may admit fewer documents than that operator does."""
+    """Tell whether a query is of a user's subclass, which may admit fewer than its base class."""
     return not type(query).matcher.__module__.startswith("whoosh.")
 
 
 def _united(found: Iterable[tuple[int, list[Span]]]) -> _Spans:
-    by_document: dict[int, set[Span]] = {}
+    by_document = defaultdict(set)
     for document, spans in found:
-        by_document.setdefault(document, set()).update(spans)
+        by_document[document].update(spans)
     return {
         document: sorted(spans, key=lambda span: (span.start, span.end))
         for document, spans in by_document.items()
@@ -169,7 +189,7 @@ def _united(found: Iterable[tuple[int, list[Span]]]) -> _Spans:
     }
 
 
-class _KnownSpans(q.Query):  # type: ignore[misc]
+class _KnownSpans(Query):  # type: ignore[misc]
     """Stands in for an operand of a span query, and stops at each of the given documents."""
 
     def __init__(self, spans: _Spans, documents: list[int]) -> None:

@@ -1,29 +1,31 @@
-"""The ways in which people write one number, version or code.
+"""Knows the ways in which people write one number, version or code.
 
 A page has "1,250" or "978-1-11-186204-5", and a reader types `1250` or `9781111862045`. Only the
 separators may differ. A number with other digits is another number, however much it looks alike.
 """
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
 
 VERSION = re.compile(r"[vV]?(\d+(?:\.\d+)+)")
-"""Its group is the number, without the "v". A decimal looks the same."""
+"""The pattern's group is the number, without the "v". A decimal looks the same."""
 
 _THOUSANDS = re.compile(
     r"""(?P<whole> [1-9]\d{0,2} (?P<separator>[.,]?) \d{3} (?: (?P=separator) \d{3} )* )
         (?P<fraction> (?: [.,] \d+ )? )""",
     re.VERBOSE,
 )
+_IN_THOUSANDS = re.compile(r"\d{1,3}(?:\W\d{3})+")
 _WITH_A_DECIMAL = re.compile(r"\w*\d[.,]\d[\w.,]*")
 _GROUPS = re.compile(r"[^\W_]+(?:[\s()/\-‐-―]+[^\W_]+)*|\d+(?:\.\d+){2,}")
 _DATE = re.compile(r"\d{4}\W\d\d?\W\d\d?|\d\d?\W\d\d?\W\d{4}")
-"""Its separators matter: 1/11/2024 is not 11/1/2024."""
+"""The separators of a date matter: 1/11/2024 is not 11/1/2024."""
 _NAME_WITH_A_NUMBER = re.compile(r"[a-z]{3,}\d{1,3}|[a-z]{2}\d")
 _FEWEST_DIGITS = 7
 """A local telephone number has so many."""
 LONGEST_CODE = 34
-"""That of an IBAN, without its spaces."""
+"""An IBAN has up to so many characters, without its spaces."""
 
 
 def has_digit(text: str) -> bool:
@@ -57,6 +59,17 @@ def number_spellings(word: str) -> Iterator[str]:
     for separator in "", ",", ".":
         if not point or separator != point:
             yield separator.join(groups) + number["fraction"]
+
+
+def is_version(term: str) -> bool:
+    """Tell a version from a number with separators. 1.250.000 is no release of 1.250."""
+    return bool(VERSION.fullmatch(term)) and without_separators(term) not in number_spellings(term)
+
+
+def keeps_numbers(parts: Sequence[str]) -> bool:
+    """Tell whether the parts have the same numbers joined as apart. "1 0" is not "10"."""
+    are_digits_meeting = any(a[-1].isdigit() and b[0].isdigit() for a, b in pairwise(parts))
+    return not are_digits_meeting or bool(_IN_THOUSANDS.fullmatch(" ".join(parts)))
 
 
 def thousands_of(digits: str) -> list[str]:

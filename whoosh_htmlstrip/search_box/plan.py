@@ -1,7 +1,7 @@
-"""What a typed text asks for, as plain, frozen data. Finding, scoring and marking all read it.
+"""A plan is a parsed query, as plain, frozen data. Finding, scoring and marking all read it.
 
 `herons -egret` becomes `AllOf(Clause(herons, heron), Not(Clause(egret, egrets)))`, where each term
-has its kind of likeness, its weight and its languages.
+comes with the kind of expansion that gave it, its weight and its languages.
 """
 
 from collections.abc import Callable, Iterator, Mapping
@@ -10,15 +10,15 @@ from typing import NamedTuple
 
 from whoosh_htmlstrip.core.highlight.clauses import HighlightClause, WeightedPhrase
 
+from .chunks import Chunk
 from .form_weights import AS_TYPED, Likeness
-from .operators import Chunk
 
 Slot = tuple[tuple[str, Likeness], ...]
-"""The terms that may stand at one place."""
+"""A slot has the terms that may stand at one position of a phrase."""
 
 
 class Form(NamedTuple):
-    """One way in which a page may write what was typed: a term, or several in a row."""
+    """A form is one way in which a document may write what was typed: a term or a phrase."""
 
     slots: tuple[Slot, ...]
     likeness: Likeness = AS_TYPED
@@ -26,18 +26,20 @@ class Form(NamedTuple):
 
     @classmethod
     def of(cls, *slots: str | Mapping[str, Likeness], likeness: Likeness = AS_TYPED) -> "Form":
-        """A `str` is a slot that has only that term."""
+        """Make a form of slots, where a `str` is a slot that has only that term."""
         choices = ({slot: AS_TYPED} if isinstance(slot, str) else slot for slot in slots)
         return cls(tuple(tuple(choice.items()) for choice in choices), likeness)
 
     def best_terms(self) -> list[str]:
+        """Return the term of each slot that counts for most."""
         return [max(slot, key=lambda c: c[1].weight)[0] if slot else "" for slot in self.slots]
 
     def at_least(self, least: Likeness) -> "Form":
-        """The same, without the terms that count for less than this."""
+        """Return the form without the terms that count for less than `least`."""
         return self._keeping(lambda likeness: likeness.weight >= least.weight)
 
     def in_language(self, code: str) -> "Form":
+        """Return the form without the terms that count only in other languages."""
         return self._keeping(lambda likeness: code in (likeness.languages or [code]))
 
     def _keeping(self, is_kept: Callable[[Likeness], bool]) -> "Form":
@@ -47,13 +49,13 @@ class Form(NamedTuple):
 
 @dataclass(frozen=True)
 class Clause:
-    """One typed word or phrase in one field. Its forms all count as one word."""
+    """A clause is one typed word or phrase in one field. Its forms all count as one word."""
 
     field: str
     forms: tuple[Form, ...]
     boost: float = 1.0
     rarity: float = 1.0
-    """The idf of the word as a whole."""
+    """This is the idf of the word as a whole, and not of each term."""
     is_marked: bool = True
 
     @property
@@ -97,18 +99,20 @@ class Not:
 Condition = Clause | AllOf | AnyOf | Not
 NOTHING = AnyOf(())
 UNSEARCHED = AllOf((NOTHING,))
-"""Stands for words that the budget left no room for. No document has them."""
+"""This stands for words that the budget left no room for. No document has them."""
 
 
 class SoughtWord(NamedTuple):
+    """A keyword is a typed word that is searched for, as most stop words are not."""
+
     chunk: Chunk
     condition: Condition
     is_known: bool
-    """Whether any document has it. If none does, it has no say in their order."""
+    """Some document has the word. An unknown word has no say in the ranking."""
 
 
 class StopPhrase(NamedTuple):
-    """A stop word with its neighbour, as in `for loop`, where documents have them in a row."""
+    """A stop phrase is a stop word and its neighbour, as `for loop`, which documents have so."""
 
     stop_word: Clause
     phrase: Clause
@@ -116,36 +120,41 @@ class StopPhrase(NamedTuple):
 
 @dataclass(frozen=True)
 class Plan:
+    """A plan says what a document must have, and what else adds to its score."""
+
     condition: Condition = NOTHING
-    """What a document must have."""
+    """A document must meet this condition."""
     words: tuple[SoughtWord, ...] = ()
-    """Those that matter and are not excluded, in order."""
+    """These are the keywords that are not excluded, in order."""
     hints: tuple[Clause, ...] = ()
-    """The clauses that only add to the score."""
+    """These clauses only add to the score."""
     stop_phrases: tuple[StopPhrase, ...] = ()
-    """Those of the hints that have a stop word."""
+    """These are the optional clauses that have a stop word."""
     is_question: bool = False
     gist: str = ""
-    """The typed words that say what is wanted, for a search by meaning. Exact texts have none."""
+    """This text is searched by its meaning. It is empty if only exact matches are wanted."""
     limits: Condition = NOTHING
-    """What a document must have that is found by the gist alone."""
+    """A document that is found by its meaning alone must meet this condition."""
     unknown: tuple[Chunk, ...] = ()
-    """The pieces of the text that no document has."""
+    """No document has these pieces of the text."""
     correction: str | None = None
-    """The text that this is the plan of, if that is not the typed one."""
+    """If typos were corrected, this is the text that was searched."""
     suggestion: str | None = None
-    """The text with its quoted typos mended too. Those are searched as they were typed."""
+    """This is the text with its quoted typos corrected too, which are searched as typed."""
 
     def scored_clauses(self) -> tuple[Clause, ...]:
-        return (*clauses_in(self.condition), *self.hints)
+        return tuple(clauses_in(self.condition, *self.hints))
 
 
-def clauses_in(condition: Condition) -> list[Clause]:
-    """Those that are not excluded."""
-    if isinstance(condition, Clause):
-        return [condition]
-    parts = () if isinstance(condition, Not) else condition.parts
-    return [clause for part in parts for clause in clauses_in(part)]
+def clauses_in(*conditions: Condition) -> list[Clause]:
+    """Return the clauses of the conditions that are not excluded."""
+    clauses = []
+    for condition in conditions:
+        if isinstance(condition, Clause):
+            clauses.append(condition)
+        elif not isinstance(condition, Not):
+            clauses += clauses_in(*condition.parts)
+    return clauses
 
 
 def all_of(parts: list[Condition]) -> Condition:

@@ -6,7 +6,7 @@ sections as one page, their frequencies must be added up first. So each term is 
 
 from array import array
 from bisect import bisect_left
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Sequence
 from functools import lru_cache, partial
 from itertools import accumulate
 from typing import Any, NamedTuple
@@ -17,11 +17,13 @@ _TERMS_KEPT = 4096
 
 
 class TermPostings(NamedTuple):
+    """A term's postings are packed in arrays, since many are kept."""
+
     documents: Sequence[int]
     frequencies: Sequence[float]
-    """An occurrence counts by its boost, so these need not be whole."""
+    """An occurrence counts by its boost, so the frequencies need not be whole."""
     encoded: bytes
-    """Each document's positions, one after the other."""
+    """The documents' encoded positions follow each other here, and `edges` has their offsets."""
     edges: Sequence[int]
 
     def frequency_and_positions(self, document: int) -> tuple[float, bytes]:
@@ -29,50 +31,39 @@ class TermPostings(NamedTuple):
         return self.frequencies[n], self.encoded[self.edges[n] : self.edges[n + 1]]
 
 
-_ABSENT = TermPostings((), (), b"", ())
-
-
 class Postings:
-    """Those of a reader. It keeps the last that were read, since searches share their words."""
+    """The postings of one commit. Searches share their words, so the last ones read are kept."""
 
     def __init__(self, reader: Any) -> None:
         self.leaves = [leaf for leaf in reader.leaf_readers() if leaf[0].doc_count()]
-        """Each segment's reader, and the number of its first document."""
-        self.of_term = lru_cache(_TERMS_KEPT)(partial(_read, self.leaves))
-
-    def among(self, fieldname: str, term: str, documents: Collection[int]) -> TermPostings:
-        """Read a term's postings in just these documents, by skipping the others."""
-        return _read(self.leaves, fieldname, term, sorted(documents))
+        """Each leaf is a segment's reader, with the number of its first document."""
+        self.among = partial(_read, self.leaves)
+        self.of_term = lru_cache(_TERMS_KEPT)(self.among)
+        self.doc_frequency = lru_cache(_TERMS_KEPT)(reader.doc_frequency)
+        """This counts deleted documents too, but reads no postings."""
 
 
 def _read(
-    leaves: list[tuple[Any, int]], fieldname: str, term: str, wanted: list[int] | None = None
+    leaves: list[tuple[Any, int]], fieldname: str, term: str, wanted: Sequence[int] = ()
 ) -> TermPostings:
+    """Read a term's postings in all documents, or skip to the wanted ones, which are in order."""
     documents, frequencies, values = array("i"), array("d"), []
     for leaf, first in leaves:
-        if (fieldname, term) in leaf:  # A BufferedWriter's leaf raises no TermNotFound.
-            matcher = leaf.postings(fieldname, term)
-            has_positions = matcher.supports("positions")
-            for document in _each(matcher) if wanted is None else _some(matcher, first, wanted):
-                documents.append(first + document)
-                frequencies.append(matcher.weight())
-                if has_positions:
-                    values.append(with_positions(matcher.value()))
-    if not documents:
-        return _ABSENT
+        if (fieldname, term) not in leaf:  # A BufferedWriter's leaf raises no TermNotFound.
+            continue
+        matcher = leaf.postings(fieldname, term)
+        has_positions = matcher.supports("positions")
+        while matcher.is_active():
+            document = first + matcher.id()
+            if wanted and document > wanted[-1]:
+                break
+            if wanted and document < (target := wanted[bisect_left(wanted, document)]):
+                matcher.skip_to(target - first)
+                continue
+            documents.append(document)
+            frequencies.append(matcher.weight())
+            if has_positions:
+                values.append(with_positions(matcher.value()))
+            matcher.next()
     edges = array("q", accumulate(map(len, values), initial=0))
     return TermPostings(documents, frequencies, b"".join(values), edges)
-
-
-def _each(matcher: Any) -> Iterator[int]:
-    while matcher.is_active():
-        yield matcher.id()
-        matcher.next()
-
-
-def _some(matcher: Any, first: int, wanted: list[int]) -> Iterator[int]:
-    for document in wanted:
-        if matcher.is_active() and first + matcher.id() < document:
-            matcher.skip_to(document - first)
-        if matcher.is_active() and first + matcher.id() == document:
-            yield document - first
