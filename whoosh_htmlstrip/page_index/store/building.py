@@ -11,11 +11,11 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Callable, Iterable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh.index import create_in
 
@@ -31,36 +31,97 @@ _CHARACTERS_PER_SEGMENT = 64 * 2**20
 _CHARACTERS_WORTH_A_PROCESS = 2**20
 
 
-@contextmanager
-def segment_writer(scratch: Path, record: Record) -> Iterator[Any]:
-    """A Whoosh writer for one more index of one segment, in a new folder of `scratch`."""
-    writer = bulk_writer(create_in(tempfile.mkdtemp(dir=scratch), record.schema))
-    yield writer
-    writer.commit()
+Progress = Callable[[str], object]
+"""A function that is called with the path of each page that has been indexed."""
+
+
+class SegmentBuilder(NamedTuple):
+    """Writes segments, each in a new subfolder of `scratch`."""
+
+    scratch: Path
+    record: Record
+    progress: Progress
+
+    def add_pages(self, pages: list[NewPage], processes: int | None = 1) -> Any:
+        """Index the pages, and return the Whoosh writer of the last segment, still uncommitted.
+
+        If several processes share the work, they write all the pages, and that segment is empty.
+        """
+        if len(shares := _shares_of(pages, processes)) > 1:
+            self._build_in_workers(shares)
+            return self._new_writer()
+        writer, size = self._new_writer(), 0
+        for page in pages:
+            if size and size + page.size > _CHARACTERS_PER_SEGMENT:
+                writer.commit()
+                writer, size = self._new_writer(), 0
+            for document in documents_for(page, self.record):
+                writer.add_document(**document)
+            size += page.size
+            self.progress(page.path)
+        return writer
+
+    def _new_writer(self) -> Any:
+        return bulk_writer(create_in(tempfile.mkdtemp(dir=self.scratch), self.record.schema))
+
+    def _build_in_workers(self, shares: list[list[NewPage]]) -> None:
+        context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
+        with ExitStack() as cleanup:
+            pipes: list[Any] = []
+            try:
+                for _ in shares:
+                    ours, theirs = context.Pipe()
+                    worker = context.Process(target=_work, args=(theirs, self.scratch, self.record))
+                    with theirs:
+                        worker.start()
+                    pipes.append(cleanup.enter_context(ours))
+                    cleanup.callback(worker.join)
+                    cleanup.callback(worker.kill)
+                # A send waits for its worker to load, so all of them are started first.
+                for pipe, share in zip(pipes, shares, strict=True):
+                    pipe.send(share)
+                self._follow(pipes)
+            except (EOFError, ConnectionError):
+                raise IndexProblem(
+                    "a worker stopped early, perhaps for lack of memory, and the index is as it was"
+                ) from None
+
+    def _follow(self, pipes: list[Any]) -> None:
+        """Pass on the workers' progress and errors until all of them are done."""
+        while pipes:
+            ready: list[Any] = wait(pipes)
+            for pipe in ready:
+                message = pipe.recv()
+                if isinstance(message, BaseException):
+                    raise message
+                if message is None:
+                    pipes.remove(pipe)
+                else:
+                    self.progress(message)
 
 
 def segments_in(scratch: Path) -> Iterator[tuple[Path, Any]]:
-    """The segments that have been written, each with its file."""
+    """Yield each segment that has been written, with its file."""
     for part in sorted(scratch.iterdir()):
         for segment in commits.segments_in(part):
             yield part / commits.file_of(segment), segment
 
 
-def build(scratch: Path, record: Record, batches: Iterable[list[NewPage]]) -> Iterator[str]:
-    """Write a segment of each batch, and give the path of each page as it is done."""
-    for batch in batches:
-        with segment_writer(scratch, record) as writer:
-            yield from add_pages(writer, batch, record)
+def _work(pipe: Any, scratch: Path, record: Record) -> None:
+    """Index the pages that come through the pipe. Send each one's path, and then None.
+
+    If the parent is gone, sending fails and ends the work.
+    """
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
+    try:
+        SegmentBuilder(scratch, record, pipe.send).add_pages(pipe.recv()).commit()
+        pipe.send(None)
+    except (EOFError, OSError, MemoryError) as error:
+        with suppress(OSError):
+            pipe.send(error)
 
 
-def add_pages(writer: Any, pages: Iterable[NewPage], record: Record) -> Iterator[str]:
-    for page in pages:
-        for document in documents_for(page, record):
-            writer.add_document(**document)
-        yield page.path
-
-
-def shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]]:
+def _shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]]:
     """Deal the pages out, so that each process gets about as much. None is one for each core."""
     if processes is None:
         worthwhile = sum(page.size for page in pages) // _CHARACTERS_WORTH_A_PROCESS + 1
@@ -72,69 +133,6 @@ def shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]
         shares[lightest].append(page)
         loads[lightest] += page.size + 1
     return shares
-
-
-def build_side_by_side(
-    scratch: Path, record: Record, shares: list[list[NewPage]], on_page: Callable[[str], object]
-) -> None:
-    """Like `build`, with a process for each share."""
-    context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
-    with ExitStack() as cleanup:
-        pipes: list[Any] = []
-        try:
-            for _ in shares:
-                ours, theirs = context.Pipe()
-                worker = context.Process(target=_work, args=(theirs, scratch, record))
-                with theirs:
-                    worker.start()
-                pipes.append(cleanup.enter_context(ours))
-                cleanup.callback(worker.join)
-                cleanup.callback(worker.kill)
-            for pipe, share in zip(pipes, shares, strict=True):  # Now, as all have begun to load.
-                pipe.send(share)
-            _follow(pipes, on_page)
-        except (EOFError, ConnectionError):
-            raise IndexProblem(
-                "a worker stopped early, perhaps for lack of memory, and the index is as it was"
-            ) from None
-
-
-def _follow(pipes: list[Any], on_page: Callable[[str], object]) -> None:
-    while pipes:
-        ready: list[Any] = wait(pipes)
-        for pipe in ready:
-            message = pipe.recv()
-            if isinstance(message, BaseException):
-                raise message
-            if message is None:
-                pipes.remove(pipe)
-            else:
-                on_page(message)
-
-
-def _work(pipe: Any, scratch: Path, record: Record) -> None:
-    """Send each page's path, then None. If the parent is gone, sending fails and ends the work."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
-    try:
-        for path in build(scratch, record, batches(pipe.recv())):
-            pipe.send(path)
-        pipe.send(None)
-    except (EOFError, OSError, MemoryError) as error:
-        with suppress(OSError):
-            pipe.send(error)
-
-
-def batches(pages: list[NewPage]) -> Iterator[list[NewPage]]:
-    """As many pages at a time as one segment may take. No pages are one empty batch."""
-    batch: list[NewPage] = []
-    size = 0
-    for page in pages:
-        if batch and size + page.size > _CHARACTERS_PER_SEGMENT:
-            yield batch
-            batch, size = [], 0
-        batch.append(page)
-        size += page.size
-    yield batch
 
 
 def _core_count() -> int:

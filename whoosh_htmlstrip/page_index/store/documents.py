@@ -28,7 +28,7 @@ from .record import Record
 
 Document = dict[str, Any]
 Selectors = tuple[str | None, str | None]
-"""What one page includes and excludes, beyond the index's options."""
+"""The selectors that one page includes and excludes, beyond the index's options."""
 
 LARGEST_PAGE_MB = 16
 """In UTF-8. The costliest page of that size, of random Chinese characters, needs under 2 GB."""
@@ -58,18 +58,18 @@ class NewPage(NamedTuple):
 
 
 class PageEntry(NamedTuple):
-    """What a page's document stores. It is stored as a dict, so that the index names no class."""
+    """The facts about a page. Its document stores them as a dict, so the index names no class."""
 
     path: str
     title: str
     lang: str | None
     values: dict[str, Any]
-    """Those of the user's fields that are stored."""
+    """The values of the user's fields that are stored."""
     facets: dict[str, list[Any]]
     """By field, the values under which the page is found, counted and sorted."""
     section_count: int
     length: int
-    """Of its text, in characters."""
+    """The number of characters in its text."""
     boost: float = 1.0
     repeats: tuple[str, ...] = ()
     """The paths of the pages whose text it has."""
@@ -92,13 +92,16 @@ def unpacked(packed_source: bytes) -> str:
 
 
 def read(source: str, options: Options) -> Page:
-    """The page as it is indexed. Offsets hold."""
+    """Parse a page as it is indexed: without its ornaments, but with the source's offsets."""
     return Page.with_options(without_ornaments(source), options)
 
 
 def title_of(page: Page) -> str:
-    """`Page.title` stays when the selectors drop it, as `include="main"` does. Ours yields to
-    `exclude`, which may be there to keep it private."""
+    """Return the title under which a page is indexed.
+
+    It is `Page.title`, even if `include` leaves that out. But `exclude` may be there to keep the
+    title private, so the first `h1` then takes its place.
+    """
     title, tree, excluded = page.title, page.tree, page.removals.excluded
     if excluded and select(tree, TITLES) & (excluded | descendants(tree, excluded)):
         headings = page.as_shown().select("h1")
@@ -107,55 +110,54 @@ def title_of(page: Page) -> str:
 
 
 def words_of(text: str) -> list[str]:
+    """Return the terms that `UnicodeAnalyzer` finds in a text, one for each position."""
     return [word[0] for word in _WORDS.find_words(text, for_query=True)]
 
 
 def name_in(heading: str) -> str:
-    """What a heading calls its section: the heading without its number or its arguments."""
+    """Return the name that a heading gives its section, without its number or its arguments."""
     return _NUMBER_OR_ARGUMENTS.sub("", heading)
 
 
 def address(path: str, anchor: str) -> str:
-    """One spelling for all the links to a section, as a term."""
+    """Return the term that stands for a section in all the links to it."""
     file = re.sub(r"(^|/)index\.html?$", "", path)
     return _as_term(f"{posixpath.normpath('/' + file.lstrip('/'))}#{anchor}")
 
 
 def linked_path(path: str, file: str) -> str:
-    """Where a link to `file` leads from the page at `path`, from the site's root."""
+    """Return where a link to `file` leads from the page at `path`, from the site's root."""
     return posixpath.join("/", posixpath.dirname(path), file)
 
 
 def plain_tag(lang: str) -> str:
-    """One spelling of a language's tag, for the index and for `where`."""
+    """Return one spelling of a language's tag, for the index and for `where`."""
     return lang.lower().replace("_", "-")
 
 
 def is_countable(field: Any) -> bool:
+    """Return whether results can be counted by the values of a user's field."""
     return not isinstance(field, TEXT)
 
 
 def documents_for(new: NewPage, record: Record) -> Iterator[Document]:
+    """Yield the document of a page, and then one for each of its sections."""
     page = read(unpacked(new.packed_source), record.options.adding(*new.selectors))
-    sections, length, opening = _packed_sections(page)
-    yield _page_document(new, page, len(sections), length, opening, record)
-    yield from map(marshal.loads, sections)
-
-
-def _packed_sections(page: Page) -> tuple[list[bytes], int, str]:
-    """Their documents, which must wait for the page's own; and their text's length and opening."""
-    terms, documents, length, opening = _defined_terms(page.as_indexed()), [], 0, []
+    # The page's document counts the sections, so theirs must wait. Marshalled, they are small.
+    waiting, length, opening = [], 0, []
+    terms = _defined_terms(page.as_indexed())
     term = next(terms, None)
     for section in sections_to_index(page):
         names = []
         while term and term[0] < section.source_span[1]:
             names.append(term[1])
             term = next(terms, None)
-        documents.append(marshal.dumps(_section_document(section, names)))
+        waiting.append(marshal.dumps(_section_document(section, names)))
         if length < _OPENING_LENGTH:
             opening.append(section.text[:_OPENING_LENGTH])
         length += len(section.text)
-    return documents, length, " ".join(opening)
+    yield _page_document(new, page, len(waiting), length, " ".join(opening), record)
+    yield from map(marshal.loads, waiting)
 
 
 def _section_document(section: Section, terms: list[str]) -> Document:
@@ -191,7 +193,8 @@ def _page_document(
         lists=tuple(name for name in new.values if isinstance(new.values[name], values.SEVERAL)),
     )
     tags = {lang, plain_tag(lang), primary_subtag(lang)} if lang else set()
-    return {name: values.for_whoosh(fields[name], new.values[name]) for name in new.values} | {
+    return {
+        **{name: values.for_whoosh(fields[name], value) for name, value in new.values.items()},
         schema.PATH: new.path,
         schema.ENTRY: entry._asdict(),
         schema.BODY: html.escape(with_numbers_parted(entry.title), quote=False),
@@ -210,7 +213,7 @@ def _links_to_sections(path: str, page: Page) -> Iterator[str]:
 
 
 def _defined_terms(page: Page) -> Iterator[tuple[int, str]]:
-    """The word or name that opens each table row and definition, with its place in the source.
+    """Yield the offset and the term of the name that opens each table row and definition.
 
     In `<tr><td>work_mem<td>Sets the memory…` it is `work.mem`: one term, however it is typed.
     """
@@ -221,5 +224,5 @@ def _defined_terms(page: Page) -> Iterator[tuple[int, str]]:
 
 
 def _as_term(text: str) -> str:
-    """A `KEYWORD` field splits at white space, and can't encode a lone surrogate."""
+    """Replace white space, at which `KEYWORD` splits, and surrogates, which it can't encode."""
     return re.sub("[\\s\ud800-\udfff]", "+", text)

@@ -14,7 +14,7 @@ import shutil
 import threading
 import zlib
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
@@ -45,11 +45,11 @@ _SIGNS_OF_DAMAGE = None, errno.ENOENT, errno.EINVAL
 """A missing file, or an offset that is none. Any other error of the system is not the index's."""
 
 _locks: dict[tuple[threading.Thread, Path], Any] = {}
-"""This process's, by who holds or awaits each. A thread must not wait for itself."""
+"""The write locks of this process, by the thread that holds or awaits each, and by its folder."""
 
 
 def _forget_locks() -> None:
-    """A forked child shares its parent's locks, and would hold them after the parent has died."""
+    """Let go of the parent's locks in a forked child, which would else outlive the parent."""
     while _locks:
         commits.forget_lock(_locks.popitem()[1])
 
@@ -60,7 +60,7 @@ if hasattr(os, "register_at_fork"):
 
 @dataclass
 class _Opened:
-    """What one process holds open."""
+    """The snapshot that one process holds open, and the lock by which its threads take turns."""
 
     turn: threading.RLock = field(default_factory=threading.RLock)
     snapshot: Snapshot | None = None
@@ -68,7 +68,7 @@ class _Opened:
 
 
 class IndexFolder:
-    """It touches the folder only when asked, and reading never creates an index."""
+    """The folder of an index. It is touched only when asked, and reading never creates an index."""
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.name = Path(folder)
@@ -77,10 +77,11 @@ class IndexFolder:
 
     @property
     def _opened(self) -> _Opened:
-        """A forked process can't use its parent's: the lock may be held, and files are shared."""
+        """Return this process's own. A parent's lock may be held, and its files are shared."""
         return self._by_process.setdefault(os.getpid(), _Opened())
 
     def exists(self) -> bool:
+        """Return whether the folder has an index, of any program."""
         return bool(self._last_version())
 
     def create(self, record: Record) -> None:
@@ -89,21 +90,17 @@ class IndexFolder:
             with self.locked(math.inf):
                 if not self.exists():  # Else another process was first.
                     with self.scratch() as scratch:
-                        self.commit(scratch, record, kept=[], check=lambda: None)
+                        commits.commit(self.place, record.as_schema(), [], scratch)
 
     @contextmanager
     def snapshot(self) -> Iterator[Snapshot]:
-        """The last commit, for this thread alone until the block ends."""
+        """Give the last commit, for this thread alone until the block ends."""
         opened = self._opened
         with opened.turn:
-            version = self._last_version()
-            if opened.snapshot is None or version != opened.version:
-                try:  # The old one is still open, so what is known of its segments carries over.
-                    fresh = self._open()
-                finally:
-                    self.close()
-                opened.snapshot, opened.version = fresh, version
             try:
+                version = self._last_version()
+                if opened.snapshot is None or version != opened.version:
+                    opened.snapshot, opened.version = self._reopen(), version
                 yield opened.snapshot
             except (IndexProblem, MemoryError):
                 raise
@@ -112,6 +109,7 @@ class IndexFolder:
                 raise
 
     def close(self) -> None:
+        """Close the open snapshot, if there is one."""
         opened = self._opened
         with opened.turn:
             if opened.snapshot:
@@ -156,7 +154,7 @@ class IndexFolder:
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
-        """A folder to build in, while locked. Nothing stays of it that `commit` has not taken."""
+        """Give a folder to build in, while locked. Only what `commit` takes from it stays."""
         scratch = self.place / f"MAIN-{secrets.token_hex(16)}.building"
         with self._writing():
             self._tidy()  # After a writer that was killed.
@@ -231,10 +229,11 @@ class IndexFolder:
         return record_of(schema, leaves=[])
 
     def open_searcher(self) -> Any:
-        """A Whoosh searcher of the last commit, whatever program wrote it."""
+        """Return a Whoosh searcher of the last commit, whatever program wrote it."""
         return self._read(lambda index: index.searcher())
 
     def _read(self, read: Callable[[Any], Any]) -> Any:
+        """Call `read` with the Whoosh index, and again if a commit replaces that meanwhile."""
         while version := self._last_version():
             try:
                 with self._reading():
@@ -254,21 +253,16 @@ class IndexFolder:
                 raise self._later() from error
             raise OtherIndex(f"the index in {self.name} is another program's: {error}") from error
 
-    def _open(self) -> Snapshot:
-        self.record()  # Another program's index is not ours to call damaged.
-        searcher = self.open_searcher()
-        with ExitStack() as cleanup:
-            cleanup.callback(searcher.close)
-            try:
-                snapshot = Snapshot(searcher)
-            except Exception:  # As in `snapshot`.
-                self.check()
-                raise
-            cleanup.pop_all()
+    def _reopen(self) -> Snapshot:
+        """Open the last commit, and close the snapshot that was open."""
+        with ExitStack() as on_error, closing(self):  # What is known of its segments carries over.
+            self.record()  # Another program's index is not ours to call damaged.
+            snapshot = Snapshot(on_error.enter_context(self.open_searcher()))
+            on_error.pop_all()
         return snapshot
 
     def _last_version(self) -> tuple[object, ...]:
-        """Return what tells cheaply that a snapshot may be out of date."""
+        """Return the name and status of the table of contents, which change with each commit."""
         with self._reading():
             while table := commits.last_table(self.place):
                 with suppress(FileNotFoundError):  # Unless a commit has just replaced it.
@@ -284,24 +278,24 @@ class IndexFolder:
             return [leaf.segment() for leaf, _ in leaves if leaf.doc_count_all()]
 
     def _tidy(self) -> None:
-        unused = [path for path in self.place.iterdir() if _SCRATCH.fullmatch(path.name)]
+        """Remove scratch folders, and the files and models that the last commit doesn't use."""
+        subfolders = self._subfolders(_SCRATCH)
         with suppress(DamagedIndex):  # Then we can't tell which files are in use.
-            unused += commits.unused_files(self.place, self._segments() if self.exists() else [])
-            unused += self._unused_models()
-        for path in unused:
-            with suppress(OSError):  # On Windows a search may have it open.
-                if _SCRATCH.fullmatch(path.name) or MODEL_FOLDER.fullmatch(path.name):
-                    shutil.rmtree(path)
-                else:
-                    path.unlink()
+            for file in commits.unused_files(self.place, self._segments() if self.exists() else []):
+                with suppress(OSError):  # On Windows a search may have it open.
+                    file.unlink()
+            copies = self._subfolders(MODEL_FOLDER)
+            model = self.record().model if copies and self.exists() else None
+            subfolders += [name for name in copies if not model or name != model.copy_name]
+        for name in subfolders:
+            shutil.rmtree(self.place / name, ignore_errors=True)
 
-    def _unused_models(self) -> list[Path]:
-        copies = [path for path in self.place.iterdir() if MODEL_FOLDER.fullmatch(path.name)]
-        model = self.record().model if copies and self.exists() else None
-        return [copy for copy in copies if not model or copy.name != model.copy_name]
+    def _subfolders(self, pattern: re.Pattern[str]) -> list[str]:
+        return list(filter(pattern.fullmatch, os.listdir(self.place)))
 
     @contextmanager
     def _writing(self) -> Iterator[None]:
+        """Turn an error of the system, such as a full disk, into one that names the index."""
         try:
             yield
         except OSError as error:

@@ -3,6 +3,7 @@
 import html
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import NamedTuple
 
 from whoosh_htmlstrip.core.offsets import Span
@@ -29,11 +30,11 @@ class IndexedWord(NamedTuple):
 
 class Analysis(NamedTuple):
     page: Page
-    """As the index's options and the page's own selectors leave it."""
+    """The page, as the index's options and the page's own selectors leave it."""
     title: str
     selectors: documents.Selectors
     path: str | None
-    """That of the stored page which has this very source, if there is one."""
+    """The path of the stored page which has this very source, if there is one."""
     words: Iterator[IndexedWord]
 
 
@@ -51,30 +52,29 @@ def analysis_of(
 
 
 def _entry_with(source: str, snapshot: Snapshot) -> documents.PageEntry | None:
-    """Pasting a page into a form changes its line ends, so those don't count."""
+    """Find the page with this source. Line ends don't count, since a form changes them."""
     lines = source.strip().splitlines()
-    pages = (page for page in snapshot.pages if snapshot.source(page).strip().splitlines() == lines)
-    return next(map(snapshot.pages.__getitem__, pages), None)
+    for page, entry in snapshot.pages.items():
+        if snapshot.source(page).strip().splitlines() == lines:
+            return entry
+    return None
 
 
 def _words_in(page: Page, title: str, record: Record) -> Iterator[IndexedWord]:
-    def words_of(source: str, field: str) -> Iterator[IndexedWord]:
-        for t in record.schema[BODY].analyzer(source, positions=True, chars=True, mode="index"):
-            yield IndexedWord(t.text, field, t.startchar, t.endchar, t.pos, t.boost)
-
+    tokens_of = partial(record.schema[BODY].analyzer, positions=True, chars=True, mode="index")
     # The index has the title as plain text. We show where it is written.
     plain, written = Page(html.escape(title, quote=False)), _where_written(title, page)
-    for word in words_of(plain.source, "title"):
-        start, end = plain.text_span(word.start, word.end)
-        yield word._replace(start=written[start][0], end=written[end - 1][1])
+    for t in tokens_of(plain.source):
+        start, end = plain.text_span(t.startchar, t.endchar)
+        yield IndexedWord(t.text, "title", written[start][0], written[end - 1][1], t.pos, t.boost)
     for section in sections_to_index(page):
-        for word in words_of(section.html, "body"):
-            start, end = section.page_span(word.start, word.end)
-            yield word._replace(start=start, end=end)
+        for t in tokens_of(section.html):
+            start, end = section.page_span(t.startchar, t.endchar)
+            yield IndexedWord(t.text, "body", start, end, t.pos, t.boost)
 
 
 def _where_written(title: str, page: Page) -> list[Span]:
-    """The span in the source of each of its characters. They are empty if it isn't there."""
+    """Return the source span of each character of the title, or empty spans if it isn't there."""
     groups = (f"({re.escape(character.strip())})" for character in title)
     pattern = re.compile(r"[\s¶]*+".join(groups))
     whole = Page(page.source)  # The selectors may have dropped the `title`.

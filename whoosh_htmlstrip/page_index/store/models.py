@@ -12,6 +12,8 @@ from .record import ModelRecord, Record
 from .snapshot import Snapshot
 
 Meaning: TypeAlias = bool | str | os.PathLike[str] | Callable[[list[str]], Any] | None
+EmbeddingProgress = Callable[[int, int], object]
+"""A function that is called with how many pages have been embedded, and of how many."""
 
 MODEL_FOLDER = re.compile(r"MAIN-[0-9a-f]{32}\.model")
 
@@ -51,7 +53,7 @@ class Embedder(Protocol):
         """Return whether the vectors of the recorded model are this one's."""
 
     def check_made(self, record: ModelRecord) -> None:
-        """Raise `ModelProblem` unless they are."""
+        """Raise `ModelProblem` unless the vectors of the recorded model are this one's."""
 
     def vector_documents(
         self,
@@ -59,7 +61,7 @@ class Embedder(Protocol):
         changes: Mapping[str, NewPage | None],
         last: Snapshot | None,
         reusable: Mapping[str, int],
-        progress: Callable[[int, int], object],
+        progress: EmbeddingProgress,
     ) -> Iterator[Document]:
         """Give a document of vectors for each new page, and for each stored one that has none.
 

@@ -38,7 +38,7 @@ class _OldSite(NamedTuple):
 
 
 def rebuilt(folder: IndexFolder) -> IndexFolder:
-    """The folder itself, or a copy if it is read-only."""
+    """Upgrade the index, and return its folder, or that of a copy if the index is read-only."""
     if (table := last_table(folder.place)) in _copies:
         return _copies[table]
     with folder.open_searcher() as searcher:
@@ -65,7 +65,10 @@ def rebuilt(folder: IndexFolder) -> IndexFolder:
 
 
 def _read(searcher: Any) -> _OldSite:
-    """Each page stores the same site. In 1.1 its sections follow it, and have no path."""
+    """Read the pages and the flags of an old index.
+
+    Each page stores the same flags, as its "site". In 1.1 its sections follow it, and have no path.
+    """
     site, include, sources = {"folder": None, "exclude": "", "include": "auto"}, None, {}
     for leaf, _ in searcher.reader().leaf_readers():
         pages = [(number, stored) for number, stored in leaf.iter_docs() if "path" in stored]

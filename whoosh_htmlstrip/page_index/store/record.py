@@ -21,7 +21,7 @@ from whoosh_htmlstrip.search_box.operators import SYMBOL
 from .schema import BODY, RESERVED, SYMBOLS, checked_fields, definition_of, our_fields
 
 FORMAT = 3
-"""Raise it when an earlier release would misread the index, and add a row to `upgrades.py`."""
+"""Raise it when an earlier release would misread the index, and teach `upgrades.py` the old one."""
 
 
 class PageSchema(Schema):  # type: ignore[misc]
@@ -37,12 +37,12 @@ class PageSchema(Schema):  # type: ignore[misc]
 
 
 class ModelRecord(NamedTuple):
-    """Which model made the index's vectors."""
+    """Identifies the model that made the index's vectors."""
 
     name: str | None
-    """None for a function."""
+    """The model's name or folder. A function has none."""
     probes: bytes
-    """Its vectors for some fixed texts."""
+    """The model's vectors for some fixed texts."""
     copy_name: str | None = None
     """The index's subfolder that holds its files. A function has none, nor has an index of 1.3."""
 
@@ -57,7 +57,7 @@ class Record:
     synonyms: str = ""
     model: ModelRecord | None = None
     notes: bytes = b""
-    """The program's own, pickled apart, so that a class which is missing hides nothing else."""
+    """The program's notes, pickled apart, so that a class which is missing hides nothing else."""
     site: dict[str, Any] | None = None
     """What the command remembers of the folder that it indexed, with the owner's flags."""
 
@@ -135,7 +135,7 @@ class Record:
 
     @lazy
     def section_fields(self) -> dict[str, Any]:
-        """How the highlighter reads a section, by the names of the fields in a query."""
+        """The fields by which the highlighter reads a section, under their names in a query."""
         return self.fields_to_mark(self.section_options)
 
     def fields_to_mark(self, options: Options) -> dict[str, Any]:

@@ -27,7 +27,7 @@ OPENING = "page_opening"
 LINKS = "page_links"
 """The sections of other pages that it links to."""
 ENTRY = "page_entry"
-"""What `PageEntry` holds."""
+"""The page's `PageEntry`, as a dict."""
 SOURCE = "page_source"
 # In a section's.
 HEADING = "section_heading"
@@ -35,7 +35,7 @@ ANCHOR = "section_anchor"
 TERMS = "section_terms"
 """The words that open its table rows and definitions."""
 SYMBOLS = "section_symbols"
-"""Its options and placeholders, with their signs."""
+"""The section's options and placeholders, with their signs."""
 SPAN = "section_span"
 ORIGINS = "section_origins"
 """These two lead from its HTML back to the page's source."""
@@ -88,7 +88,10 @@ def checked_fields(fields: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def mend_column(field: Any) -> None:
-    """No section has a user's field, and Whoosh fills the gaps in two kinds of column wrongly."""
+    """Give a user's field a column that can have gaps, since no section has a value for it.
+
+    Whoosh fills the gaps wrongly in two of its default columns.
+    """
     if type(field.column_type) is VarBytesColumn:
         field.column_type = VarBytesColumn(allow_offsets=False)
     elif type(field.column_type) is NumericColumn and isinstance(field, NUMERIC):

@@ -6,6 +6,7 @@ sections are the documents after that. Which those are is read once for each seg
 
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
+from functools import cache
 from typing import Any, NamedTuple, TypeVar, cast
 
 from whoosh_htmlstrip.core.analysis.stemming import language_code
@@ -23,7 +24,7 @@ _T = TypeVar("_T")
 
 
 class Lengths(NamedTuple):
-    """How many words a field has."""
+    """The number of words that a field has."""
 
     by_document: list[int]
     in_sections: dict[int, int]
@@ -31,7 +32,7 @@ class Lengths(NamedTuple):
 
 
 class Snapshot:
-    """It holds a Whoosh searcher, and so is for one thread at a time."""
+    """The pages of one commit. It holds a Whoosh searcher, and so is for one thread at a time."""
 
     def __init__(self, searcher: Any) -> None:
         self.searcher = searcher
@@ -40,102 +41,122 @@ class Snapshot:
         self.record = record_of(searcher.schema, [leaf for leaf, _ in self.leaves])
         self.pages: dict[int, PageEntry] = {}
         self.vector_documents: dict[str, int] = {}
-        """By the path of their page."""
+        """By the path of a page, the document that holds its vectors."""
         for leaf, first in self.leaves:
-            contents = remembered(leaf, _SegmentContents)
             deleted = set(leaf.segment().deleted_docs())
-            self.pages |= {first + n: e for n, e in contents.pages.items() if n not in deleted}
-            for number in contents.vectors.keys() - deleted:
-                self.vector_documents[contents.vectors[number]] = first + number
-        self._columns: dict[tuple[str, int], Any] = {}
-        self._lengths: dict[str, Lengths] = {}
+            for number, content in remembered(leaf, _contents_of).items():
+                if number in deleted:
+                    continue
+                if isinstance(content, PageEntry):
+                    self.pages[first + number] = content
+                else:
+                    self.vector_documents[content] = first + number
         self._derived: dict[Hashable, Any] = {}
 
     def derived(self, make: Callable[..., _T], *arguments: Hashable) -> _T:
-        """`make(self, *arguments)`, worked out once for this commit."""
+        """Return `make(self, *arguments)`, which is worked out once for this commit."""
         if (key := (make, arguments)) not in self._derived:
             self._derived[key] = make(self, *arguments)
         return cast(_T, self._derived[key])
 
     @lazy
     def by_path(self) -> dict[str, int]:
+        """Map each path to its page."""
         return {entry.path: page for page, entry in self.pages.items()}
 
     @lazy
     def page_of(self) -> list[int]:
-        """By document."""
+        """List the page to which each document belongs."""
         page_of = [NO_PAGE] * self.searcher.doc_count_all()
         for page, entry in self.pages.items():
-            page_of[page : page + entry.section_count + 1] = [page] * (entry.section_count + 1)
+            count = 1 + entry.section_count
+            page_of[page : page + count] = [page] * count
         return page_of
 
     @lazy
     def repeating(self) -> set[int]:
+        """Collect the pages that repeat the text of others."""
         return {page for page, entry in self.pages.items() if entry.repeats}
 
     @lazy
     def language_of(self) -> dict[int, str]:
-        """By page, the code of the language in which it is stemmed."""
-        codes = {
-            lang: language_code(lang) or "en" for lang in {e.lang for e in self.pages.values()}
-        }
-        return {page: codes[entry.lang] for page, entry in self.pages.items()}
+        """Map each page to the code of the language in which it is stemmed."""
+        code_of = cache(language_code)
+        return {page: code_of(entry.lang) or "en" for page, entry in self.pages.items()}
 
     def lengths(self, fieldname: str) -> Lengths:
-        if fieldname not in self._lengths:
-            lengths: list[int] = []
-            for leaf, first in self.leaves:
-                lengths += [0] * (first - len(lengths))
-                lengths += remembered(leaf, _lengths_in, fieldname)
-            ranges = map(self.sections_of, self.pages)
-            in_sections = {r.start - 1: sum(lengths[r.start : r.stop]) for r in ranges}
-            self._lengths[fieldname] = Lengths(lengths, in_sections)
-        return self._lengths[fieldname]
+        """Return how many words this field has in each document, and in each page's sections."""
+        return self.derived(_lengths_of, fieldname)
 
     def place_of(self, document: int) -> tuple[str, int]:
-        """Breaks ties, so that the order in which pages were put decides nothing."""
+        """Return a document's path and its number within its page.
+
+        Ties are broken by these, so that the order in which pages were put decides nothing.
+        """
         page = self.page_of[document]
         return self.pages[page].path, document - page
 
     def sections_of(self, page: int) -> range:
+        """Return the documents of a page's sections."""
         return range(page + 1, page + 1 + self.pages[page].section_count)
 
     def options_of(self, page: int) -> Options:
+        """Return the index's stripping options, with the page's own selectors added."""
         return self.record.options.adding(*self.pages[page].selectors)
 
     def packed_source(self, page: int) -> bytes:
+        """Return a page's source as it is stored, compressed."""
         return self._in_column(schema.SOURCE, page)
 
     def vectors(self, document: int) -> bytes:
+        """Return the stored rows of one of the `vector_documents`."""
         return self._in_column(schema.VECTORS, document)
 
     def source(self, page: int) -> str:
+        """Return a page's HTML as it was put."""
         return unpacked(self.packed_source(page))
 
     def leaf_of(self, document: int) -> tuple[Any, int]:
-        leaf, first = self.leaves[bisect_right(self.leaves, document, key=lambda x: x[1]) - 1]
-        return leaf, first
+        """Return the leaf that holds a document, and the number of that leaf's first document."""
+        return self.leaves[bisect_right(self.leaves, document, key=lambda pair: pair[1]) - 1]
+
+    def delete(self, document: int) -> None:
+        """Mark a document as deleted in its segment, for a writer to commit."""
+        leaf, first = self.leaf_of(document)
+        leaf.segment().delete_document(document - first)
 
     def _in_column(self, fieldname: str, document: int) -> bytes:
         leaf, first = self.leaf_of(document)
-        if (fieldname, first) not in self._columns:  # Opening a column reads all its lengths.
-            self._columns[fieldname, first] = leaf.column_reader(fieldname)
-        return bytes(self._columns[fieldname, first][document - first])
+        # Opening a column reads all its lengths, so it is kept open.
+        return bytes(self.derived(_open_column, leaf, fieldname)[document - first])
 
 
-class _SegmentContents:
-    """A segment's pages and vectors, deleted ones too."""
-
-    def __init__(self, leaf: Any) -> None:
-        self.pages: dict[int, PageEntry] = {}
-        self.vectors: dict[int, str] = {}
-        for document, stored in documents_but_sections(leaf):
-            if schema.ENTRY in stored:
-                entry = upgraded_entry(stored[schema.ENTRY], leaf.schema)
-                self.pages[document] = PageEntry(**entry)
-            elif schema.VECTORS_OF in stored:
-                self.vectors[document] = stored[schema.VECTORS_OF]
+def _open_column(snapshot: Snapshot, leaf: Any, fieldname: str) -> Any:
+    return leaf.column_reader(fieldname)
 
 
-def _lengths_in(leaf: Any, fieldname: str) -> list[int]:
+def _contents_of(leaf: Any) -> dict[int, PageEntry | str]:
+    """Map each page of a segment to its entry, and each document of vectors to its page's path.
+
+    Deleted documents are included, so that the result holds for later commits too.
+    """
+    contents: dict[int, PageEntry | str] = {}
+    for document, stored in documents_but_sections(leaf):
+        if schema.ENTRY in stored:
+            contents[document] = PageEntry(**upgraded_entry(stored[schema.ENTRY], leaf.schema))
+        elif schema.VECTORS_OF in stored:
+            contents[document] = stored[schema.VECTORS_OF]
+    return contents
+
+
+def _lengths_of(snapshot: Snapshot, fieldname: str) -> Lengths:
+    lengths: list[int] = []
+    for leaf, first in snapshot.leaves:
+        lengths += [0] * (first - len(lengths))
+        lengths += remembered(leaf, _lengths_in_segment, fieldname)
+    ranges = map(snapshot.sections_of, snapshot.pages)
+    return Lengths(lengths, {r.start - 1: sum(lengths[r.start : r.stop]) for r in ranges})
+
+
+def _lengths_in_segment(leaf: Any, fieldname: str) -> list[int]:
     return [leaf.doc_field_length(n, fieldname) or 0 for n in range(leaf.doc_count_all())]

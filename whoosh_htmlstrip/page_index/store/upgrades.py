@@ -1,4 +1,4 @@
-"""The formats of earlier releases, and the row of upgrades that leads from each to the next.
+"""The formats of earlier releases, and how each is read as today's.
 
 | Format | Release  | What its upgrade does |
 |--------|----------|-----------------------|
@@ -14,7 +14,7 @@ page's entry has an upgrade of its own.
 import copy
 import pickle
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from typing import Any
 
 from whoosh.fields import BOOLEAN, NUMERIC
@@ -23,7 +23,7 @@ from whoosh_htmlstrip.core.analysis.htmlstrip import strippers_of
 
 from . import values
 from .problems import OldIndex
-from .record import FORMAT, ModelRecord, Record
+from .record import ModelRecord, Record
 from .schema import ENTRY, LANG, RESERVED, mend_column, our_fields
 
 _FIELDS_OF_1_0 = {"body", "path", "site", "title", "version"}
@@ -48,22 +48,20 @@ def record_of(schema: Any, leaves: list[Any]) -> Record:
 
     :param leaves: the readers of its segments. Without them, an old index has no notes or site.
     """
-    for number in range(format_of(schema) or 0, FORMAT):
-        schema = _UPGRADES[number](copy.deepcopy(schema), leaves)
-    return Record.from_schema(schema)
+    number = format_of(schema)
+    if not number:
+        raise OldIndex("the index is of release 1.0 or 1.1")
+    if number > 2:
+        return Record.from_schema(schema)
+    schema = copy.deepcopy(schema)
+    if number == 1:
+        for name in set(schema.names()) - RESERVED:
+            mend_column(schema[name])
+    return _record_of_format_2(schema, leaves)
 
 
-def _from_format_0(schema: Any, leaves: list[Any]) -> Any:
-    raise OldIndex("the index is of release 1.0 or 1.1")
-
-
-def _from_format_1(schema: Any, leaves: list[Any]) -> Any:
-    for name in set(schema.names()) - RESERVED:
-        mend_column(schema[name])
-    return schema
-
-
-def _from_format_2(schema: Any, leaves: list[Any]) -> Any:
+def _record_of_format_2(schema: Any, leaves: list[Any]) -> Record:
+    """Gather the record from two fields, which leave the schema, and from a document of notes."""
     carrier, (stripper,) = schema[_NOTES], strippers_of(schema[_WHOLE_PAGE].analyzer)
     schema.remove(_NOTES)
     schema.remove(_WHOLE_PAGE)
@@ -71,7 +69,7 @@ def _from_format_2(schema: Any, leaves: list[Any]) -> Any:
         if name not in schema:  # Those for vectors were added with the first model.
             schema.add(name, field)
     model = getattr(carrier, "model", None)
-    notes = dict(next(_notes_in(leaves), {}))
+    notes = _notes_in(leaves)
     # The command had a field for the top folder, and kept its site among the program's notes.
     site = notes.pop("site") if "folder" in schema and _is_a_site(notes.get("site")) else None
     return Record(
@@ -81,17 +79,15 @@ def _from_format_2(schema: Any, leaves: list[Any]) -> Any:
         model and ModelRecord(*model),
         pickle.dumps(notes),
         site and _owners_flags(site),
-    ).as_schema()
+    )
 
 
-_UPGRADES: list[Callable[[Any, list[Any]], Any]] = [_from_format_0, _from_format_1, _from_format_2]
-
-
-def _notes_in(leaves: list[Any]) -> Iterator[dict[str, Any]]:
+def _notes_in(leaves: list[Any]) -> dict[str, Any]:
     for leaf in leaves:
         for document, stored in documents_but_sections(leaf):
             if _NOTES in stored and not leaf.is_deleted(document):
-                yield stored[_NOTES]
+                return dict(stored[_NOTES])
+    return {}
 
 
 def _is_a_site(note: object) -> bool:
@@ -127,7 +123,10 @@ def upgraded_entry(entry: dict[str, Any], schema: Any) -> dict[str, Any]:
 
 
 def _as_it_was_indexed(field: Any, value: Any) -> Any:
-    """Format 1 let Whoosh make what it could of a value that we now refuse, as 5 of 5.5."""
+    """Return the plain value that format 1 indexed.
+
+    That format let Whoosh make what it could of a value that we now refuse, such as 5 of 5.5.
+    """
     try:
         return values.plain(field, value)
     except values.REFUSALS:

@@ -25,10 +25,16 @@ Keywords = ID | IDLIST | KEYWORD
 Prose = TEXT | NGRAM
 
 REFUSALS = (
-    *(TypeError, ValueError, AttributeError, AssertionError, ArithmeticError),
-    *(pickle.PickleError, struct.error, TimeError),
+    TypeError,
+    ValueError,
+    AttributeError,
+    AssertionError,
+    ArithmeticError,
+    pickle.PickleError,
+    struct.error,
+    TimeError,
 )
-"""`DATETIME` also raises a bare `Exception`."""
+"""The errors by which a value is turned down. `DATETIME` also raises a bare `Exception`."""
 
 
 @contextmanager
@@ -43,7 +49,7 @@ def naming_refusals(action: str, name: str, value: object) -> Iterator[None]:
 
 
 def checked(field: Any, value: Any) -> Any:
-    """A plain copy of the value, once its field has shown that it can index and store it."""
+    """Return a plain copy of the value, once its field has shown that it can index and store it."""
     if not field.indexed or not isinstance(value, SEVERAL):
         value = plain(field, value)
     elif isinstance(field, BOOLEAN):
@@ -62,7 +68,7 @@ def checked(field: Any, value: Any) -> Any:
 
 
 def plain(field: Any, value: Any) -> Any:
-    """One value, in the type that its field holds."""
+    """Return one value in the type that its field holds."""
     if not field.indexed:
         return value
     if isinstance(value, bytes):
@@ -82,7 +88,7 @@ def plain(field: Any, value: Any) -> Any:
 
 
 def facets_of(field: Any, value: Any) -> list[Any]:
-    """The values under which a page with this plain value is found, counted and sorted."""
+    """Return the values under which a page with this plain value is found, counted and sorted."""
     if isinstance(field, TEXT) and not field.column_type:
         return []
     if not isinstance(value, SEVERAL):
@@ -93,7 +99,7 @@ def facets_of(field: Any, value: Any) -> list[Any]:
 
 
 def as_item(field: Any, text: str) -> str:
-    """An item of a list is one keyword, even if it has spaces. A field may still fold its case."""
+    """Return an item of a list as one keyword, even with spaces. The field may fold its case."""
     if len(terms := terms_in(field, text, "index")) == 1:
         return terms[0]
     is_folded = terms_in(field, "Xyz", "index") == ["xyz"]
@@ -101,7 +107,7 @@ def as_item(field: Any, text: str) -> str:
 
 
 def for_whoosh(field: Any, value: Any) -> Any:
-    """What the page's document gets for a plain value. None is nothing."""
+    """Return what the page's document gets for a plain value, or None if it gets nothing."""
     if not field.indexed:
         return value
     if not isinstance(value, SEVERAL):
@@ -112,7 +118,7 @@ def for_whoosh(field: Any, value: Any) -> Any:
 
 
 def in_utc(value: Any) -> Any:
-    """A time with a zone becomes one without, which is taken for UTC. Other values stay."""
+    """Turn a time with a zone into one in UTC without a zone. Other values stay as they are."""
     if isinstance(value, datetime) and value.utcoffset() is not None:
         return value.astimezone(UTC).replace(tzinfo=None)
     return value
@@ -141,7 +147,7 @@ def _number(field: Any, value: Any) -> int | float | Decimal:
 
 
 def _is_hashable(value: object) -> bool:
-    """A tuple says that it is, whatever it holds."""
+    """Return whether a value can be a facet. A tuple calls itself hashable, whatever it holds."""
     if isinstance(value, tuple):
         return all(map(_is_hashable, value))
     return isinstance(value, Hashable) and value is not None

@@ -7,11 +7,10 @@ Whoosh's writer can't recover from a bad document, nor replace one that it has j
 import math
 import os
 import pickle
-from collections.abc import Callable, Iterable, Mapping
-from contextlib import ExitStack, nullcontext, suppress
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import ExitStack, contextmanager
 from dataclasses import replace
 from pathlib import Path
-from types import TracebackType
 from typing import Any, Self
 
 from whoosh_htmlstrip.core.page.options import check_count, check_selector
@@ -20,7 +19,7 @@ from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 from . import building
 from .documents import LARGEST_PAGE_MB, Document, NewPage, is_too_large, packed
 from .folder import IndexFolder
-from .models import Embedder, Meaning, ModelSource
+from .models import Embedder, EmbeddingProgress, Meaning, ModelSource
 from .problems import IndexProblem, ModelProblem
 from .record import Record
 from .snapshot import Snapshot
@@ -47,6 +46,14 @@ class PageWriter:
 
     _record: Record
     """The record that the commit will write."""
+    _last: Snapshot | None = None
+    """The commit to build on. There is none if all pages are replaced."""
+    _notes: dict[str, Any] | None = None
+
+    # `set_meaning` sets these three.
+    _chosen_model: Embedder | None = None
+    _keeps_vectors = True
+    _on_embedded: EmbeddingProgress | None = None
 
     def __init__(
         self,
@@ -54,7 +61,7 @@ class PageWriter:
         *,
         timeout: float = PATIENCE,
         processes: int | None = 1,
-        progress: Callable[[str], object] | None = None,
+        progress: building.Progress | None = None,
         models: ModelSource | None = None,
         limits_size: bool = True,
     ) -> None:
@@ -62,46 +69,45 @@ class PageWriter:
             raise ValueError(f"timeout takes a number of seconds, not {timeout!r}")
         if not (progress is None or callable(progress)):
             raise TypeError(f"progress takes a function, not {progress!r}")
+        self._timeout = timeout
         self._processes = None if processes is None else check_count("processes", processes)
-        self._progress = progress or (lambda path: None)
+        self._progress = progress or _ignore
+        self._models = models
         self._limits_size = limits_size
 
-        self._changes: dict[str, NewPage | None] | None = {}
-        """By path, the page to put or None to delete. It is None once the writer has ended."""
-        self._notes: dict[str, Any] | None = None
-        self._last: Snapshot | None = None
-        """The commit to build on. There is none if all pages are replaced."""
-        self._models, self._keeps_vectors = models, True
-        self._chosen_model: Embedder | None = None
-        self._on_embedded: Callable[[int, int], object] = lambda done, total: None
-
-        # A folder of our own, since we delete from its snapshot's segments while searches go on.
-        self._searched_folder, self._folder = folder, folder.pinned()
-        with ExitStack() as held:
-            held.enter_context(self._folder.locked(timeout))
-            held.callback(self._folder.close)
-            self._base, self._process = self._folder.last_commit(), os.getpid()
-            self._held = held.pop_all()
+        self._searched_folder = folder
+        self._folder = folder.pinned()
+        """The writer deletes from its snapshot's segments, so it can't share that with searches."""
+        self._changes: dict[str, NewPage | None] = {}
+        """By path, the page to put, or None to delete it."""
+        self._has_ended = False
 
     @classmethod
     def updating(cls, folder: IndexFolder, fields: Mapping[str, Any] = {}, **how: Any) -> Self:
         """Begin a commit that builds on the last one, and adds these fields to its own."""
-        with ExitStack() as on_error:
-            writer = on_error.push(cls(folder, **how))
-            with writer._folder.snapshot() as writer._last:
-                last = writer._last.record
-            writer._record = last.with_fields(fields) if fields else last
-            on_error.pop_all()
+        writer = cls(folder, **how)
+        with writer._taking_the_lock(), writer._folder.snapshot() as last:
+            writer._last = last
+            writer._record = last.record.with_fields(fields) if fields else last.record
         return writer
 
     @classmethod
     def replacing(cls, folder: IndexFolder, new_record: Callable[[], Record], **how: Any) -> Self:
         """Begin a commit that replaces all pages. It asks for the record once it has the lock."""
-        with ExitStack() as on_error:
-            writer = on_error.push(cls(folder, **how))
+        writer = cls(folder, **how)
+        with writer._taking_the_lock():
             writer._record = new_record()
-            on_error.pop_all()
         return writer
+
+    @contextmanager
+    def _taking_the_lock(self) -> Iterator[None]:
+        """Lock the index, and keep it locked until the writer ends, unless the block raises."""
+        with ExitStack() as held:
+            held.enter_context(self._folder.locked(self._timeout))
+            held.callback(self._folder.close)
+            self._base, self._process = self._folder.last_commit(), os.getpid()
+            yield
+            self._held = held.pop_all()
 
     @property
     def notes(self) -> dict[str, Any] | None:
@@ -142,35 +148,42 @@ class PageWriter:
         :param _include: with `_exclude`, selectors that this page adds to the index's.
         :param values: for the index's `fields`.
         """
-        _check_text(path, "its path", path)
-        _check_text(path, "its source", source)
-        for name, text in ("title", title), ("lang", lang):
-            if text is not None:
-                _check_text(path, f"its {name}", text)
+        action = f"can't put {path!r}"
+        path = _checked_text(action, "its path", path)
+        source = _checked_text(action, "its source", source)
         if not path or any("\ud800" <= character <= "\udfff" for character in path):
-            raise ValueError(f"can't put {path!r}: a path must be text that UTF-8 can encode")
+            raise ValueError(f"{action}: a path must be text that UTF-8 can encode")
         if self._limits_size and is_too_large(source):
-            raise ValueError(f"can't put {path!r}: it is over {LARGEST_PAGE_MB} MB; divide it")
-        values = {name: _checked(path, self._record, name, values[name]) for name in values}
-        values = {name: value for name, value in values.items() if value is not None}
-        title, lang = (None if text is None else str.__str__(text) for text in (title, lang))
-        path = str.__str__(path)  # A subclass such as MarkupSafe's would be pickled by its name.
-        placing = _checked_boost(path, _boost), _checked_paths(path, _repeats)
-        include = check_selector("_include", _include) if _include else None
-        exclude = check_selector("_exclude", _exclude) if _exclude else None
-        self._pending()[path] = NewPage(
-            path, packed(source), len(source), title, lang, values, *placing, (include, exclude)
+            raise ValueError(f"{action}: it is over {LARGEST_PAGE_MB} MB; divide it")
+        if not isinstance(_boost, int | float) or not 0 <= _boost < math.inf:
+            raise ValueError(f"{action}: _boost takes a number from 0 up, not {_boost!r}")
+        repeats = [_repeats] if isinstance(_repeats, str) else _repeats
+        self._check_open()
+        self._changes[path] = NewPage(
+            path,
+            packed(source),
+            size=len(source),
+            title=None if title is None else _checked_text(action, "its title", title),
+            lang=None if lang is None else _checked_text(action, "its lang", lang),
+            values=_checked_values(action, self._record.fields, values),
+            boost=float(_boost),
+            repeats=tuple(_checked_text(action, "a path in _repeats", each) for each in repeats),
+            selectors=(
+                check_selector("_include", _include) if _include else None,
+                check_selector("_exclude", _exclude) if _exclude else None,
+            ),
         )
 
     def delete(self, path: str) -> None:
         """Remove the page with this path, if there is one."""
         if not isinstance(path, str):
             raise TypeError(f"can't delete {path!r}: a path is a str, not {type(path).__name__}")
-        self._pending()[path] = None
+        self._check_open()
+        self._changes[path] = None
 
     def set_synonyms(self, text: str) -> None:
-        """Store these, for each `PageIndex` that is opened without `synonyms` of its own."""
-        self._pending()
+        """Store synonyms, for each `PageIndex` that is opened without `synonyms` of its own."""
+        self._check_open()
         synonyms_in(text)
         if (text or "") != self._record.synonyms:
             self._record = replace(self._record, synonyms=text or "")
@@ -180,38 +193,37 @@ class PageWriter:
         if site != self._record.site:
             self._record = replace(self._record, site=site)
 
-    def set_meaning(
-        self, meaning: Meaning, progress: Callable[[int, int], object] | None = None
-    ) -> None:
+    def set_meaning(self, meaning: Meaning, progress: EmbeddingProgress | None = None) -> None:
         """Have the commit give every page the vectors of this model.
 
         False takes the vectors away, and None keeps the index's model.
 
         :param progress: is called with how many pages have been embedded, and of how many.
         """
-        self._pending()
+        self._check_open()
         self._on_embedded = progress or self._on_embedded
         if meaning is None or not self._models:
             return
-        record = (self._last.record if self._last else self._record).model
-        self._chosen_model = model = self._models.choose(meaning, record)
-        self._keeps_vectors = bool(model and record and model.made(record))
-        new_record = model.record if model else None
-        has_all = self._last and len(self._last.vector_documents) == len(self._last.pages)
+        last = self._last
+        old = (last.record if last else self._record).model
+        self._chosen_model = model = self._models.choose(meaning, old)
+        self._keeps_vectors = bool(model and old and model.made(old))
+        new = model.record if model else None
+        has_all_vectors = last and len(last.vector_documents) == len(last.pages)
         lacks_files = model and model.files and not self._folder.has_model(model.files)
-        if new_record != self._record.model or (model and not has_all) or lacks_files:
-            self._record = replace(self._record, model=new_record)
+        if new != self._record.model or (model and not has_all_vectors) or lacks_files:
+            self._record = replace(self._record, model=new)  # A new record calls for a commit.
 
     def commit(self) -> None:
         """Make the changes, all at once. Only a writer outside a `with` block needs this."""
-        changes = self._pending()
+        self._check_open()
         try:
             if self._notes is not None:
                 self._record = replace(self._record, notes=pickle.dumps(dict(self._notes)))
-            if changes or not self._last or self._record is not self._last.record:
+            if self._changes or not self._last or self._record is not self._last.record:
                 self._check_base()
                 with self._folder.scratch() as scratch:
-                    self._write(scratch, changes)
+                    self._write(scratch)
                     # Or Windows could not remove the segments that the commit drops.
                     self._searched_folder.close()
                     self._folder.close()
@@ -220,26 +232,26 @@ class PageWriter:
 
     def cancel(self) -> None:
         """Drop the changes, and let other writers in."""
-        self._changes = None
+        self._changes, self._has_ended = {}, True
         self._held.close()
 
     def __enter__(self) -> Self:
         return self
 
-    def __exit__(
-        self, kind: type | None, error: BaseException | None, traceback: TracebackType | None
-    ) -> None:
-        if error is None and self._changes is not None:
+    def __exit__(self, error_type: type | None, *details: object) -> None:
+        if not (error_type or self._has_ended):
             self.commit()
         self.cancel()
 
-    def _pending(self) -> dict[str, NewPage | None]:
-        if self._changes is None:
+    def _check_open(self) -> None:
+        if self._has_ended:
             raise ValueError("this writer has ended; ask the index for another")
-        return self._changes
 
     def _check_base(self) -> None:
-        """The lock keeps writers out, but not someone who moves or copies files."""
+        """Raise unless the last commit is the one that the writer began on, in this process.
+
+        The lock keeps other writers out, but not someone who moves or copies files.
+        """
         if os.getpid() != self._process:
             raise IndexProblem("this writer is the parent process's; ask the index for another")
         if self._searched_folder.last_commit() != self._base:
@@ -248,75 +260,70 @@ class PageWriter:
                 "so nothing was committed; make the changes again"
             )
 
-    def _write(self, scratch: Path, changes: dict[str, NewPage | None]) -> None:
-        vectors = self._embed(scratch, changes)  # First, as the model may fail.
-        record, pages = self._record, [page for page in changes.values() if page]
-        leaves = self._leaves_without(changes)
-        shares = building.shares_of(pages, self._processes)
-        if len(shares) > 1:
-            building.build_side_by_side(scratch, record, shares, self._progress)
-            pages = []
-        # The last batch shares its segment with what is merged.
-        *batches, last_batch = building.batches(pages)
-        for path in building.build(scratch, record, batches):
-            self._progress(path)
+    def _write(self, scratch: Path) -> None:
+        """Build the new segments in `scratch`, and commit them with the old ones that stay."""
+        vectors = self._embed(scratch)  # First, as the model may fail.
+        leaves = self._delete_outdated(self._last) if self._last else []
+        pages = [page for page in self._changes.values() if page]
+        builder = building.SegmentBuilder(scratch, self._record, self._progress)
+        writer = builder.add_pages(pages, self._processes)
+        # The last of the pages share their segment with the vectors and with what is merged.
+        for document in vectors:
+            writer.add_document(**document)
         built = sum(segment.doc_count_all() for _, segment in building.segments_in(scratch))
-        with building.segment_writer(scratch, record) as writer:
-            for path in building.add_pages(writer, last_batch, record):
-                self._progress(path)
-            for document in vectors:
-                writer.add_document(**document)
-            merged = _worth_merging(leaves, added=built + writer.doc_count())
-            for leaf in merged:
-                leaf.schema = record.schema  # Whoosh asks it of each field, the new ones too.
-                writer.add_reader(leaf)
+        merged = _worth_merging(leaves, added=built + writer.doc_count())
+        for leaf in merged:
+            leaf.schema = self._record.schema  # Whoosh asks it of each field, the new ones too.
+            writer.add_reader(leaf)
+        writer.commit()
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
-        self._folder.commit(scratch, record, kept, self._check_base)
+        self._folder.commit(scratch, self._record, kept, self._check_base)
 
-    def _embed(self, scratch: Path, changes: dict[str, NewPage | None]) -> list[Document]:
+    def _embed(self, scratch: Path) -> list[Document]:
         """Return the new documents of vectors, and see that the index has the model's files."""
-        if not (model := self._chosen_model or self._model_for(changes)):
+        model, last = self._chosen_model or self._recorded_model(), self._last
+        if not model:
             return []  # The next commit that has the model makes up for this.
-        last = self._last
         if model.files or not last:
             self._record = replace(self._record, model=model.record)
         if model.files and not (last and self._folder.has_model(model.files)):
             self._folder.copy_model(model.files, scratch)
         reusable = last.vector_documents if last and self._keeps_vectors else {}
-        return list(
-            model.vector_documents(self._record, changes, last, reusable, self._on_embedded)
-        )
+        progress = self._on_embedded or _ignore
+        return list(model.vector_documents(self._record, self._changes, last, reusable, progress))
 
-    def _model_for(self, changes: dict[str, NewPage | None]) -> Embedder | None:
+    def _recorded_model(self) -> Embedder | None:
         """Return the index's own model. Only a commit that adds pages fails for the lack of it."""
-        record, adds_pages = self._record.model, any(changes.values())
-        if not (record and self._models) or (record.copy_name and not adds_pages):
+        recorded, adds_pages = self._record.model, any(self._changes.values())
+        if not (recorded and self._models) or (recorded.copy_name and not adds_pages):
             return None
-        with nullcontext() if adds_pages else suppress(ModelProblem):
-            model = self._models.model_of(record, download=adds_pages)
+        try:
+            model = self._models.model_of(recorded, download=adds_pages)
             if model and self._last:
-                model.check_made(record)
+                model.check_made(recorded)
             return model
-        return None
+        except ModelProblem:
+            if adds_pages:
+                raise
+            return None
 
-    def _leaves_without(self, changes: dict[str, NewPage | None]) -> list[Any]:
-        """Delete what the changes replace, and give the readers of the segments with any left."""
-        if not (last := self._last):
-            return []
-        pages = [last.by_path[path] for path in changes.keys() & last.by_path.keys()]
-        documents = [document for page in pages for document in (page, *last.sections_of(page))]
-        outdated = changes.keys() if self._keeps_vectors else last.vector_documents.keys()
-        documents += map(last.vector_documents.__getitem__, outdated & last.vector_documents.keys())
-        for document in documents:
-            leaf, first = last.leaf_of(document)
-            leaf.segment().delete_document(document - first)
+    def _delete_outdated(self, last: Snapshot) -> list[Any]:
+        """Delete the documents that the changes replace. Return the leaves that have any left."""
+        for path, document in last.vector_documents.items():
+            if path in self._changes or not self._keeps_vectors:
+                last.delete(document)
+        for path in self._changes.keys() & last.by_path.keys():
+            page = last.by_path[path]
+            for document in page, *last.sections_of(page):
+                last.delete(document)
         return [leaf for leaf, _ in last.leaves if leaf.doc_count()]
 
 
 def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
-    """Each segment slows a search, so the small and the mostly deleted join the new one.
+    """Choose the segments to merge into the new one: the small, and the mostly deleted.
 
-    Like carries in a binary counter, a segment is merged once about as many have followed.
+    Each segment slows a search. Like carries in a binary counter, a segment is merged once about as
+    many documents have followed.
     Whoosh's own rule would now and then make one `put` wait for the whole index.
     """
     merged, room = [], max(added, _MERGE_BUDGET)
@@ -331,29 +338,25 @@ def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
     return merged + crowd if len(crowd) == _CROWD else merged
 
 
-def _check_text(path: object, what: str, text: object) -> None:
+def _checked_text(action: str, what: str, text: object) -> str:
     if not isinstance(text, str):
         advice = "; decode it first" if isinstance(text, bytes | bytearray | memoryview) else ""
-        raise TypeError(f"can't put {path!r}: {what} is {type(text).__name__}, not a str{advice}")
+        raise TypeError(f"{action}: {what} is {type(text).__name__}, not a str{advice}")
+    return str.__str__(text)  # A subclass such as MarkupSafe's would be pickled by its name.
 
 
-def _checked_boost(path: str, boost: object) -> float:
-    if not isinstance(boost, int | float) or not 0 <= boost < math.inf:
-        raise ValueError(f"can't put {path!r}: _boost takes a number from 0 up, not {boost!r}")
-    return float(boost)
+def _checked_values(action: str, fields: dict[str, Any], values: dict[str, Any]) -> dict[str, Any]:
+    """Return copies of the values that aren't None, once their fields have accepted them."""
+    copies = {}
+    for name, value in values.items():
+        if name not in fields:
+            known = ", ".join(fields) or "none"
+            raise ValueError(f"{action}: {name!r} is not among the index's fields ({known})")
+        if value is not None:
+            with naming_refusals(action, name, value):
+                copies[name] = checked(fields[name], value)
+    return copies
 
 
-def _checked_paths(path: str, others: Iterable[str]) -> tuple[str, ...]:
-    others = [others] if isinstance(others, str) else list(others)
-    for other in others:
-        _check_text(path, "a path in _repeats", other)
-    return tuple(map(str.__str__, others))
-
-
-def _checked(path: str, record: Record, name: str, value: Any) -> Any:
-    """A copy of the value, once its field has shown that it can index and store it."""
-    if name not in record.fields:
-        known = ", ".join(record.fields) or "none"
-        raise ValueError(f"can't put {path!r}: {name!r} is not among the index's fields ({known})")
-    with naming_refusals(f"can't put {path!r}", name, value):
-        return None if value is None else checked(record.fields[name], value)
+def _ignore(*progress: object) -> None:
+    """Stand in for a progress function that was not given."""
