@@ -59,7 +59,7 @@ def migrate_index(index: Any, folder: str | os.PathLike[str], /, **fields: Any) 
 
 
 def _without_and_with(old: Any, fields: Mapping[str, Any]) -> tuple[Any, Any]:
-    """The old schema without these fields, and with their new types."""
+    """Return the old schema without these fields, and with their new types."""
     kept = copy.deepcopy(old)  # Schema.copy() forgets dynamic fields.
     for name in fields:
         kept.remove(name)
@@ -84,7 +84,7 @@ def _require_stored_text(reader: Any, names: set[str]) -> None:
 
 
 def _indexed_again(segment: Any, names: set[str], schema: Any, work: str) -> Any:
-    """A scratch index of these fields. Deleted documents are added empty, to keep the numbers."""
+    """Build a scratch index of these fields. Deleted documents stay, empty, to keep the numbers."""
     # A closed reader may leave its file mapped, and Windows can't remove such a file.
     scratch = FileStorage(tempfile.mkdtemp(dir=work), supports_mmap=False).create_index(schema)
     boosts = {name: _boosts_in(segment, name) for name in names}
@@ -98,7 +98,7 @@ def _indexed_again(segment: Any, names: set[str], schema: Any, work: str) -> Any
 
 
 def _boosts_in(segment: Any, name: str) -> dict[int, float]:
-    """By document, the boost that the field was added with. Whoosh keeps it only in the weights."""
+    """Map each document to the boost of this field, which Whoosh keeps only in the weights."""
     field, boosts = segment.schema[name], dict[int, float]()
     for docnum, stored in segment.iter_docs() if field.indexed else ():
         postings = field.index(stored[name]) if stored.get(name) else ()
@@ -111,7 +111,10 @@ def _boosts_in(segment: Any, name: str) -> dict[int, float]:
 
 
 def _weight_of(segment: Any, name: str, term: bytes, docnum: int, count: int) -> float | None:
-    """None unless the document has the term so many times. `_stored_body` may be another text."""
+    """Return a term's weight in a document, or None unless it has the term so many times.
+
+    The count is checked because `_stored_body` may be another text than the indexed one.
+    """
     if (name, term) not in segment or not (matcher := segment.postings(name, term)).is_active():
         return None
     matcher.skip_to(docnum)

@@ -49,7 +49,7 @@ class CharFilter(Tokenizer):  # type: ignore[misc]
         raise NotImplementedError(f"{type(self).__name__} must define edits() or apply()")
 
     def apply(self, text: str) -> MappedText:
-        """The filtered text, with a map back to `text`."""
+        """Return the filtered text, with a map back to `text`."""
         text = require_text(text)
         return MappedText.from_edits(text, self.edits(text))
 
@@ -89,6 +89,7 @@ def _links(char_filter: CharFilter) -> tuple[CharFilter, ...]:
 
 
 def call_repr(instance: object, /, *positional: str, **keywords: Any) -> str:
+    """Spell out a call of the instance's class with these arguments."""
     arguments = [*positional, *(f"{name}={value!r}" for name, value in keywords.items())]
     return f"{type(instance).__name__}({', '.join(arguments)})"
 
@@ -140,7 +141,7 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
     def indexed_words(
         self, filtered: FilteredText, near: Collection[str] | None = None, reach: int = 0
     ) -> Iterator[PlacedWord]:
-        """What indexing finds in a value that has been through the char filters.
+        """Return the words that indexing finds in a value that has been through the char filters.
 
         :param near: terms, if only those matter. A plain `UnicodeAnalyzer` then skips most of the
             text, which is several times as quick. Every occurrence of these terms still comes, with
@@ -149,16 +150,15 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
             has at most `reach` positions apart are exactly that far apart here, and any others are
             more than `reach` apart. For a phrase, pass its slop; for single terms, 0.
         """
-        text, mapped = filtered.mapped.text, filtered.mapped
-        boosts = self.boosts if near is None else None
+        text, boosts = filtered.mapped.text, self.boosts if near is None else None
         if type(self.analyzer) is not UnicodeAnalyzer:
             analyze = partial(words_of, self.analyzer)
             structure = self._structure(filtered, analyze, boosts, self.block_gap)
-            return unstopped(placed(analyze(text), mapped, structure))
+            return unstopped(placed(analyze(text), filtered.mapped, structure))
         gap = self.block_gap if near is None or reach else 0  # Only a phrase could tell.
         structure = self._structure(filtered, self.analyzer.find_words, boosts, gap)
         words = self.analyzer.find_words(text, near=near, reach=reach)
-        return placed(words, mapped, structure, are_few=near is not None)
+        return placed(words, filtered.mapped, structure)
 
     def _structure(
         self,
@@ -167,16 +167,16 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         boosts: Mapping[str, float] | None,
         gap: int,
     ) -> Structure | None:
-        """None if the page's structure would change no word."""
+        """Return the page's structure, or None if it would change no word."""
         layout = filtered.layout
-        if not layout:
-            return None
-        if self.split_inline or boosts or gap or layout.has_footnotes or self._makes_pairs(layout):
+        if layout and (
+            self.split_inline or boosts or gap or layout.has_footnotes or self._makes_pairs(layout)
+        ):
             return Structure(layout, analyze, boosts or {}, gap, self.split_inline)
         return None
 
     def _makes_pairs(self, layout: Layout) -> bool:
-        """Whether the page gives pairs of characters, which must keep to one block."""
+        """Return whether the page gives pairs of characters, which must keep to one block."""
         is_ours = isinstance(token_steps(self)[0], UnicodeAnalyzer)
         return is_ours and layout.page.is_reading and UNSPACED in shape_of(layout.mapped.text)
 
@@ -202,17 +202,17 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
 
 
 def token_steps(analyzer: Any) -> list[Any]:
-    """The tokenizer of any analyzer, and then its filters."""
+    """Return the tokenizer of any analyzer, and then its filters."""
     if isinstance(analyzer, CharFilterAnalyzer):
         analyzer = analyzer.analyzer
     return list(analyzer.items) if isinstance(analyzer, CompositeAnalyzer) else [analyzer]
 
 
 def needs_phrases(analyzer: Any) -> bool:
-    """Whether it cuts a typed word, such as `os.path` or 東京都, into terms that form a row."""
+    """Return whether an analyzer cuts a word, such as `os.path` or 東京都, into a phrase."""
     return isinstance(token_steps(analyzer)[0], UnicodeAnalyzer) and not stacks_terms(analyzer)
 
 
 def stacks_terms(analyzer: Any) -> bool:
-    """Tell whether one plain word gives several terms, as n-grams do. No phrase finds those."""
+    """Return whether one plain word gives several terms, as n-grams do. No phrase finds those."""
     return sum(1 for _ in tokenize(analyzer, "Smithsonian", {"mode": "query"})) > 1

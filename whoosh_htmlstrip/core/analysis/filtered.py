@@ -7,6 +7,7 @@ and the page is recorded as it goes by.
 
 from __future__ import annotations
 
+import copy
 from collections.abc import Iterable
 from typing import Protocol
 
@@ -16,13 +17,13 @@ from ..page.page import Page
 
 
 class TextFilter(Protocol):
-    """What we need of a `CharFilter`."""
+    """The part of `CharFilter` that is needed here."""
 
     def apply(self, text: str) -> MappedText: ...
 
 
 class FilteredText:
-    """What char filters have made of a value. A new one has been through none."""
+    """The text that char filters have made of a value. A new one has been through no filter."""
 
     def __init__(self, source: str) -> None:
         self.mapped = MappedText(source, source)
@@ -31,10 +32,10 @@ class FilteredText:
         """How the first page that a filter read lays out that text. None if no filter read one."""
 
     def through(self, char_filters: Iterable[TextFilter]) -> FilteredText:
-        """The text after these filters too. This one doesn't change."""
-        filtered = self
+        """Return the text after these filters too. This object doesn't change."""
+        filtered = copy.copy(self)
         for char_filter in char_filters:
-            filtered = filtered._after(char_filter)
+            filtered._add(char_filter.apply(filtered.mapped.text))
         return filtered
 
     def as_shown(self) -> FilteredText:
@@ -45,25 +46,14 @@ class FilteredText:
         page = layout.page.as_shown()
         if page is layout.page:
             return self
-        shown = FilteredText(self.mapped.source)
+        shown = copy.copy(self)
         shown.mapped, shown.layout = layout.before.then(page), Layout(page, page, layout.before)
         return shown
 
-    def _after(self, char_filter: TextFilter) -> FilteredText:
-        step, layout = char_filter.apply(self.mapped.text), self.layout
-        filtered = FilteredText(self.mapped.source)
-        filtered.mapped = self.mapped.then(step)
-        if layout:
-            filtered.layout = Layout(layout.page, layout.mapped.then(step), layout.before)
-        else:
-            filtered.layout = self._layout_of(step)
-        return filtered
-
-    def _layout_of(self, step: MappedText) -> Layout | None:
-        parts = steps_of(step)  # A user's filter may put steps of its own around the stripping.
-        for at, part in enumerate(parts):
-            if isinstance(part, Page):
-                before, after = parts[:at], parts[at + 1 :]
-                to_page = self.mapped.then(*before) if before else self.mapped
-                return Layout(part, part.then(*after) if after else part, to_page)
-        return None
+    def _add(self, step: MappedText) -> None:
+        for part in steps_of(step):  # A user's filter may put its own steps around the stripping.
+            if layout := self.layout:
+                self.layout = Layout(layout.page, layout.mapped.then(part), layout.before)
+            elif isinstance(part, Page):
+                self.layout = Layout(part, part, self.mapped)
+            self.mapped = self.mapped.then(part)

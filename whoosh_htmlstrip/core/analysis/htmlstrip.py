@@ -41,9 +41,10 @@ class HTMLStripCharFilter(CharFilter):
 
     applies_to_queries = False
     edition = 1
-    """Which rules give the terms. An index of a release up to 1.3 stores none, and so keeps these.
+    """The number of the rules that give the terms.
 
-    The first edition only strips. The second takes the text as a reader does: see `page.reading`.
+    An index of a release up to 1.3 stores none, and so keeps the first edition, which only strips.
+    The second takes the text as a reader does: see `page.reading`.
     """
 
     def __init__(self, **options: Unpack[StripOptions]) -> None:
@@ -55,7 +56,7 @@ class HTMLStripCharFilter(CharFilter):
         return page if self.edition == 1 else page.as_indexed()
 
     def _with(self, options: StripOptions) -> Self:
-        """A copy in which these options take the place of ours, except that exclusions add up."""
+        """Return a copy with these options in place of its own, except that exclusions add up."""
         changed, given = copy.copy(self), Options.checked(options).given()
         if self.options.exclude and given.get("exclude") not in (None, self.options.exclude):
             given["exclude"] = f"{self.options.exclude}, {given['exclude']}"
@@ -114,7 +115,7 @@ class HTMLStripAnalyzer(CharFilterAnalyzer):
 
 
 def strippers_of(analyzer: object) -> tuple[HTMLStripCharFilter, ...]:
-    """The filters with which an analyzer strips HTML: none, if its field is plain text."""
+    """Return the filters with which an analyzer strips HTML. One for plain text has none."""
     char_filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
     return tuple(f for f in char_filters if isinstance(f, HTMLStripCharFilter))
 

@@ -25,10 +25,10 @@ _REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.,{MARK}{RAISED}{EMOJI}]*+")
 def places_of(
     terms: Collection[str], folded: MappedText, shape: str, is_respelled: bool
 ) -> Iterator[Span] | None:
-    """Spans of the folded text, in order, that touch every word which gives one of these terms.
+    """Return spans of the folded text, in order, that touch every word with one of these terms.
 
-    None if there would be too many to be of use. `shape` is that text's, and `is_respelled` says
-    whether it `has_respelling`.
+    The result is None if there would be too many to be of use. `shape` is that text's, and
+    `is_respelled` says whether it `has_respelling`.
     """
     if len(terms) > _MOST_TERMS:
         return None
@@ -51,7 +51,7 @@ def places_of(
 
 
 def _needles_for(terms: Collection[str]) -> list[str]:
-    """What to search for. Each is a pass over the text, so "tide" stands for "tides" too.
+    """Choose the strings to search for. Each costs a pass, so "tide" stands for "tides" too.
 
     White space may stand inside a pair, as in "灯\\n台", so its first character stands for it.
     """
@@ -69,7 +69,7 @@ def _spans_of(needle: str, text: str) -> Iterator[Span]:
 
 
 def _uneven_folds(folded: MappedText) -> Iterator[Span]:
-    """Where folding made one character of several, or several of one.
+    """Yield the spans where folding made one character of several, or several of one.
 
     A tag may cut the word there, and its parts then fold in another way: `か<b>&#x3099;` folds to
     "が", but has the part "か".
@@ -83,7 +83,7 @@ def _uneven_folds(folded: MappedText) -> Iterator[Span]:
 def matches_near(
     pattern: re.Pattern[str], shape: str, places: Iterable[Span], reach: int
 ) -> Iterator[re.Match[str]]:
-    """Those of `pattern.finditer(shape)` that touch a place, and at least `reach` after each."""
+    """Yield the pattern's matches that touch a place, and at least `reach` more after each."""
     backwards, done = shape[::-1], 0
     for start, end in places:
         if before := _REST_OF_WORD.match(backwards, len(shape) - start, len(shape) - done):

@@ -5,7 +5,7 @@ Each gives its changes as edits, and `CharFilter` builds the text and its map fr
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from typing import Any
+from functools import lru_cache
 
 from ..offsets import Edit
 from .chain import CharFilter
@@ -29,25 +29,20 @@ class MappingCharFilter(CharFilter):
             if not key:
                 raise ValueError("mapping: a key can't be empty")
         self.mapping = dict(mapping)
-        self._keys = _pattern_for(self.mapping)
 
     def edits(self, text: str) -> Iterator[Edit]:
-        for match in self._keys.finditer(text):
+        for match in _pattern_for(*self.mapping).finditer(text):
             yield match.start(), match.end(), self.mapping[match[0]]
 
-    def __getstate__(self) -> dict[str, Any]:
-        return {name: value for name, value in vars(self).items() if name != "_keys"}
 
-    def __setstate__(self, state: dict[str, Any]) -> None:
-        self.__dict__.update(state, _keys=_pattern_for(state["mapping"]))
-
-
-def _pattern_for(mapping: Mapping[str, str]) -> re.Pattern[str]:
-    if not mapping:
+@lru_cache
+def _pattern_for(*keys: str) -> re.Pattern[str]:
+    """Compile a pattern that matches the longest of the keys."""
+    if not keys:
         return re.compile("(?!)")
     # The lookahead spares most characters from being tried against every key.
-    initials = "".join(sorted({re.escape(key[0]) for key in mapping}))
-    longest_first = "|".join(map(re.escape, sorted(mapping, key=len, reverse=True)))
+    initials = "".join(sorted({re.escape(key[0]) for key in keys}))
+    longest_first = "|".join(map(re.escape, sorted(keys, key=len, reverse=True)))
     return re.compile(f"(?=[{initials}])(?:{longest_first})")
 
 

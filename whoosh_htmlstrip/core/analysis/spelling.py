@@ -11,40 +11,37 @@ import unicodedata
 from ..folding import NUMBER_SEPARATORS, without_ascii
 from ..offsets import MappedText
 
-# What people type, for the letters with these names in Unicode.
-_TYPED_FOR = {
-    "CYRILLIC SMALL LETTER IE": ["CYRILLIC SMALL LETTER IO"],
-    "ARABIC LETTER YEH": ["ARABIC LETTER FARSI YEH", "ARABIC LETTER ALEF MAKSURA"],
-    "ARABIC LETTER KAF": ["ARABIC LETTER KEHEH", "ARABIC LETTER SWASH KAF"],
-    "ARABIC LETTER HEH": [
-        "ARABIC LETTER TEH MARBUTA",
-        "ARABIC LETTER TEH MARBUTA GOAL",
-        "ARABIC LETTER HEH GOAL",
-        "ARABIC LETTER AE",  # What folding leaves of Persian's heh with yeh above.
-    ],
-}
 # Unicode calls these letters, so they stay inside a word: пʼять, Hawaiʻi, Qurʾan.
 _APOSTROPHES = [
-    "MODIFIER LETTER APOSTROPHE",
-    "MODIFIER LETTER TURNED COMMA",
-    "MODIFIER LETTER REVERSED COMMA",
-    "MODIFIER LETTER PRIME",
-    "MODIFIER LETTER RIGHT HALF RING",
-    "MODIFIER LETTER LEFT HALF RING",
-    "LATIN SMALL LETTER SALTILLO",
+    "\N{MODIFIER LETTER APOSTROPHE}",
+    "\N{MODIFIER LETTER TURNED COMMA}",
+    "\N{MODIFIER LETTER REVERSED COMMA}",
+    "\N{MODIFIER LETTER PRIME}",
+    "\N{MODIFIER LETTER RIGHT HALF RING}",
+    "\N{MODIFIER LETTER LEFT HALF RING}",
+    "\N{LATIN SMALL LETTER SALTILLO}",
 ]
+# For each letter as it is written, what people type.
 _LETTERS = {
-    unicodedata.lookup(written): unicodedata.lookup(typed)
-    for typed, names in _TYPED_FOR.items()
-    for written in names
-} | dict.fromkeys(map(unicodedata.lookup, _APOSTROPHES), "")
-_LETTERS |= NUMBER_SEPARATORS
+    "\N{CYRILLIC SMALL LETTER IO}": "\N{CYRILLIC SMALL LETTER IE}",
+    "\N{ARABIC LETTER FARSI YEH}": "\N{ARABIC LETTER YEH}",
+    "\N{ARABIC LETTER ALEF MAKSURA}": "\N{ARABIC LETTER YEH}",
+    "\N{ARABIC LETTER KEHEH}": "\N{ARABIC LETTER KAF}",
+    "\N{ARABIC LETTER SWASH KAF}": "\N{ARABIC LETTER KAF}",
+    "\N{ARABIC LETTER TEH MARBUTA}": "\N{ARABIC LETTER HEH}",
+    "\N{ARABIC LETTER TEH MARBUTA GOAL}": "\N{ARABIC LETTER HEH}",
+    "\N{ARABIC LETTER HEH GOAL}": "\N{ARABIC LETTER HEH}",
+    # Folding leaves this of Persian's heh with yeh above.
+    "\N{ARABIC LETTER AE}": "\N{ARABIC LETTER HEH}",
+    **dict.fromkeys(_APOSTROPHES, ""),
+    **NUMBER_SEPARATORS,
+}
 # `re` skips ahead quickly to a plain set, so the first one passes over ASCII.
 _TYPED_OTHERWISE = re.compile(rf"[^\0-\x7f](?<=[\d{''.join(_LETTERS)}])")
 
 
 def respelled(term: str) -> str:
-    """A folded term as people type it. One that is all apostrophes stays as it is.
+    """Spell a folded term as people type it. One that is all apostrophes stays as it is.
 
     >>> [respelled(term) for term in ("ёлка", "١٢٣", "hawaiʻi", "tide")]
     ['елка', '123', 'hawaii', 'tide']
@@ -55,12 +52,12 @@ def respelled(term: str) -> str:
 
 
 def has_respelling(text: str) -> bool:
-    """Whether any word of this folded text may be typed in another way."""
+    """Return whether any word of this folded text may be typed in another way."""
     return not text.isascii() and bool(_TYPED_OTHERWISE.search(without_ascii(text)))
 
 
 def respelled_text(text: str) -> MappedText:
-    """A whole folded text as people type it, with a map back."""
+    """Spell a whole folded text as people type it, with a map back."""
     edits = ((*match.span(), _typed(match)) for match in _TYPED_OTHERWISE.finditer(text))
     return MappedText.from_edits(text, edits)
 

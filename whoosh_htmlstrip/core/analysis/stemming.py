@@ -7,10 +7,9 @@ works, and takes Snowball's for every other language.
 
 import re
 import unicodedata
-from collections.abc import Callable, Iterable, Iterator
-from functools import cache, lru_cache
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from importlib import import_module
-from typing import Any
 
 from whoosh.analysis import Filter, Token
 from whoosh.lang import has_stemmer, stemmer_for_language, two_letter_code
@@ -64,7 +63,7 @@ _TURKISH_CAPITALS = str.maketrans("Iİ", "ıi")
 
 
 def language_code(lang: str | None) -> str:
-    """The short code of a language, given by a tag or a name. For no language it is "".
+    """Return the short code of a language, given its tag or its name. For None it is "".
 
     >>> [language_code(lang) for lang in ("de-AT", "german", "deu", "nb", "zh_Hant", None)]
     ['de', 'de', 'de', 'no', 'zh', '']
@@ -74,35 +73,29 @@ def language_code(lang: str | None) -> str:
 
 
 def primary_subtag(lang: str | None) -> str:
-    """Of "pt_BR", "pt"."""
+    """Return the first part of a language's tag, such as "pt" of "pt_BR"."""
     return re.split("[-_]", (lang or "").strip())[0].lower()
 
 
 def snowball_name(code: str) -> str | None:
-    """Snowball's name for the language with this `language_code`, if it has a stemmer for it."""
+    """Return Snowball's name for the language with this code, if it has a stemmer for it."""
     return _LANGUAGES[code].split()[0] if code in _LANGUAGES else None
 
 
 @lru_cache(maxsize=50_000)
 def snowball_stem(name: str, word: str) -> str:
-    """The stem of a word in lower case, which should have its accents. Any text has a stem.
+    """Return the stem of a word in lower case, which should have its accents. Any text has a stem.
 
     >>> snowball_stem("french", "modifié")
     'modifi'
     """
     if len(word) > _LONGEST_WORD:
         return word
+    # By its module, since `snowballstemmer.stemmer` would take any PyStemmer that is installed.
+    module = import_module(f"snowballstemmer.{name}_stemmer")
     # A stemmer holds the word that it works on, so threads can't share one. A new one is cheap.
-    return str(_snowball_stemmer(name)().stemWord(word)) or word
-
-
-@cache
-def _snowball_stemmer(name: str) -> Callable[[], Any]:
-    """By its module: `snowballstemmer.stemmer` would take any PyStemmer that is installed."""
-    stemmer: type = getattr(
-        import_module(f"snowballstemmer.{name}_stemmer"), f"{name.title()}Stemmer"
-    )
-    return stemmer
+    stemmer = getattr(module, f"{name.title()}Stemmer")()
+    return str(stemmer.stemWord(word)) or word
 
 
 class SafeStemFilter(Filter):  # type: ignore[misc]
@@ -145,7 +138,7 @@ class SafeStemFilter(Filter):  # type: ignore[misc]
         return snowball_stem(self.snowball, word) if self.snowball else whoosh_stem(self.lang, word)
 
     def _stem_as_written(self, token: Token) -> str | None:
-        """A stemmer's rules need the accents that folding has taken from the token's text."""
+        """Stem the word with the accents that folding took, since a stemmer's rules need them."""
         written = getattr(token, "original", "")
         if self.snowball == "turkish":
             written = written.translate(_TURKISH_CAPITALS)
@@ -155,7 +148,7 @@ class SafeStemFilter(Filter):  # type: ignore[misc]
 
 
 def stem_filter_for(lang: str | None) -> SafeStemFilter | None:
-    """The filter for a language such as "en-US", or None if it has no stemmer."""
+    """Return the filter for a language such as "en-US", or None if it has no stemmer."""
     code, primary = language_code(lang), primary_subtag(lang)
     if has_stemmer(code) or _snowball_for(code):
         return SafeStemFilter(primary)  # As given, to equal the filter in an older index.
@@ -163,5 +156,5 @@ def stem_filter_for(lang: str | None) -> SafeStemFilter | None:
 
 
 def _snowball_for(code: str) -> str | None:
-    """The name of Snowball's stemmer, if Whoosh has none that works for the language."""
+    """Return the name of Snowball's stemmer, if Whoosh has none that works for the language."""
     return None if has_stemmer(code) and code not in BROKEN else snowball_name(code)

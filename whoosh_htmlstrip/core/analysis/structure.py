@@ -3,7 +3,7 @@
 In `<h1>Low</h1><p>tide`, with a gap of 100, "Low" gets 4:7, position 0 and the h1's boost. "tide"
 gets 15:19 and position 101, so that no phrase joins the two.
 
-`Structure` answers questions about one place in a page. `placed` asks them for a stream of words.
+`Structure` answers questions about one offset in a page. `placed` asks them for a stream of words.
 """
 
 import re
@@ -13,7 +13,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
-from ..offsets import MappedText, copied_stretch_at, copied_stretches
+from ..offsets import MappedText, copied_stretch_at
 from ..page.layout import Layout
 from .tokens import PlacedWord, Word
 
@@ -21,7 +21,7 @@ _SPACE = re.compile(r"\s")
 
 
 class Structure:
-    """What an analyzer's options make of one page. Places are in the page's source.
+    """The boosts, the gaps and the parts of words that an analyzer's options give one page.
 
     :param analyze: finds the words of a text. It is used for the parts of a word.
     """
@@ -45,11 +45,11 @@ class Structure:
         self._parts_seen: set[tuple[str, int]] = set()
         self._parts_end = 0
 
-    def boost_at(self, place: int) -> tuple[float, int, int]:
-        """The highest boost that covers this place, and a span in which that can't change."""
+    def boost_at(self, offset: int) -> tuple[float, int, int]:
+        """Return the highest boost at an offset of the source, and a span in which it holds."""
         low, high = 0, sys.maxsize
         for boost, edges in self._boosted:
-            after = bisect_right(edges, place)
+            after = bisect_right(edges, offset)
             if after > 0:
                 low = max(low, edges[after - 1])
             if after < len(edges):
@@ -59,14 +59,14 @@ class Structure:
         return 1.0, low, high
 
     def joins_blocks(self, start: int, end: int) -> bool:
-        """Whether a variant with this span of the text, such as a pair, has a break inside it."""
+        """Return whether a variant with this span of the text, such as a pair, crosses a break."""
         layout = self.layout
         if not (layout.page.is_reading and _SPACE.search(layout.mapped.text, start, end)):
             return False
         return layout.has_break(*layout.mapped.source_span(start, end))
 
     def parts_of(self, position: int, start: int, end: int) -> Iterator[PlacedWord]:
-        """The parts of a word that spans inline tags. `start:end` is its span in the text.
+        """Yield the parts of a word that spans inline tags. `start:end` is its span in the text.
 
         `<a>Home</a><a>Shop</a>` is the word "homeshop", with the parts "home" and "shop". They
         share the word's position, so its neighbours are their neighbours in a phrase.
@@ -87,7 +87,7 @@ class Structure:
                         yield term, position, low, high, boost, token
 
     def _ways_to_cut(self, start: int, end: int) -> Iterator[Sequence[int]]:
-        """Each is a list of places in the text."""
+        """Yield each way to cut a word, as the offsets in the text at which it is cut."""
         layout = self.layout
         span = layout.mapped.source_span(start, end)
         if self._split_inline:
@@ -98,16 +98,13 @@ class Structure:
 
 
 def placed(
-    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool = False
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None
 ) -> Iterator[PlacedWord]:
-    """The words of `mapped.text`, with spans in `mapped.source`, and what `structure` adds.
-
-    :param are_few: search the map for each word, which is quicker than passing along all of it.
-    """
+    """Give the words of `mapped.text` their spans in `mapped.source`, and what `structure` adds."""
     if not structure:
-        return _in_source(words, mapped, None, are_few)
+        return _in_source(words, mapped, None)
     layout = structure.layout
-    in_page = _in_source(words, layout.mapped, structure, are_few)
+    in_page = _in_source(words, layout.mapped, structure)
     if layout.page.source is mapped.source:
         return in_page
     to_value = layout.before.source_span  # Other char filters ran ahead of the stripping.
@@ -118,7 +115,7 @@ def placed(
 
 
 def _in_source(
-    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None
 ) -> Iterator[PlacedWord]:
     """Place each word, with three answers that are kept from the word before it.
 
@@ -131,25 +128,20 @@ def _in_source(
 
     Words may run backwards. They still get their spans and boosts, but no gap is taken back.
     """
-    stretches = None if are_few else copied_stretches(mapped)
     low = high = shift = 0
     boost, boost_low, boost_high = 1.0, 0, 0 if structure else sys.maxsize
     gap = structure.gap if structure else 0
     skipped, block_end = -gap, 0 if gap else sys.maxsize  # The first block has no gap before it.
     for term, position, start, end, is_variant, token in words:
         if start >= high:
-            if stretches is None:
-                low, high, shift = copied_stretch_at(mapped, start)
-            else:
-                for low, high, shift in stretches:  # noqa: B007
-                    if start < high:
-                        break
+            low, high, shift = copied_stretch_at(mapped, start)
         first, last = start + shift, end + shift
-        if low <= start < end <= high and boost_low <= first < boost_high and first < block_end:
+        is_copied = low <= start < end <= high
+        if is_copied and boost_low <= first < boost_high and first < block_end:
             yield term, position + skipped, first, last, boost, token
             continue
 
-        if not (is_copied := low <= start < end <= high):
+        if not is_copied:
             if is_variant and structure and structure.joins_blocks(start, end):
                 continue
             first, last = mapped.source_span(start, end)

@@ -15,7 +15,7 @@ from ..internals.tokenizing import copy_token, span_of, tokenize
 from ..offsets import Span
 
 AS_INDEXED = {"positions": True, "chars": True, "boosts": True, "mode": "index"}
-"""What Whoosh passes to an analyzer when it indexes a field with offsets."""
+"""The arguments that Whoosh passes to an analyzer when it indexes a field with offsets."""
 
 Word = tuple[str, int, int, int, bool, Token | None]
 """`term, position, start, end, is_variant, token`, with a span of the text that was tokenized.
@@ -32,7 +32,7 @@ PlacedWord = tuple[str, int, int, int, float, Token | None]
 
 
 def words_of(analyzer: Any, text: str, arguments: Mapping[str, Any] = AS_INDEXED) -> Iterator[Word]:
-    """The tokens of any analyzer, as words."""
+    """Yield the tokens of any analyzer as words."""
     for token in tokenize(analyzer, text, arguments):
         start, end = span_of(token, text)
         if hasattr(token, "origin") and not token.original.isascii():
@@ -63,7 +63,7 @@ def unstopped(words: Iterable[PlacedWord]) -> Iterator[PlacedWord]:
 
 
 def tokens_of(words: Iterable[PlacedWord], shift: int) -> Iterator[Token]:
-    """A copy of each word's token, with the word's position and boost, and its span moved on."""
+    """Yield a copy of each word's token, with the word's position, boost and shifted span."""
     for _, position, start, end, boost, original in words:
         token = copy_token(original)
         token.pos, token.startchar, token.endchar = position, start + shift, end + shift

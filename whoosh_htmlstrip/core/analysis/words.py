@@ -18,7 +18,7 @@ from typing import Any, NamedTuple
 from whoosh.analysis import Token, Tokenizer
 
 from ..folding import EMOJI, HANGUL, JAMO, MARK, RAISED, UNSPACED, fold, shape_of
-from ..offsets import MappedText, Span, copied_stretches, keeps_offsets
+from ..offsets import MappedText, Span, keeps_offsets
 from ..page.options import check_flag, require_text
 from .nearby import matches_near, places_of
 from .spelling import has_respelling, respelled
@@ -96,10 +96,10 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
 
     dotted_names = False
     edition = 1
-    """Which rules give the terms. An index of a release up to 1.3 stores none, and so keeps these.
+    """The number of the rules that give the terms.
 
-    In the first edition, a point or a comma cuts a number in two, "10⁶" is 106, and an emoji is
-    no word.
+    An index of a release up to 1.3 stores none, and so keeps the first edition. In that one, a
+    point or a comma cuts a number in two, "10⁶" is 106, and an emoji is no word.
     """
 
     def __init__(self, *, dotted_names: bool = False) -> None:
@@ -141,7 +141,7 @@ class UnicodeAnalyzer(Tokenizer):  # type: ignore[misc]
         near: Collection[str] | None = None,
         reach: int = 0,
     ) -> Iterator[Word]:
-        """The words of a text, without the cost of making tokens.
+        """Return the words of a text, without the cost of making tokens.
 
         With `near`, it may skip words, but none that gives one of these terms, nor the `reach`
         words after such a one. Positions count only the words that weren't skipped.
@@ -188,21 +188,14 @@ def _with_joined_emoji(words: Iterator[Word], text: str) -> Iterator[Word]:
 
 def _unfolded(words: Iterator[Word], folded: MappedText) -> Iterator[Word]:
     """Move the words' spans from the folded text to the text as it was written."""
-    next_stretch = copied_stretches(folded).__next__
-    low = high = shift = 0
     for term, position, start, end, is_variant, _ in words:
-        while start >= high:
-            low, high, shift = next_stretch()
-        if low <= start and end <= high:
-            yield term, position, start + shift, end + shift, is_variant, None
-        else:
-            yield term, position, *folded.source_span(start, end), is_variant, None
+        yield term, position, *folded.source_span(start, end), is_variant, None
 
 
 def _words(
     matches: Iterator[re.Match[str]], part: re.Pattern[str], text: str, shape: str, for_query: bool
 ) -> Iterator[Word]:
-    """The words for these matches in the `shape` of a folded `text`.
+    """Yield the words for these matches in the `shape` of a folded `text`.
 
     Each is put in lower case by itself, which spares a snippet doing that to the whole text.
     """
@@ -271,5 +264,5 @@ def _variants_of(part: re.Match[str]) -> Iterator[Span]:
 
 
 def _lowered(word: str) -> str:
-    """In lower case, and with raised digits brought down."""
+    """Put a word in lower case, and bring its raised digits down."""
     return unicodedata.normalize("NFKC", word.lower())

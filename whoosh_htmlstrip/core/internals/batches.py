@@ -16,7 +16,7 @@ Item = TypeVar("Item")
 
 
 def keeping_wordless_batch(items: Iterator[Item]) -> Iterator[Item]:
-    """The same tokens or postings of a value. If it has none, such a process gets an empty file."""
+    """Pass on a value's tokens or postings. If it has none, such a process gets an empty file."""
     process = current_process()
     if not isinstance(process, SubWriterTask):
         return items

@@ -16,7 +16,7 @@ from whoosh.index import TOC
 
 _NAME = "MAIN"
 LOCK_FILE = f"{_NAME}_WRITELOCK"
-"""The one that Whoosh's writers take too."""
+"""The file of the write lock, which Whoosh's own writers take too."""
 _TABLE = re.compile(rf"_{_NAME}_(\d+)\.toc")
 _SEGMENT = re.compile(rf"{_NAME}_[0-9a-z]{{16}}\.seg")
 
@@ -41,11 +41,12 @@ def forget_lock(lock: Any) -> None:
 
 
 def segments_in(folder: Path) -> list[Any]:
-    """Those of the last commit. They are the caller's own, to delete documents from."""
+    """Return the segments of the last commit."""
     return list(TOC.read(FileStorage(str(folder)), _NAME).segments)
 
 
 def file_of(segment: Any) -> str:
+    """Return the name of a segment's file."""
     return str(segment.make_filename(".seg"))
 
 
@@ -57,13 +58,14 @@ def commit(folder: Path, schema: Any, segments: list[Any], scratch: Path) -> Non
 
 
 def move_durably(file: Path, folder: Path) -> None:
+    """Flush a file to the disk, and then move it into the folder."""
     with file.open("rb+") as written:
         os.fsync(written.fileno())
     file.replace(folder / file.name)
 
 
 def unused_files(folder: Path, segments: Iterable[Any]) -> Iterator[Path]:
-    """Earlier tables, and segments other than these."""
+    """Yield the earlier tables of contents, and the files of segments other than these."""
     needed = {last_table(folder), *(folder / file_of(segment) for segment in segments)}
     for file in folder.iterdir():
         if file not in needed and (_TABLE.fullmatch(file.name) or _SEGMENT.fullmatch(file.name)):
@@ -71,7 +73,7 @@ def unused_files(folder: Path, segments: Iterable[Any]) -> Iterator[Path]:
 
 
 def _tables(folder: Path) -> dict[Path, int]:
-    """Each with its generation."""
+    """Map each table of contents in the folder to its generation."""
     try:
         tables = map(_TABLE.fullmatch, os.listdir(folder))
     except (FileNotFoundError, NotADirectoryError):

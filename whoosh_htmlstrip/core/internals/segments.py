@@ -17,18 +17,18 @@ _T = TypeVar("_T")
 
 
 class _Memory(dict[Hashable, object]):
-    """What is known of one segment. A plain dict can't be held weakly."""
+    """The cached values of one segment. A plain dict can't be held weakly."""
 
 
 # No lock guards these, so a fork can't inherit one that is held. At worst, work is done twice.
 _by_reader: WeakKeyDictionary[Any, _Memory] = WeakKeyDictionary()
 _by_fingerprint: WeakValueDictionary[Hashable, _Memory] = WeakValueDictionary()
 _recent: deque[_Memory] = deque(maxlen=16)
-"""Keeps them from one searcher to the next, in a program that opens one for each search."""
+"""Keeps memories from one searcher to the next, in a program that opens one for each search."""
 
 
 def remembered(leaf: Any, make: Callable[..., _T], *arguments: Hashable) -> _T:
-    """`make(leaf, *arguments)`, or what that gave for an earlier reader of the same segment.
+    """Return `make(leaf, *arguments)`, or what that gave for an earlier reader of the same segment.
 
     The result must not hold the reader, nor depend on which documents are deleted.
     """

@@ -12,7 +12,7 @@ from whoosh.system import pack_uint
 
 
 def names_in_use(reader: Any) -> set[str]:
-    """The fields that some document has.
+    """Return the names of the fields that some document has.
 
     A schema knows only the patterns of its dynamic fields, and removed fields linger in segments.
     """
@@ -41,19 +41,16 @@ class SideBySide:
             yield docnum, copied | self._new.stored_fields(docnum)
 
     def iter_postings(self) -> Iterator[tuple[Any, ...]]:
+        # Whoosh files the words for spelling under document 0, which may have been deleted.
+        first_left = next(iter(self._old.all_doc_ids()))
         for reader in self._old, self._new:
             names = {name for name in reader.indexed_field_names() if self._owner(name) is reader}
             spelling = {name for name in names if isinstance(reader.schema[name], SpellField)}
             plain = names - spelling
             yield from (posting for posting in reader.iter_postings() if posting[0] in plain)
             for name in spelling:
-                yield from self._spelling_postings(reader, name)
-
-    def _spelling_postings(self, reader: Any, name: str) -> Iterator[tuple[Any, ...]]:
-        """Whoosh files the words for spelling under document 0, which may have been deleted."""
-        first_left = next(iter(self._old.all_doc_ids()))
-        for word, info in reader.iter_field(name):
-            yield name, word, first_left, info.weight(), pack_uint(1)
+                for word, info in reader.iter_field(name):
+                    yield name, word, first_left, info.weight(), pack_uint(1)
 
     def doc_field_length(self, docnum: int, name: str) -> Any:
         return self._owner(name).doc_field_length(docnum, name)

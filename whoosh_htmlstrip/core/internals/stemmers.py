@@ -11,7 +11,7 @@ BROKEN = frozenset({"ar", "ro"})
 
 @lru_cache(maxsize=50_000)
 def whoosh_stem(lang: str, word: str) -> str:
-    """The stem of a word, or the word itself if the stemmer fails on it."""
+    """Return the stem of a word, or the word itself if the stemmer fails on it."""
     stem = stemmer_for_language(lang)  # A new one, since the Arabic stemmer keeps state.
     try:
         return str(stem(word) or word)

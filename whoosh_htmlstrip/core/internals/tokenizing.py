@@ -11,7 +11,7 @@ from ..offsets import Span
 
 
 def tokenize(analyzer: Any, text: str, arguments: Mapping[str, Any]) -> Iterator[Token]:
-    """The analyzer's tokens, even for a text with no words, which is what much HTML strips to.
+    """Return the analyzer's tokens, even for a text with no words, as much HTML strips to.
 
     On such a text MultiFilter lets a StopIteration escape, and BiWordFilter reads a variable that
     it never set. An error of the second kind in a user's own filter is still raised.
@@ -30,12 +30,12 @@ def tokenize(analyzer: Any, text: str, arguments: Mapping[str, Any]) -> Iterator
 
 
 def terms_in(field: Any, text: str, mode: str) -> list[str]:
-    """`field.process_text`, with the same care for a text that has no words."""
+    """Call `field.process_text`, with the same care for a text that has no words."""
     return list(tokenize(field.process_text, text, {"mode": mode}))
 
 
 def is_query(arguments: Mapping[str, Any]) -> bool:
-    """Whether an analyzer that gets these arguments is reading a query.
+    """Return whether an analyzer that gets these arguments is reading a query.
 
     `whoosh.highlight.highlight()` passes a document with `mode="query"`. It alone passes
     `chars=True` with `removestops=False`.
@@ -45,7 +45,7 @@ def is_query(arguments: Mapping[str, Any]) -> bool:
 
 
 def span_of(token: Token, text: str) -> Span:
-    """A token's offsets in the text. PathTokenizer gives none, but its tokens are prefixes."""
+    """Return a token's span in the text. PathTokenizer gives none, but its tokens are prefixes."""
     try:
         return token.startchar, token.endchar
     except AttributeError:

@@ -11,7 +11,7 @@ from typing import Any
 
 
 def preparing_values(vector_format: Any, prepare: Callable[[Any], Any]) -> Any:
-    """A copy of a Whoosh format, which passes each value through `prepare` first."""
+    """Return a copy of a Whoosh format, which passes each value through `prepare` first."""
 
     def word_values(value: Any, analyzer: Any, **arguments: Any) -> Any:
         return vector_format.word_values(prepare(value), analyzer, **arguments)

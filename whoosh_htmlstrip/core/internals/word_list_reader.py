@@ -50,7 +50,7 @@ class WordListReader:
 
 
 def term_text(term: object) -> str:
-    """A term as a `str`. That of a number or a date becomes one that is no word of any page."""
+    """Return a term as a `str`. A number's or a date's becomes one that is no word of any page."""
     if isinstance(term, bytes):
         return term.decode(errors="surrogateescape")
     return term if isinstance(term, str) else "\ud800"

@@ -122,17 +122,15 @@ def _work(pipe: Any, scratch: Path, record: Record) -> None:
 
 
 def _shares_of(pages: list[NewPage], processes: int | None) -> list[list[NewPage]]:
-    """Deal the pages out, so that each process gets about as much. None is one for each core."""
+    """Deal the pages out in turn, so that no share exceeds another by more than the largest page.
+
+    :param processes: None is one for each core, if there is enough work.
+    """
     if processes is None:
         worthwhile = sum(page.size for page in pages) // _CHARACTERS_WORTH_A_PROCESS + 1
         processes = min(_core_count(), worthwhile)
-    shares: list[list[NewPage]] = [[] for _ in range(min(processes, len(pages)))]
-    loads = [0] * len(shares)
-    for page in sorted(pages, key=lambda page: -page.size):
-        lightest = loads.index(min(loads))
-        shares[lightest].append(page)
-        loads[lightest] += page.size + 1
-    return shares
+    largest_first = sorted(pages, key=lambda page: -page.size)
+    return [largest_first[turn::processes] for turn in range(min(processes, len(pages)))]
 
 
 def _core_count() -> int:

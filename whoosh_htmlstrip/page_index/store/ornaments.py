@@ -35,7 +35,7 @@ _BASE = re.compile(r"(?:[\d)\]]|(?<![^\W\d])[^\W\d]{1,2})\Z")
 _CHEMICAL_SYMBOL = re.compile("[A-Z]")
 
 _SAYS_LINE_NUMBER = ":is([class*=lineno i], [class*=linenum i], .gutter)"
-_NUMBER = re.compile(r"\s*+(\d{1,5})\s*+</")
+_LINE_NUMBER = re.compile(r"\d{1,5}")
 _GLUED_WORD = re.compile(r"(?!(?:st|nd|rd|th)\b)[^\W\d]")  # "1st" is no numbered line.
 
 
@@ -76,7 +76,7 @@ class _OrnamentedPage(ParsedPage):
                     yield link
 
     def _is_at_an_edge(self, link: int, block: int) -> bool:
-        """Say whether all the block's other text is on one side, and is not the sign's number."""
+        """Return whether the block's other text is all on one side, and the sign has no number."""
         (start, end), (block_start, block_end) = self._range(link), self._range(block)
         has_text_before = self._has_text(block_start, start)
         has_text_after = self._has_text(end, block_end)
@@ -84,16 +84,14 @@ class _OrnamentedPage(ParsedPage):
         return has_text_before != has_text_after and not is_numbered
 
     def _leads_to(self, link: int, block: int) -> bool:
-        """Say whether the link's target is in the block, or starts where the block's text does."""
+        """Return whether the link's target is in the block, or starts where its text does."""
         if self._label(link) in "¶🔗" and self.tree.name(block) in HEADINGS:
             return True  # These two mean nothing else there.
         fragment = self.tree.attributes(link).get("href", "").partition("#")[2]
         targets = self._targets.get(fragment) or self._targets.get(unquote(fragment))
-        if not targets:
+        if not targets or targets[0] >= self.tree.columns.afters[block]:
             return False
-        target = targets[0]
-        is_after = target >= self.tree.columns.afters[block]
-        return not is_after and not self._has_text(self._range(target)[0], self._range(block)[0])
+        return not self._has_text(self._range(targets[0])[0], self._range(block)[0])
 
     @lazy
     def _targets(self) -> dict[str, list[int]]:
@@ -122,7 +120,7 @@ class _OrnamentedPage(ParsedPage):
         return bool(_MARKS.fullmatch(self._label(element)))
 
     def _may_be_in_a_formula(self, start: int, end: int) -> bool:
-        """Say whether raised text may be an exponent, as in 10⁶ and km², or the mass in ¹⁴C."""
+        """Return whether raised text may be an exponent, as in km², or the mass in ¹⁴C."""
         if self.text.startswith("[", start):
             return False
         base = _BASE.search(self.text, max(start - 2, 0), start)
@@ -130,11 +128,12 @@ class _OrnamentedPage(ParsedPage):
 
     def line_numbers(self) -> Iterator[int]:
         """Yield the numbers that open lines of code and count up, one of them glued to a word."""
-        start_tags, tag_ends = self.tree.columns.start_tags, self.tree.markup.ends
+        afters = self.tree.columns.afters
         numbers = {
-            element: int(number[1])
+            element: int(self._label(element))
             for element in self._matching(f"pre :is(span, a), span{_SAYS_LINE_NUMBER}")
-            if (number := _NUMBER.match(self.source, tag_ends[start_tags[element]]))
+            if afters[element] == element + 1  # It has no children.
+            and _LINE_NUMBER.fullmatch(self._label(element))
             and self._opens_a_line(element)
         }
         for _, same in groupby(enumerate(numbers), lambda pair: numbers[pair[1]] - pair[0]):
@@ -144,7 +143,7 @@ class _OrnamentedPage(ParsedPage):
                 yield from run
 
     def _opens_a_line(self, element: int) -> bool:
-        """Say whether a newline comes just before the element, or the space that a tag leaves."""
+        """Return whether the element follows a newline, or the space that a tag leaves."""
         start = self._range(element)[0]
         written = self.source[self.source_span(start - 1, start)[0]]
         return self.text[start - 1 : start].isspace() and written in "\n<"
@@ -186,6 +185,6 @@ class _OrnamentedPage(ParsedPage):
 
 
 def _count_up(numbers: list[str]) -> bool:
-    if not numbers or not re.fullmatch(r"\d{1,5}", numbers[0]):
+    if not numbers or not _LINE_NUMBER.fullmatch(numbers[0]):
         return False
     return numbers == [str(int(numbers[0]) + step) for step in range(len(numbers))]

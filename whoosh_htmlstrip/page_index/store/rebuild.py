@@ -13,7 +13,7 @@ import shutil
 import tempfile
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 from whoosh.fields import ID
 
@@ -30,13 +30,6 @@ _copies: dict[Path | None, IndexFolder] = {}
 """The upgrades of read-only indexes, by the table of contents of the commit they were made from."""
 
 
-class _OldSite(NamedTuple):
-    record: Record
-    """It reads pages as they were read, so all is found still. Its site knows no page, so the
-    command's next run indexes each afresh."""
-    packed_sources: dict[str, bytes]
-
-
 def rebuilt(folder: IndexFolder) -> IndexFolder:
     """Upgrade the index, and return its folder, or that of a copy if the index is read-only."""
     if (table := last_table(folder.place)) in _copies:
@@ -46,26 +39,29 @@ def rebuilt(folder: IndexFolder) -> IndexFolder:
             return folder
         folder.check()
         try:
-            old = _read(searcher)
+            record, sources = _read(searcher)
         except MemoryError:
             raise
         except Exception as error:  # 1.0 has no checksums, and damaged bytes can raise anything.
             raise DamagedIndex(f"the index in {folder.name} is damaged") from error
     logging.getLogger("whoosh_htmlstrip").warning("Upgrading the index in %s", folder.name)
     try:
-        _write(old, folder, in_place_of=table)
+        _write(record, sources, folder, in_place_of=table)
     except IndexProblem as problem:
         if not is_read_only(problem):
             raise
         folder = IndexFolder(tempfile.mkdtemp())
         atexit.register(_remove, folder, os.getpid())
-        _write(old, folder, in_place_of=None)
+        _write(record, sources, folder, in_place_of=None)
         _copies[table] = folder
     return folder
 
 
-def _read(searcher: Any) -> _OldSite:
-    """Read the pages and the flags of an old index.
+def _read(searcher: Any) -> tuple[Record, dict[str, bytes]]:
+    """Return a record for an old index, and the packed source of each of its pages, by path.
+
+    The record reads pages as they were read, so all is found still. Its site knows no page, so the
+    command's next run indexes each afresh.
 
     Each page stores the same flags, as its "site". In 1.1 its sections follow it, and have no path.
     """
@@ -84,16 +80,18 @@ def _read(searcher: Any) -> _OldSite:
     selectors = {"exclude": site["exclude"] or None, "include": include or None}
     record = Record.new({"folder": ID(stored=True)}, **selectors)
     flags = {"folder": site["folder"], "include": site["include"]}
-    return _OldSite(replace(record, site=flags), sources)
+    return replace(record, site=flags), sources
 
 
-def _write(old: _OldSite, folder: IndexFolder, in_place_of: Path | None) -> None:
-    writer = PageWriter.replacing(folder, lambda: old.record, timeout=math.inf, limits_size=False)
+def _write(
+    record: Record, sources: dict[str, bytes], folder: IndexFolder, in_place_of: Path | None
+) -> None:
+    writer = PageWriter.replacing(folder, lambda: record, timeout=math.inf, limits_size=False)
     with writer:
         if last_table(folder.place) != in_place_of:  # We waited for one who did it, or re-indexed.
             writer.cancel()
             return
-        for path, source in old.packed_sources.items():
+        for path, source in sources.items():
             top_folder, slash, _ = path.partition("/")
             writer.put(path, unpacked(source), folder=top_folder if slash else None)
 

@@ -8,7 +8,7 @@ import io
 import math
 import pickle
 import struct
-from collections.abc import Hashable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import UTC, date, datetime, time
 from decimal import Decimal
@@ -95,7 +95,7 @@ def facets_of(field: Any, value: Any) -> list[Any]:
         found = terms_in(field, value, "index") if isinstance(field, Keywords) else [value]
     else:
         found = [as_item(field, one) if isinstance(field, Keywords) else one for one in value]
-    return list(dict.fromkeys(filter(_is_hashable, found)))
+    return list(dict.fromkeys(filter(_can_be_a_facet, found)))
 
 
 def as_item(field: Any, text: str) -> str:
@@ -146,8 +146,9 @@ def _number(field: Any, value: Any) -> int | float | Decimal:
     return rounded if field.decimal_places else int(rounded)
 
 
-def _is_hashable(value: object) -> bool:
-    """Return whether a value can be a facet. A tuple calls itself hashable, whatever it holds."""
-    if isinstance(value, tuple):
-        return all(map(_is_hashable, value))
-    return isinstance(value, Hashable) and value is not None
+def _can_be_a_facet(value: object) -> bool:
+    try:
+        hash(value)
+    except TypeError:
+        return False
+    return value is not None
