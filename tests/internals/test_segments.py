@@ -78,7 +78,7 @@ def test_segments_from_elsewhere_are_committed(tmp_path):
     commits.move_durably(tmp_path / "part" / commits.file_of(segment), tmp_path / "real")
     commits.commit(tmp_path / "real", SCHEMA, [segment], tmp_path)
     assert list(real.reader().all_stored_fields()) == [{"key": "a"}]
-    assert list(commits.unused_files(tmp_path / "real", [segment])) == []
-    assert not (tmp_path / "real/_MAIN_0.toc").exists()
+    unused = commits.unused_files(tmp_path / "real", [segment])
+    assert [file.name for file in unused] == ["_MAIN_0.toc"]
     real.writer().cancel()
     assert (tmp_path / "real" / commits.LOCK_FILE).exists()

@@ -7,6 +7,7 @@ sections are the documents after that. Which those are is read once for each seg
 from bisect import bisect_right
 from collections.abc import Callable, Hashable
 from functools import cache
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar, cast
 
 from whoosh_htmlstrip.core.analysis.stemming import language_code
@@ -118,7 +119,8 @@ class Snapshot:
 
     def leaf_of(self, document: int) -> tuple[Any, int]:
         """Return the leaf that holds a document, and the number of that leaf's first document."""
-        return self.leaves[bisect_right(self.leaves, document, key=lambda pair: pair[1]) - 1]
+        leaf, first = self.leaves[bisect_right(self.leaves, document, key=itemgetter(1)) - 1]
+        return leaf, first
 
     def delete(self, document: int) -> None:
         """Mark a document as deleted in its segment, for a writer to commit."""
