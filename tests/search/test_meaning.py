@@ -83,6 +83,18 @@ def test_totals_counts_and_hidden_pages(pages):
     assert pages.search("car ", where={"team": []}).total == 0
 
 
+def test_the_vectors_of_hidden_pages_change_no_score(pages, tmp_path, model):
+    with pages.writer() as writer:
+        writer.put("nearest", "Refund", team="board")
+    with PageIndex(tmp_path / "alone", meaning=model) as alone:
+        with alone.writer() as writer:
+            writer.put("both", PAGES["both"])
+        expected = [result.score for result in alone.search("cash money").results]
+    found = pages.search("cash money", where={"team": "bo"}).results
+    assert expected
+    assert [result.score for result in found] == pytest.approx(expected)
+
+
 def test_the_score_is_explained(pages):
     explanation = pages.explain("cash", "cash")
     assert "its meaning" in str(explanation)
@@ -186,7 +198,7 @@ pages = PageIndex({str(tmp_path)!r})
 with pages.writer() as writer:
     writer.put("a", "heron")
 assert pages.search("where is the heron?").total and pages.passages("heron")
-assert not [name for name in sys.modules if "numpy" in name or "htmlstrip.meaning" in name]""",
+assert not [name for name in sys.modules if "numpy" in name or "page_index.meaning" in name]""",
     )
 
 

@@ -85,7 +85,8 @@ def test_equals_are_in_the_order_of_their_paths(put, ranked):
 
 def test_term_frequency_saturates_and_is_normalized():
     bm25 = BM25(weight=2, k1=1, b=0.5)
-    assert [bm25.tf(1, 1), bm25.tf(3, 1), bm25.tf(1, 3)] == pytest.approx([2, 3, 4 / 3])
+    scores = bm25.scores({0: 1, 1: 3, 2: 1}, lengths=[1, 1, 3], average=1, idf=1)
+    assert scores == pytest.approx({0: 2, 1: 3, 2: 4 / 3})
 
 
 def test_the_plain_name_is_before_a_longer_one_that_ends_so(put, landings):

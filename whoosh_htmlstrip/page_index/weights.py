@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 
 class BM25(NamedTuple):
-    """How much a word counts in one part of a page."""
+    """The parameters of BM25 for one part of a page."""
 
     weight: float
     k1: float
@@ -15,15 +15,10 @@ class BM25(NamedTuple):
     b: float
     """How much a longer text than usual takes away, from 0 to 1."""
 
-    def tf(self, frequency: float, relative_length: float) -> float:
-        """The weighted term frequency. It is `weight` for one occurrence in an average text."""
-        norm = 1 - self.b + self.b * relative_length
-        return self.weight * frequency * (self.k1 + 1) / (frequency + self.k1 * norm)
-
     def scores(
         self, frequencies: dict[int, float], lengths: list[int], average: float, idf: float
     ) -> dict[int, float]:
-        """`idf * tf` for each document. A call for each would take as long as the sums do."""
+        """Return each document's score: `idf * weight` for one occurrence in an average text."""
         top = idf * self.weight * (self.k1 + 1)
         base, slope = self.k1 * (1 - self.b), self.k1 * self.b / average
         return {n: top * f / (f + base + slope * lengths[n]) for n, f in frequencies.items()}
@@ -56,22 +51,22 @@ STOP_WORD_IN_HEADING = BM25(weight=2.0, k1=3.0, b=1.0)
 # These are multiplied by the sum of the typed words' idfs.
 
 MANY_SECTIONS = -0.15
-"""Times the logarithm of the page's number of sections. A change log has every word somewhere."""
+"""The factor for the logarithm of a page's number of sections. A change log has every word."""
 SAME_TITLE = 5.0
-"""For a page's first section, if its title is what was typed and no more."""
+"""The bonus for a page's first section, if its title is what was typed and no more."""
 TITLE_FORM, HEADING_FORM = 0.1, 0.5
 """The power to which another form's weight is raised in those two. "Timeouts" is as good a title
 for `timeout` as "Timeout", but among headings the function `array` must beat "Arrays"."""
 SAME_HEADING = 0.8
-"""The heading is what was typed, and no more."""
+"""The bonus for a heading that is what was typed, and no more."""
 ANCHOR_ENDS_IN_THE_NAME = 4.0
-"""`Queue.put` for the anchor `asyncio.Queue.put`. A dotted name means one thing."""
+"""The bonus for the anchor `asyncio.Queue.put`, given `Queue.put`. Such a name means one thing."""
 ANCHOR_ENDS_IN_THE_WORDS = 2.0
-"""`mode` for the anchor `index-mode`, above a page on "Debug Mode"."""
+"""The bonus for the anchor `index-mode`, given `mode`. It beats a page on "Debug Mode"."""
 SAME_ANCHOR = 1.0
-"""The anchor is just what was typed: the built-in `print`, and not `pprint.print`."""
+"""The bonus for an anchor that is just what was typed: `print`, and not `pprint.print`."""
 LINKED_TO = 0.7
-"""Times the logarithm of the pages that link there, among sections that have the typed name."""
+"""The factor for the logarithm of how many pages link to a section that has the typed name."""
 
 LEAST_LEFT = 0.1
 """The share of its score that a page keeps, however many sections it has."""
@@ -82,11 +77,11 @@ are a series, such as release notes, and divide what the heading would give to t
 # Search by meaning. Closeness runs from 0, as near as nonsense comes, to 1.
 
 DEFAULT_MODEL = "Xenova/all-MiniLM-L6-v2"
-"""These weights were chosen for it."""
+"""The model for which these weights were chosen."""
 MEANING, MEANING_OF_A_TOPIC = 4.0, 1.5
-"""Times a section's closeness and the words' idfs: for a question, and for a word or two."""
+"""The factors for a section's closeness times the idfs: in a question, and in a word or two."""
 MEANING_POWER = 2.0
-"""How quickly that falls for a section that is less near than the nearest."""
+"""The power by which those points fall for a section that is less near than the nearest."""
 MEANING_OF_ANOTHER_SECTION = 0.5
 """The share that a page gets for its second nearest section. The third gets that share of it."""
 LONG_PAGE = 0.25
@@ -95,7 +90,7 @@ book on one page has several sections near to any question. A short page gains n
 NEAR_ENOUGH = 0.2
 """The closeness at which a page is a result without any of the words."""
 NEAR_ENOUGH_FOR_GIBBERISH = 0.45
-"""The same for a text that looks like random letters to the model, as a rare word may."""
+"""That closeness for a text that looks like random letters to the model, as a rare word may."""
 NEAR_THE_BEST = 0.7
 """Such a page must also have this share of the greatest closeness."""
 CLEARLY_NEARER = 0.05
@@ -105,11 +100,11 @@ CLEARLY_NEARER = 0.05
 
 PASSAGE = BM25(weight=1.0, k1=0.9, b=0.4)
 SECTION_OF_A_PASSAGE = 0.2
-"""The share of its section's score, which knows of the heading."""
+"""The share that a passage gets of its section's score, which includes the heading."""
 MEANING_OF_A_PASSAGE = 0.2
 """A further share, for the part of the section that is nearest in meaning."""
 PAGE_OF_A_PASSAGE = 0.2
-"""The share of its page's. A passage often leaves unsaid what its page is about."""
+"""The share that it gets of its page's score, since it often leaves the subject unsaid."""
 
 # What the command gives a site's pages.
 

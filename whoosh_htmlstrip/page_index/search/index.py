@@ -105,8 +105,7 @@ class PageIndex:
         _check_paging(number, size)
         with self._snapshot() as snapshot:
             search = self._ranked(snapshot, text, where, correct)
-            pages, facets = listed(search, narrow, sort, _first)
-            return results(search, pages, facets, number, size)
+            return results(search, *listed(search, narrow, sort, _first), number, size)
 
     def browse(
         self,
@@ -122,8 +121,7 @@ class PageIndex:
         with self._snapshot() as snapshot:
             search = Search(snapshot, where)
             search.found, search.scores = search.everything, dict.fromkeys(search.entries, 0.0)
-            pages, facets = listed(search, narrow, sort, None)
-            return results(search, pages, facets, number, size)
+            return results(search, *listed(search, narrow, sort, None), number, size)
 
     def passages(
         self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None

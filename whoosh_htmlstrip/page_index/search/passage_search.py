@@ -14,7 +14,6 @@ from functools import partial
 from statistics import fmean
 from typing import Any
 
-from whoosh_htmlstrip.core.highlight.field_query import QueryWord
 from whoosh_htmlstrip.core.idf import idf
 from whoosh_htmlstrip.core.page.passages import Passage, is_mostly_links, passages_of
 from whoosh_htmlstrip.core.page.sections import page_span
@@ -43,7 +42,7 @@ class _Candidate:
     score: float
     """It begins as the prior of its section, and gains the BM25 of its own words at the end."""
     frequencies: Any
-    """A `Counter` of its matches, by the number of their clause."""
+    """A `Counter` of its matches, by `QueryWord`."""
     is_found: bool
     """Whether it has a word or a vector hit, or opens what a matching heading or title names."""
 
@@ -56,10 +55,10 @@ def best_passages(search: Search, top: int, maxchars: int) -> list[FoundPassage]
         if search.scores[page]:
             sections.update(search.snapshot.sections_of(page)[:1])
     priors = {section: _prior(search, section) for section in sections}
-    count = top + _MORE_SECTIONS
-    best = _best_in(search, search.best_first(sections, count, priors), maxchars)
-    if len(best) < top and count < len(sections):
-        best = _best_in(search, search.best_first(sections, 4 * count, priors), maxchars)
+    for count in top + _MORE_SECTIONS, 4 * (top + _MORE_SECTIONS):
+        best = _best_in(search, search.best_first(sections, count, priors), maxchars)
+        if len(best) >= top or count >= len(sections):
+            break
     return [_found_passage(search, candidate) for candidate in best[:top]]
 
 
@@ -74,18 +73,18 @@ def _best_in(search: Search, sections: list[int], maxchars: int) -> list[_Candid
     by_page = defaultdict(list)
     for section in sections:
         by_page[search.page_of[section]].append(section)
-    words: dict[int, QueryWord] = {}
-    candidates = [c for n in by_page for c in _candidates(search, n, by_page[n], maxchars, words)]
-    if not candidates:
-        return []
-    average_length = fmean(len(candidate.passage.text) for candidate in candidates)
-    for number, word in words.items():
-        having = [candidate for candidate in candidates if number in candidate.frequencies]
+    candidates = [c for n in by_page for c in _candidates(search, n, by_page[n], maxchars)]
+    lengths = [len(candidate.passage.text) for candidate in candidates]
+    postings: dict[Any, dict[int, float]] = defaultdict(dict)
+    for index, candidate in enumerate(candidates):
+        for word, frequency in candidate.frequencies.items():
+            postings[word][index] = frequency
+    for word, frequencies in postings.items():
         # A word that is all over the right page doesn't tell its passages apart.
-        weight = word.boost * (word.idf + idf(len(having), len(candidates))) / 2
-        for candidate in having:
-            length = len(candidate.passage.text) / average_length
-            candidate.score += weight * weights.PASSAGE.tf(candidate.frequencies[number], length)
+        weight = word.boost * (word.idf + idf(len(frequencies), len(candidates))) / 2
+        points = weights.PASSAGE.scores(frequencies, lengths, fmean(lengths), weight)
+        for index in points:
+            candidates[index].score += points[index]
     by_text: dict[str, _Candidate] = {}
     for candidate in sorted(candidates, key=lambda candidate: -candidate.score):
         if candidate.is_found:
@@ -94,9 +93,9 @@ def _best_in(search: Search, sections: list[int], maxchars: int) -> list[_Candid
 
 
 def _candidates(
-    search: Search, page: int, chosen: list[int], maxchars: int, words: dict[int, QueryWord]
+    search: Search, page: int, chosen: list[int], maxchars: int
 ) -> Iterator[_Candidate]:
-    """Yield the passages of a page that could answer something, and note the words they match.
+    """Yield the passages of a page that could answer something.
 
     A bare heading is no answer, so it gives what it has to the passage after it.
     """
@@ -111,8 +110,8 @@ def _candidates(
         for match in search.section_highlighter(page).matches(stored[BODY]):
             offset, _ = page_span(stored[ORIGINS], match.start, match.end)
             if not match.continues and (index := bisect_right(starts, offset)):
-                frequencies[index - 1][match.word.number] += match.weight
-                words[match.word.number] = match.word
+                # The name of a word may differ from one page's language to another's.
+                frequencies[index - 1][match.word._replace(name="")] += match.weight
 
     heading = None
     for passage, found in zip(passages, frequencies, strict=True):

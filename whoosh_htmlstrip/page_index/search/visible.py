@@ -7,7 +7,6 @@ gives documents, this one gives their pages.
 import heapq
 from collections import Counter
 from collections.abc import Iterable
-from functools import cache
 from typing import Any
 
 from whoosh_htmlstrip.core.lazy import lazy
@@ -34,7 +33,7 @@ class VisiblePages(Corpus):
             self.entries = {page: snapshot.pages[page] for page in pages}
             admitted = bytes(map(pages.__contains__, self.page_of))
         super().__init__(snapshot.searcher, admitted, snapshot.postings)
-        self.stored = cache(snapshot.searcher.stored_fields)
+        self.stored = snapshot.searcher.stored_fields
         self._frequencies: dict[tuple[Clause, str | None], Frequencies] = {}
         self._average_lengths: dict[tuple[str, bool], float] = {}
 
@@ -79,7 +78,12 @@ class VisiblePages(Corpus):
                 forms = [form.at_least(form_weights.INSIDE_A_WORD) for form in forms]
             if fieldname == schema.TERMS:
                 forms = list(map(_as_one_term, forms))
-            found = self._in_each_language(fieldname or clause.field, forms)
+            found, page_of, language_of = {}, self.page_of, self.snapshot.language_of
+            for code in self.languages:  # A page counts only the forms of its own language.
+                every = self.of_forms(
+                    fieldname or clause.field, [f.in_language(code) for f in forms]
+                )
+                found |= {n: f for n, f in every.items() if language_of[page_of[n]] == code}
             self._frequencies[clause, fieldname] = found
         return found
 
@@ -114,17 +118,6 @@ class VisiblePages(Corpus):
             count = len(self.entries) if of_pages else self.document_count - len(self.entries)
             self._average_lengths[key] = total / count if total else 1
         return self._average_lengths[key]
-
-    def _in_each_language(self, fieldname: str, forms: list[Form]) -> Frequencies:
-        """Return the forms' frequencies, counting in each page only the terms of its language."""
-        if len(self.languages) == 1:
-            return self.of_forms(fieldname, forms)
-        page_of, language_of = self.page_of, self.snapshot.language_of
-        found: Frequencies = {}
-        for code in self.languages:
-            frequencies = self.of_forms(fieldname, [form.in_language(code) for form in forms])
-            found |= {n: f for n, f in frequencies.items() if language_of[page_of[n]] == code}
-        return found
 
 
 def _as_one_term(form: Form) -> Form:
