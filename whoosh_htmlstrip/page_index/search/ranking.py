@@ -32,28 +32,21 @@ def rank(search: Search) -> None:
 
     Each step builds on the scores of the steps before it.
     """
-    plan, hits, users_fields = search.plan, search.vector_hits, search.record.text_boosts
-    found = search.found = search.matching(plan.condition) | hits.pages
+    found = search.found = search.matching(search.plan.condition) | search.vector_hits.pages
     if not found:
         return
-    typed = [c for word in plan.words if word.is_known for c in clauses_in(word.condition)]
-    words = [clause for clause in typed if clause.field not in users_fields]
+    typed = [c for word in search.plan.words if word.is_known for c in clauses_in(word.condition)]
+    words = [clause for clause in typed if clause.field not in search.record.text_boosts]
     in_body = [word for word in words if word.field == BODY]
     matched = {n for word in words for n in (*search.frequencies(word), *search.in_anchors(word))}
-    scored = (n for n in matched.union(hits.sections, found) if search.page_of[n] in found)
-    search.scores = dict.fromkeys(scored, 0.0)
-    shares = heading_shares(search, in_body)
+    candidates = matched.union(search.vector_hits.sections, found)
+    search.scores = {n: 0.0 for n in candidates if search.page_of[n] in found}
+    sections_with_words = matched.intersection(search.scores) - found
 
-    idfs, hints = {}, [hint for hint in plan.hints if hint not in typed]
-    # A word that is typed twice counts twice, but is worked out once.
-    for clause, times in Counter(typed + hints).items():
-        if clause.field in users_fields:
-            _add_users_field(search, clause, times)
-        else:
-            idfs[clause] = _add_word(search, clause, times, shares)
-    # Bonuses and priors are multiples of what the typed words weigh together.
-    unit = sum(idfs[word] for word in words)
-    add_name_bonuses(search, in_body, matched.intersection(search.scores) - found, unit, shares)
+    shares = heading_shares(search, in_body)
+    idfs = _add_bm25(search, typed, shares)
+    unit = sum(idfs[word] for word in words)  # Bonuses and priors are multiples of this.
+    add_name_bonuses(search, in_body, sections_with_words, unit, shares)
     _add_meaning(search, unit)
     _add_best_sections(search)
     _add_priors(search, unit)
@@ -76,6 +69,18 @@ def explained(search: Search, page: int) -> Explanation:
         name = f"its best section, {heading!r}" if heading else "its best section"
         parts = Explanation(name, search.scores[section], parts_of(section)), *parts
     return Explanation(search.entries[page].path, search.scores.get(page, 0.0), parts)
+
+
+def _add_bm25(search: Search, typed: list[Clause], shares: dict[int, float]) -> dict[Clause, float]:
+    """Score the typed clauses and the plan's hints. Return the idfs of those in our own fields."""
+    idfs, hints = {}, [hint for hint in search.plan.hints if hint not in typed]
+    # A word that is typed twice counts twice, but is worked out once.
+    for clause, times in Counter(typed + hints).items():
+        if clause.field in search.record.text_boosts:
+            _add_users_field(search, clause, times)
+        else:
+            idfs[clause] = _add_word(search, clause, times, shares)
+    return idfs
 
 
 def _add_word(search: Search, clause: Clause, times: int, shares: dict[int, float]) -> float:
