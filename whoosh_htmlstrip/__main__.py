@@ -14,7 +14,8 @@ def main() -> None:
         )
     from .app.commands import commands
 
-    commands()
+    # Or on Windows the query `heron*` would become the names of files.
+    commands(windows_expand_args=False)
 
 
 if __name__ == "__main__":

@@ -1,30 +1,42 @@
 """The `whoosh-htmlstrip` command, which with no arguments serves the bundled pages."""
 
+import argparse
+import runpy
+import subprocess
+import sys
 import tempfile
 from pathlib import Path
 
-import click
-
 from whoosh_htmlstrip import PageIndex
-from whoosh_htmlstrip.app.commands import Commands, commands, port_option, run_server
-from whoosh_htmlstrip.app.indexing import update
+from whoosh_htmlstrip.app import create_app
 
 BUNDLED_PAGES = Path(__file__).resolve().parent.parent / "pages"
 SUGGESTIONS = ["heron", '"low tide"', "creme brulee", "lighthuose", "what if I am cut off?"]
 
 
-@click.group(cls=Commands, commands=commands.commands, invoke_without_command=True)
-@port_option
-@click.pass_context
-def main(context: click.Context, port: int) -> None:
-    """Search a folder of HTML. With no command, serve the bundled pages."""
-    if context.invoked_subcommand is None:
-        with tempfile.TemporaryDirectory() as location, PageIndex(location) as pages:
-            update(pages, BUNDLED_PAGES)
+def serve_bundled_pages(port: int) -> None:
+    with tempfile.TemporaryDirectory() as location:
+        command = [sys.executable, "-m", "whoosh_htmlstrip"]
+        subprocess.run([*command, "index", str(BUNDLED_PAGES), "--index", location], check=True)
+        with PageIndex(location) as pages:
+            app = create_app(pages)
             # They are our own pages, and their search box is a script.
-            run_server(pages, port, suggestions=SUGGESTIONS, trust=True)
-    elif context.get_parameter_source("port") is not click.core.ParameterSource.DEFAULT:
-        raise click.UsageError("with a command, --port goes after `serve`")
+            app.config.update(TRUST=True, SUGGESTIONS=SUGGESTIONS)
+            app.run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
+
+
+def main() -> None:
+    if sys.argv[1:] and not sys.argv[1].startswith("--port"):
+        runpy.run_module("whoosh_htmlstrip", run_name="__main__")
+        return
+    parser = argparse.ArgumentParser()
+    parser.add_argument("--port", type=int, default=8000)
+    options, others = parser.parse_known_args()
+    if others:
+        parser.error("with a command, --port goes after `serve`")
+    if not 0 <= options.port <= 65535:
+        parser.error("--port is a number from 0 to 65535")
+    serve_bundled_pages(options.port)
 
 
 if __name__ == "__main__":

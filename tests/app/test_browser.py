@@ -15,9 +15,7 @@ from tests.browser.driving import (
     wait_for,
 )
 from tests.support import ROOT
-from whoosh_htmlstrip import PageIndex
 from whoosh_htmlstrip.app import create_app
-from whoosh_htmlstrip.app.web import search_app
 
 UNTRUSTED = """<title>&lt;img src=x onerror=alert(1)&gt; notes</title>
 <link rel=stylesheet href=/style.css>
@@ -194,10 +192,16 @@ def test_the_sandbox_lets_a_page_have_its_files(tab, server, site, publish):
     assert opened.value.title() == "still"
 
 
+def app_with(location, trust):
+    app = create_app(location)
+    app.config["TRUST"] = trust
+    return app
+
+
 @pytest.mark.parametrize(("trust", "title"), [(False, "still"), (True, "ran")])
 def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust, title):
     publish(a="<title>still</title><script>document.title = 'ran'</script>")
-    tab.goto(f"{start_server(search_app(PageIndex(location), trust=trust))}/a.html")
+    tab.goto(f"{start_server(app_with(location, trust))}/a.html")
     assert tab.title() == title
 
 
@@ -205,7 +209,7 @@ def test_scripts_run_only_with_trust(tab, start_server, location, publish, trust
 def test_no_other_site_can_read_the_folder(tab, start_server, site, location, publish, trust):
     (site / "data.js").write_text("window.secret = 1")
     publish(a="heron")
-    ours = start_server(search_app(PageIndex(location), trust=trust))
+    ours = start_server(app_with(location, trust))
     other = Flask("other")
     other.get("/")(
         lambda: f"<script src={ours}/data.js></script><iframe src={ours}/a.html></iframe>"

@@ -370,7 +370,7 @@ def test_the_library_imports_nothing_of_the_extra():
     assert run_python("-c", program) == "set()\n"
 
 
-def test_the_demo_serves_its_pages_and_offers_searches_that_find_some(monkeypatch):
+def test_the_demo_serves_its_pages_and_offers_searches_that_find_some(monkeypatch, capsys):
     def run(app, *, host, port, **options):
         client = app.test_client()
         links = re.findall(r'href="(/\?q=[^"]+)"', client.get("/").text)
@@ -378,9 +378,13 @@ def test_the_demo_serves_its_pages_and_offers_searches_that_find_some(monkeypatc
 
     served = []
     monkeypatch.setattr(Flask, "run", run)
-    CliRunner().invoke(demo.main, ["--port", "8123"], catch_exceptions=False)
+    monkeypatch.setattr(sys, "argv", ["demo", "--port", "8123"])
+    demo.main()
     assert served == [("127.0.0.1", 8123, [True] * len(demo.SUGGESTIONS))]
-    assert "goes after `serve`" in CliRunner().invoke(demo.main, ["--port", "1", "serve"]).stderr
+    sys.argv.append("serve")
+    with pytest.raises(SystemExit):
+        demo.main()
+    assert "goes after `serve`" in capsys.readouterr().err
 
 
 def test_serve_indexes_its_folder_first(site, command, found, monkeypatch):
@@ -416,7 +420,7 @@ def test_an_edited_page_is_indexed_once(publish):
 def test_windows_does_not_turn_a_prefix_into_file_names(monkeypatch):
     given = {}
     monkeypatch.setattr("click.Command.main", lambda group, **options: given.update(options))
-    demo.main()
+    main()
     assert given == {"windows_expand_args": False}
 
 

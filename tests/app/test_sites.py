@@ -109,6 +109,13 @@ def test_skip_and_boost_are_remembered(build, ranked):
     assert "is not like" in build({}, "--boost", "a=much").stderr
 
 
+@pytest.mark.parametrize(("factors", "first"), [((0.1, 9), "a/x.html"), ((9, 0.1), "b.html")])
+def test_the_last_boost_that_matches_a_path_holds(build, ranked, factors, first):
+    flags = "--boost", f"a/={factors[0]}", "--boost", f"x.html={factors[1]}"
+    build({"a/x.html": "A heron waits.", "b.html": "A heron flies."}, *flags)
+    assert ranked("heron")[0] == first
+
+
 def test_keywords_are_searched_at_a_low_weight(build, ranked):
     shared = '<meta name=description content="A boat for the web">'
     files = {

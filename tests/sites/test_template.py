@@ -99,7 +99,7 @@ def words(source, exclude=None):
 def test_no_word_of_the_content_is_lost_and_the_menu_is(seeds):
     for seed in seeds:
         sources, to_keep = generated_site(seed)
-        findings = survey(sources, {}, learns=True, folds=False).pages
+        findings = survey(sources, sources.get, {}, learns=True, folds=False).pages
         for_all = furniture_selector(sources.values())
         for path, wanted in to_keep.items():
             kept = words(sources[path], findings[path].exclude)

@@ -7,7 +7,7 @@ TOPICS = ["Tides", "csv — Reading files", "E-mail", "Boats"]
 
 def stripped(titles, heading=lambda title: ""):
     sources = {p: f"<title>{title}</title><h1>{heading(title)}</h1>" for p, title in titles.items()}
-    pages = survey(sources, {}, learns=False, folds=False).pages
+    pages = survey(sources, sources.get, {}, learns=False, folds=False).pages
     return [pages[path].title for path in titles]
 
 

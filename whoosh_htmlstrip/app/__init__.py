@@ -24,17 +24,15 @@ def create_app(
     base_url: str | None = None,
     fields: Iterable[str] = (),
 ) -> "Flask":
-    """The search page, as a WSGI app. Each request sees the index's last commit.
+    """Return the search page, as a WSGI app. Each request sees the index's last commit.
 
     :param index: a `PageIndex`, or the folder of one.
     :param base_url: where the pages are published, such as "https://docs.example.org/". Results
         link there, and the app serves nothing but the search. Without it, the app serves the pages
         too, in a sandbox, and answers only to `localhost` and `127.0.0.1`.
-    :param fields: those of the index's fields that the public may see, and narrow by.
+    :param fields: the fields of the index that the public may see, and narrow by.
     """
     from .web import search_app  # Flask takes longer to import than a search to run.
 
     pages = index if isinstance(index, PageIndex) else PageIndex(index, create=False)
-    return search_app(
-        pages, base_url=base_url, fields=[fields] if isinstance(fields, str) else [*fields]
-    )
+    return search_app(pages, base_url, [fields] if isinstance(fields, str) else [*fields])

@@ -12,10 +12,10 @@ _DEFAULT_PORTS = {"http": 80, "https": 443}
 
 
 def checked_base_url(base_url: str) -> str:
-    """With a slash at its end. It may be only a path, on the host of the search page itself."""
+    """Return a base URL with a slash at its end. It may be a path on the search page's host."""
     try:
         is_address = origin_of(base_url) or (base_url[:1] == "/" and base_url[:2] != "//")
-    except ValueError:  # Its host or its port is none.
+    except ValueError:  # Its host or its port is malformed.
         is_address = False
     if not is_address or any(sign in "?#\\" or sign.isspace() for sign in base_url):
         raise ValueError(
@@ -26,7 +26,7 @@ def checked_base_url(base_url: str) -> str:
 
 
 def origin_of(base_url: str) -> str | None:
-    """As a browser names it. None for a base URL that is only a path."""
+    """Return a base URL's origin as a browser names it, or None if the URL is only a path."""
     url = urlsplit(base_url)
     if url.scheme not in _DEFAULT_PORTS or not url.hostname:
         return None
@@ -42,5 +42,5 @@ def published_url(base_url: str, path: str) -> str:
 
 
 def without_index(path: str) -> str:
-    """As a site's own links have it: `guide/` for `guide/index.html`."""
+    """Return a path as a site's own links have it: `guide/` for `guide/index.html`."""
     return path.removesuffix("index.html") if f"/{path}".endswith("/index.html") else path

@@ -84,7 +84,7 @@ def _template_in(analysis: Analysis, site: Site, pages: PageIndex) -> str:
 
 
 def _sample() -> str | None:
-    """None if it is too long."""
+    """Return the HTML that was pasted, or None if it is too long."""
     most_bytes = _LARGEST_SAMPLE_MB * 2**20
     # A form spells a byte with up to three.
     request.max_form_memory_size = request.max_content_length = 4 * most_bytes

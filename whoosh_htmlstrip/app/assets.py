@@ -10,7 +10,7 @@ _STATIC = Path(__file__).parent / "static"
 
 
 def box_script() -> BaseResponse:
-    """With its styles inside, so that a page needs one request and no leave to load a sheet."""
+    """Serve the box with its styles inside, so that a page need not allow a style sheet."""
     return _script(f"const STYLES = {json.dumps(_read('box.css'))};", _read("box.js"))
 
 
@@ -23,7 +23,7 @@ def style_sheet() -> BaseResponse:
 
 
 def _script(*parts: str) -> BaseResponse:
-    """The function around it keeps our names from those of the page's own scripts."""
+    """Serve a script inside a function, which keeps its names apart from the page's own."""
     text = "\n".join(['(() => {\n"use strict";', _read("live.js"), *parts, "})();\n"])
     return _revalidated(Response(text, mimetype="text/javascript"))
 

@@ -8,18 +8,12 @@ import click
 
 
 class Bars(ExitStack):
-    def __init__(self, pages_to_index: int) -> None:
-        super().__init__()
-        self._pages_to_index = pages_to_index
-        self._bar: Any = None
+    """Shows one progress bar at a time, and closes the last one on exit."""
 
-    def embedded(self, done: int, total: int) -> None:
-        self._advance("Embedding", total)
+    _bar: Any = None
 
-    def indexed(self, path: str) -> None:
-        self._advance("Indexing", self._pages_to_index)
-
-    def _advance(self, label: str, length: int) -> None:
+    def advance(self, label: str, length: int) -> None:
+        """Move the bar with this label on by one. A new label ends the last bar."""
         if not self._bar or self._bar.label != label:
             self.close()
             bar = click.progressbar(length=length, label=label, show_pos=True, file=sys.stderr)

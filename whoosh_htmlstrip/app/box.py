@@ -1,6 +1,5 @@
-"""What the search box draws. It is no public format: `search.json` is that."""
+"""Gives the search box its results. Their format is not public, as that of `search.json` is."""
 
-from dataclasses import replace
 from itertools import chain, pairwise
 from typing import Any
 
@@ -15,16 +14,16 @@ _RESULTS = 6
 
 
 def box_results(pages: PageIndex) -> dict[str, Any]:
-    """Pages in the reader's language, or in none, come before the others."""
+    """Return the best results. Pages in the reader's language, or in none, come first."""
     asked, lang = Asked(request.args.get("q", "")), primary_subtag(request.args.get(LANG, ""))
     found = pages.search(asked.text, size=_RESULTS, _first={LANG: [lang, None]} if lang else None)
     total, counts = found.total, found.counts(LANG)
     if len(counts) > 1 and counts.get(lang, 0) >= _RESULTS:
-        asked, total = replace(asked, narrow={LANG: lang}), counts[lang]
+        asked, total = Asked(asked.text, {LANG: lang}), counts[lang]
     return {
         "hasWords": found.has_words,
         "total": total,
-        "url": asked.url,
+        "url": asked.url(),
         "correction": found.did_you_mean,
         "isCorrected": found.is_corrected,
         "results": [_drawn(asked, result) for result in found.results],
@@ -33,22 +32,22 @@ def box_results(pages: PageIndex) -> dict[str, Any]:
 
 def _drawn(asked: Asked, result: Result) -> dict[str, Any]:
     sections = [
-        {"url": url_of(asked, result, snippet), "heading": _runs(heading), "text": _runs(text)}
+        {"url": url_of(asked, result, snippet), "heading": _pieces(heading), "text": _pieces(text)}
         for snippet, heading, text in shown_snippets(result)
     ]
     return {
-        "title": _runs(Snippet(result.title, tuple(result.title_matches), (0, 0))),
+        "title": _pieces(Snippet(result.title, tuple(result.title_matches), (0, 0))),
         "lang": result.lang or "",
         "sections": sections or [{"url": url_of(asked, result, None), "heading": [], "text": []}],
     }
 
 
-def _runs(snippet: Snippet | None) -> list[str]:
-    """Its text, cut so that every second piece is a match."""
+def _pieces(snippet: Snippet | None) -> list[str]:
+    """Return a snippet's text, cut so that every second piece is a match."""
     if not snippet:
         return []
     edges = [0, *chain.from_iterable(snippet.matches), len(snippet.text)]
-    runs = [snippet.text[start:end] for start, end in pairwise(edges)]
-    runs[0] = "… " * snippet.cut_before + runs[0]
-    runs[-1] += " …" * snippet.cut_after
-    return runs
+    pieces = [snippet.text[start:end] for start, end in pairwise(edges)]
+    pieces[0] = "… " * snippet.cut_before + pieces[0]
+    pieces[-1] += " …" * snippet.cut_after
+    return pieces

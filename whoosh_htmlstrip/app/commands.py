@@ -5,64 +5,61 @@ import json
 import re
 import sys
 from collections import defaultdict
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
 import click
 from pathspec import GitIgnoreSpec
 
-from whoosh_htmlstrip.core.page.options import check_selector
+from whoosh_htmlstrip.core.page.matching import compile_selector
 
 from .. import IndexProblem, PageIndex, Snippet
-from . import indexing, messages
+from . import create_app, indexing, messages
 from .addresses import checked_base_url
 from .files import Unreadable
 
 _MOST_LINES = 20
 _FOLDER = click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path)
+_FILE = click.Path(exists=True, dir_okay=False, resolve_path=True)
 
 
-def _check_selector(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+def _checked(check: Callable[[Any], Any]) -> Callable[..., Any]:
+    """Return a callback that passes a flag's value through `check`, if the flag was given."""
+
+    def callback(context: click.Context, option: click.Option, value: Any) -> Any:
+        try:
+            return None if value in (None, ()) else check(value)
+        except ValueError as error:
+            raise click.UsageError(f"{option.opts[0]}: {error}") from None
+
+    return callback
+
+
+def _selector(values: list[str]) -> str:
     """A flag that is given twice takes both selectors."""
-    value = ", ".join(filter(None, values)) if values else None
-    try:
-        return value and check_selector(f"--{option.name}", value)
-    except ValueError as error:
-        raise click.UsageError(str(error)) from None
+    if selector := ", ".join(filter(None, values)):
+        compile_selector(selector)
+    return selector
 
 
-def _check_patterns(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+def _patterns(values: list[str]) -> tuple[str, ...]:
     # A shell's "./name" is the one at the top, which .gitignore writes as "/name".
     patterns = tuple(re.sub(r"^(!?)\./", r"\1/", pattern) for pattern in values if pattern)
-    try:
-        GitIgnoreSpec.from_lines(patterns)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-    return patterns if values else None
+    GitIgnoreSpec.from_lines(patterns)
+    return patterns
 
 
-def _check_boosts(context: click.Context, option: click.Parameter, values: list[str]) -> Any:
+def _boosts(values: list[str]) -> tuple[Any, ...]:
     boosts = []
     for value in filter(None, values):
         if not (found := re.fullmatch(r"(.+)=(\d{1,6}(?:\.\d*)?|\.\d+)", value)):
-            raise click.BadParameter(f"{value!r} is not like 'changes/=0.2'")
-        boosts.append((*_check_patterns(context, option, [found[1]]), float(found[2])))
-    return tuple(boosts) if values else None
+            raise ValueError(f"{value!r} is not like 'changes/=0.2'")
+        boosts.append((*_patterns([found[1]]), float(found[2])))
+    return tuple(boosts)
 
 
-def _check_file(context: click.Context, option: click.Parameter, value: str | None) -> Any:
-    file = click.Path(exists=True, dir_okay=False, resolve_path=True)
-    return value and file.convert(value, option, context)
-
-
-def _check_base_url(context: click.Context, option: click.Parameter, value: str | None) -> Any:
-    try:
-        return None if value is None else checked_base_url(value)
-    except ValueError as error:
-        raise click.BadParameter(str(error)) from None
-
-
-location_option = click.option(
+_location_option = click.option(
     "--index",
     "location",
     type=click.Path(file_okay=False, path_type=Path),
@@ -75,14 +72,14 @@ _INDEXING_OPTIONS = [
         "--exclude",
         metavar="SELECTOR",
         multiple=True,
-        callback=_check_selector,
+        callback=_checked(_selector),
         help="Elements to leave out beside the site's template, such as '.ad'. '' is none.",
     ),
     click.option(
         "--include",
         metavar="SELECTOR",
         multiple=True,
-        callback=_check_selector,
+        callback=_checked(_selector),
         help="The only elements to index, or '' for all.  "
         "[default: auto, all but the site's template]",
     ),
@@ -90,20 +87,20 @@ _INDEXING_OPTIONS = [
         "--skip",
         metavar="PATTERN",
         multiple=True,
-        callback=_check_patterns,
+        callback=_checked(_patterns),
         help="Paths to leave out, as .gitignore writes them. '' is none.",
     ),
     click.option(
         "--boost",
         metavar="PATTERN=FACTOR",
         multiple=True,
-        callback=_check_boosts,
+        callback=_checked(_boosts),
         help="Paths that count for more or less, such as 'changes/=0.2'. '' is none.",
     ),
     click.option(
         "--synonyms",
         metavar="FILE",
-        callback=_check_file,
+        callback=_checked(lambda path: path and _FILE(path)),
         help="Words that find each other, in the format of Solr's synonyms.txt. '' is none.",
     ),
     click.option(
@@ -133,13 +130,6 @@ _INDEXING_OPTIONS = [
         help="Index every page afresh, even over a damaged index.",
     ),
 ]
-port_option = click.option(
-    "--port",
-    type=click.IntRange(0, 65535),
-    default=8000,
-    show_default=True,
-    help="The port to listen on, at 127.0.0.1.",
-)
 
 
 def _indexing_options(command: Any) -> Any:
@@ -148,12 +138,8 @@ def _indexing_options(command: Any) -> Any:
     return command
 
 
-class Commands(click.Group):
+class _Commands(click.Group):
     """Ends with a message, not a traceback, for each failure that a user can mend."""
-
-    def main(self, *arguments: Any, **options: Any) -> Any:
-        # Or on Windows the query `heron*` would become the names of files.
-        return super().main(*arguments, windows_expand_args=False, **options)
 
     def invoke(self, context: click.Context) -> Any:
         try:
@@ -166,7 +152,7 @@ class Commands(click.Group):
             raise click.ClickException(messages.OUT_OF_MEMORY) from None
 
 
-@click.group(cls=Commands)
+@click.group(cls=_Commands)
 @click.version_option(package_name="whoosh-htmlstrip")
 def commands() -> None:
     """Search a folder of HTML."""
@@ -175,7 +161,7 @@ def commands() -> None:
 @commands.command("index")
 @click.argument("folder", type=_FOLDER)
 @_indexing_options
-@location_option
+@_location_option
 def index_folder(folder: Path, location: Path, **options: Any) -> None:
     """Index FOLDER's new and changed pages, and forget its deleted ones.
 
@@ -185,14 +171,13 @@ def index_folder(folder: Path, location: Path, **options: Any) -> None:
         raise click.UsageError("--model is for --meaning, so it can't go with --no-meaning")
     with PageIndex(location, create=False, meaning=False) as pages:
         report = indexing.update(pages, folder, **options)
-    for path, reason in report.skipped.items():
+    for path, reason in report.unreadable.items():
         click.echo(f"Skipped {_printable(path)}: {reason}", err=True)
-    unlisted = indexing.counted(report.unlisted)
-    summary = (
-        f"{report.indexed} indexed, {report.unchanged} unchanged, {report.removed} removed, "
-        f"{len(report.skipped) + report.unlisted.total()} skipped"
+    click.echo(
+        f"{report.indexed} indexed, {len(report.site.digests) - report.indexed} unchanged, "
+        f"{report.removed} removed, {len(report.unreadable) + report.left_out.total()} skipped"
+        + indexing.counted(report.left_out)
     )
-    click.echo(f"{summary} ({unlisted})" if unlisted else summary)
     _echo_list("Left out as the site's template:", [region[0] for region in report.site.regions])
     _echo_list("Folded under the pages that they repeat:", _folded(report.site.folded))
 
@@ -223,7 +208,7 @@ def _echo_list(heading: str, lines: list[str]) -> None:
 @click.argument("query", nargs=-1)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON.")
 @click.option("--page", "number", type=click.IntRange(min=1), default=1, help="Which ten results.")
-@location_option
+@_location_option
 def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -> None:
     """Print the pages that match QUERY."""
     text = " ".join(query)
@@ -253,12 +238,18 @@ def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -
 @commands.command()
 @click.argument("folder", type=_FOLDER, required=False)
 @_indexing_options
-@location_option
-@port_option
+@_location_option
+@click.option(
+    "--port",
+    type=click.IntRange(0, 65535),
+    default=8000,
+    show_default=True,
+    help="The port to listen on, at 127.0.0.1.",
+)
 @click.option(
     "--base-url",
     metavar="URL",
-    callback=_check_base_url,
+    callback=_checked(checked_base_url),
     help="Where the site is published. Results link there, and none of its files is served.",
 )
 @click.option("--trust", is_flag=True, help="Let the site's scripts run. For your own site only.")
@@ -282,15 +273,10 @@ def serve(
         flag = given[0].replace("_", "-")
         raise click.UsageError(f"--{flag} applies to indexing, so it needs a FOLDER")
     with PageIndex(location, create=False) as pages:
-        run_server(pages, port, base_url=base_url, trust=trust)
-
-
-def run_server(pages: PageIndex, port: int, **options: Any) -> None:
-    """Serve `search_app(pages, **options)` until Ctrl-C."""
-    pages.search("")  # Say now what is wrong with the index or its model, or upgrade it.
-    from .web import search_app  # Flask takes longer to import than a search to run.
-
-    search_app(pages, **options).run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
+        pages.search("")  # Say now what is wrong with the index or its model, or upgrade it.
+        app = create_app(pages, base_url=base_url)
+        app.config["TRUST"] = trust
+        app.run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
 
 
 def _printable(text: str) -> str:

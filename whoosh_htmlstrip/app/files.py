@@ -1,7 +1,7 @@
 """Finds and reads the pages in a folder. Nothing outside it is read, wherever its links lead."""
 
 import os
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Iterator
 from pathlib import Path
 
 from w3lib.encoding import html_to_unicode
@@ -24,7 +24,7 @@ def is_hidden(path: str) -> bool:
 
 
 def find_pages(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[str]:
-    """Paths relative to `folder`, with forward slashes. A link to a folder ends in one."""
+    """Yield the pages' paths, relative to `folder`. That of a link to a folder ends in a slash."""
     for directory, folders, names in os.walk(folder, onerror=on_error):
         prefix = "".join(f"{part}/" for part in Path(directory).relative_to(folder).parts)
         yield from (prefix + name for name in names if is_page_name(name))
@@ -32,7 +32,7 @@ def find_pages(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[st
 
 
 def real_path(folder: Path, path: str) -> str | None:
-    """The path with its links followed, if that is a regular file within the folder."""
+    """Return the path with its links followed, if that is a regular file within the folder."""
     try:
         file = (folder / path).resolve()
         return file.relative_to(folder).as_posix() if file.is_file() else None
@@ -66,24 +66,9 @@ def decoded(content: bytes) -> str:
     return source
 
 
-def read_page(folder: Path, path: str) -> str:
-    return decoded(read_bytes(folder, path))
-
-
-class Sources(Mapping[str, str]):
-    """Pages that `read_bytes` has passed. Each is read anew, so a site needn't fit in memory."""
-
-    def __init__(self, folder: Path, paths: Collection[str]) -> None:
-        self._folder, self._paths = folder, paths
-
-    def __getitem__(self, path: str) -> str:
-        try:
-            return decoded((self._folder / path).read_bytes())
-        except (OSError, Unreadable) as error:
-            raise Unreadable(f"{path} changed while the site was read: {error}") from None
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self._paths)
-
-    def __len__(self) -> int:
-        return len(self._paths)
+def reread(folder: Path, path: str) -> str:
+    """Read a page that `read_bytes` has passed. Reading it anew spares keeping a site in memory."""
+    try:
+        return decoded((folder / path).read_bytes())
+    except (OSError, Unreadable) as error:
+        raise Unreadable(f"{path} changed while the site was read: {error}") from None

@@ -6,9 +6,9 @@ site is surveyed, and a page is put again if it, or what the site says of it, ha
 
 import hashlib
 from collections import Counter
-from collections.abc import Iterator
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import replace
+from functools import partial
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -17,7 +17,6 @@ import click
 from pathspec import GitIgnoreSpec
 
 from whoosh_htmlstrip.page_index import weights
-from whoosh_htmlstrip.page_index.sites.summary import PageSummary
 from whoosh_htmlstrip.page_index.sites.survey import survey
 
 from .. import DamagedIndex, IndexLocked, NoIndex, OtherIndex, PageIndex, PageWriter
@@ -26,22 +25,24 @@ from .bars import Bars
 from .site import AUTO, FIELDS, FLAGS, META, TOP_FOLDER, Site
 
 
-@dataclass
-class Report:
-    indexed: int = 0
-    unchanged: int = 0
-    removed: int = 0
-    skipped: dict[str, str] = field(default_factory=dict)
-    """Why each file could not be read, by its path."""
-    unlisted: Counter[str] = field(default_factory=Counter)
-    """How many were left out on purpose, by the reason."""
-    site: Site = field(default_factory=Site)
+class Report(NamedTuple):
+    """What a run has done, for the command to print."""
+
+    site: Site
+    indexed: int
+    removed: int
+    unreadable: dict[str, str]
+    """This gives, by its path, why each file could not be read."""
+    left_out: Counter[str]
+    """This counts the files that were left out on purpose, by the reason."""
 
 
 class _LastRun(NamedTuple):
-    site: Site
+    """What the index holds before this run."""
+
+    site: Site = Site()
     paths: frozenset[str] = frozenset()
-    """Of the pages in the index. There are none to build on if it is damaged."""
+    """These are the pages in the index. There are none to build on if it is damaged."""
     fields: dict[str, Any] = {}  # noqa: RUF012
     synonyms: str = ""
 
@@ -58,7 +59,7 @@ def update(
 ) -> Report:
     """Index a folder, given by its real path. A flag that is None stays as it was."""
     given = {name: value for name, value in flags.items() if value is not None}
-    last, report = _last_run(pages, rebuild, given), Report()
+    last = _last_run(pages, rebuild, given)
     site = replace(last.site, folder=str(folder), **given)
     _say_what_is_kept(last.site, site, given)
     # A site without a state is new, or was upgraded from an earlier format.
@@ -66,37 +67,34 @@ def update(
     synonyms = "" if given.get("synonyms") == "" else _synonyms_for(site, last)
     new_model = model or (False if model == "" and not meaning else meaning)
 
-    found = set(files.find_pages(folder, lambda error: _note_error(error, report)))
-    contents = dict(_contents(site, found, report))
-    state = _digest(version("whoosh-htmlstrip"), [getattr(site, flag) for flag in FLAGS], contents)
+    listing = _Listing(folder, site)
+    state = _digest(version("whoosh-htmlstrip"), [getattr(site, f) for f in FLAGS], listing.hashes)
     puts: dict[str, dict[str, Any]] = {}
     if afresh or state != last.site.state or last.paths != site.digests.keys():
-        site, puts = _surveyed(replace(site, state=state), contents)
-    report.unlisted.update(site.unlisted.values())
-    _refuse_if_empty(site, report)
-    if not afresh:
-        same = {
-            path for path in last.paths if last.site.digests.get(path) == site.digests.get(path)
-        }
-        puts = {path: keywords for path, keywords in puts.items() if path not in same}
-    report.indexed, report.unchanged = len(puts), len(site.digests) - len(puts)
-    report.removed, report.site = len(last.paths - found), site
-    is_changed = afresh or puts or site != last.site or synonyms != last.synonyms
-    if not is_changed and new_model is None:  # So that it needs no lock, and no right to write.
-        return report
+        site, puts = _surveyed(folder, replace(site, state=state), listing.hashes)
+    left_out = listing.left_out + Counter(site.unlisted.values())
+    # An empty site is what a failed build leaves. But pages that ask not to be indexed are obeyed.
+    if not site.digests and not left_out[unlisted.NOINDEX]:
+        _refuse_as_empty(site, left_out + Counter(listing.unreadable.values()))
+    for path in last.paths:
+        if not afresh and last.site.digests.get(path) == site.digests.get(path):
+            puts.pop(path, None)
 
-    bars = Bars(len(puts))
-    with _writer(pages, site, last, afresh, processes=processes, progress=bars.indexed) as writer:
-        writer.set_meaning(new_model, bars.embedded)
-        for path, source in files.Sources(folder, puts).items():
-            writer.put(path, source, **puts[path])
-        for path in last.paths - site.digests.keys():
-            writer.delete(path)
-        writer.set_synonyms(synonyms)
-        writer.set_site(site.as_stored())
-        with bars:
-            writer.commit()
-    return report
+    is_changed = afresh or puts or site != last.site or synonyms != last.synonyms
+    if is_changed or new_model is not None:  # Otherwise it needs no lock, and no right to write.
+        bars = Bars()
+        how = {"processes": processes, "progress": lambda _: bars.advance("Indexing", len(puts))}
+        with _writer(pages, site, last, afresh, **how) as writer:
+            writer.set_meaning(new_model, lambda _, total: bars.advance("Embedding", total))
+            for path, keywords in puts.items():
+                writer.put(path, files.reread(folder, path), **keywords)
+            for path in last.paths - site.digests.keys():
+                writer.delete(path)
+            writer.set_synonyms(synonyms)
+            writer.set_site(site.as_stored())
+            with bars:
+                writer.commit()
+    return Report(site, len(puts), len(last.paths - listing.paths), listing.unreadable, left_out)
 
 
 def _synonyms_for(site: Site, last: _LastRun) -> str:
@@ -117,23 +115,29 @@ def _synonyms_for(site: Site, last: _LastRun) -> str:
     return text
 
 
-def _contents(site: Site, paths: set[str], report: Report) -> Iterator[tuple[str, bytes]]:
-    """A hash of each file that its name doesn't rule out. A file with several names has one."""
-    folder, skipped = Path(str(site.folder)), GitIgnoreSpec.from_lines(site.skip)
-    reasons = {path: _why_left_out(path, site, skipped) for path in sorted(paths)}
-    taken = {path for path in paths if not reasons[path]}
-    for path, reason in reasons.items():
-        target = files.real_path(folder, path) if (folder / path).is_symlink() else None
-        if reason or target in taken:
-            report.unlisted[reason or unlisted.LINK] += 1
-            continue
-        taken.add(target or path)
-        try:
-            content = files.read_bytes(folder, path)
-            files.decoded(content[:1000])  # It may be no text.
-            yield path, hashlib.sha256(content).digest()
-        except files.Unreadable as error:
-            report.skipped[path] = str(error)
+class _Listing:
+    """The files of a folder, with a hash of each that can be read and that no name rules out."""
+
+    def __init__(self, folder: Path, site: Site) -> None:
+        errors: list[OSError] = []
+        self.paths = set(files.find_pages(folder, errors.append))
+        self.unreadable = {error.filename: str(error.strerror) for error in errors}
+        self.left_out, self.hashes = Counter[str](), {}
+        skipped = GitIgnoreSpec.from_lines(site.skip)
+        reasons = {path: _why_left_out(path, site, skipped) for path in sorted(self.paths)}
+        taken = {path for path in reasons if not reasons[path]}
+        for path, reason in reasons.items():
+            target = files.real_path(folder, path) if (folder / path).is_symlink() else None
+            if reason or target in taken:  # A file with several names is taken once.
+                self.left_out[reason or unlisted.LINK] += 1
+                continue
+            taken.add(target or path)
+            try:
+                content = files.read_bytes(folder, path)
+                files.decoded(content[:1000])  # It may be no text.
+                self.hashes[path] = hashlib.sha256(content).digest()
+            except files.Unreadable as error:
+                self.unreadable[path] = str(error)
 
 
 def _why_left_out(path: str, site: Site, skipped: GitIgnoreSpec) -> str | None:
@@ -146,21 +150,29 @@ def _why_left_out(path: str, site: Site, skipped: GitIgnoreSpec) -> str | None:
     return unlisted.ERROR_PAGE if unlisted.is_error_page(path) and not site.keep_all else None
 
 
-def _surveyed(site: Site, contents: dict[str, bytes]) -> tuple[Site, dict[str, dict[str, Any]]]:
-    """The site with what its pages tell, and the keywords to put each with."""
-    folder = Path(str(site.folder))
-    sources = files.Sources(folder, contents).items()
-    reasons = {path: unlisted.why_unlisted(source, site, path) for path, source in sources}
-    listed = files.Sources(folder, [path for path in contents if not reasons[path]])
-    learnt = survey(listed, site.options(), learns=site.include == AUTO, folds=not site.keep_all)
+def _surveyed(folder: Path, site: Site, hashes: dict[str, bytes]) -> tuple[Site, dict[str, Any]]:
+    """Return the site with what its pages tell, and by path the keywords to put each page with."""
+    read = partial(files.reread, folder)
+    reasons = {path: unlisted.why_unlisted(read(path), site, path) for path in hashes}
+    listed = [path for path in hashes if not reasons[path]]
+    learnt = survey(
+        listed, read, site.options(), learns=site.include == AUTO, folds=not site.keep_all
+    )
     boosts = [(GitIgnoreSpec.from_lines([pattern]), factor) for pattern, factor in site.boost]
     puts, digests = {}, {}
-    for path, finding in learnt.pages.items():
+    for path, page in learnt.pages.items():
         factors = (factor for spec, factor in reversed(boosts) if spec.match_file(path))
-        keywords = _keywords(path, finding, next(factors, 1.0))
+        top_folder, slash, _ = path.partition("/")
+        keywords = {
+            "title": page.title,
+            "_boost": next(factors, 1.0) * (weights.COLLECTION if page.is_collection else 1),
+            "_repeats": page.repeats,
+            TOP_FOLDER: top_folder if slash else None,
+            META: "\n".join(page.meta) or None,
+        }
         # Another selector that drops the same text changes nothing.
-        digests[path] = _digest(contents[path], finding.text_digest, keywords)
-        puts[path] = keywords | {"_exclude": finding.exclude}
+        digests[path] = _digest(hashes[path], page.text_digest, keywords)
+        puts[path] = keywords | {"_exclude": page.exclude}
     return replace(
         site,
         digests=digests,
@@ -171,35 +183,21 @@ def _surveyed(site: Site, contents: dict[str, bytes]) -> tuple[Site, dict[str, d
     ), puts
 
 
-def _keywords(path: str, finding: PageSummary, boost: float) -> dict[str, Any]:
-    top_folder, slash, _ = path.partition("/")
-    return {
-        "title": finding.title,
-        "_boost": boost * (weights.COLLECTION if finding.is_collection else 1),
-        "_repeats": finding.repeats,
-        TOP_FOLDER: top_folder if slash else None,
-        META: "\n".join(finding.meta) or None,
-    }
-
-
 def _digest(*things: object) -> bytes:
     return hashlib.sha256(ascii(things).encode()).digest()
 
 
-def _refuse_if_empty(site: Site, report: Report) -> None:
-    """That is what a failed build leaves. But pages that ask not to be indexed are obeyed."""
-    if site.digests or report.unlisted[unlisted.NOINDEX]:
-        return
+def _refuse_as_empty(site: Site, reasons: Counter[str]) -> None:
     cause = f"{site.folder} has no pages to index"
-    if report.unlisted[unlisted.OUTSIDE]:
+    if reasons[unlisted.OUTSIDE]:
         cause = f"no page in {site.folder} matches --include {site.include!r}"
-    if reasons := report.unlisted + Counter(report.skipped.values()):
-        cause += f" ({counted(reasons)})"
-    raise click.ClickException(f"{cause}; the index is as it was")
+    raise click.ClickException(f"{cause}{counted(reasons)}; the index is as it was")
 
 
 def counted(reasons: Counter[str]) -> str:
-    return ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items()))
+    """Return the reasons as the end of a sentence, such as " (1 link, 2 noindex)"."""
+    listed = ", ".join(f"{count} {reason}" for reason, count in sorted(reasons.items()))
+    return listed and f" ({listed})"
 
 
 def _writer(pages: PageIndex, site: Site, last: _LastRun, afresh: bool, **how: Any) -> PageWriter:
@@ -218,7 +216,7 @@ def _last_run(pages: PageIndex, rebuild: bool, given: dict[str, Any]) -> _LastRu
         paths = frozenset(pages.paths())
         pages.check()
     except NoIndex:
-        return _LastRun(Site())
+        return _LastRun()
     except DamagedIndex:
         if not rebuild:
             raise
@@ -231,8 +229,8 @@ def _last_run(pages: PageIndex, rebuild: bool, given: dict[str, Any]) -> _LastRu
 
 
 def _run_before_the_damage(pages: PageIndex, given: dict[str, Any]) -> _LastRun:
-    """The flags may have kept pages private, so they must be either in the record or given."""
-    last = _LastRun(Site())
+    """Recover the flags. They may have kept pages private, so lost ones must be given again."""
+    last = _LastRun()
     with suppress(DamagedIndex):
         site = Site.of(pages)
         if TOP_FOLDER not in pages.fields:
@@ -250,12 +248,10 @@ def _run_before_the_damage(pages: PageIndex, given: dict[str, Any]) -> _LastRun:
 
 
 def _say_what_is_kept(last: Site, site: Site, given: dict[str, Any]) -> None:
-    """Another folder may be the same site moved, or one that these flags don't suit."""
-    for name in FLAGS if last.folder not in (None, site.folder) else ():
+    """Name the flags that are kept for another folder, which may be a site that they don't suit."""
+    if last.folder in (None, site.folder):
+        return
+    for name in FLAGS:
         if name not in given and (kept := getattr(site, name)) != getattr(Site(), name):
             message = f"Keeping --{name.replace('_', '-')} {kept!r}, as for {last.folder!r}."
             click.echo(f"{message} Give it anew to change it.", err=True)
-
-
-def _note_error(error: OSError, report: Report) -> None:
-    report.skipped[error.filename] = str(error.strerror)

@@ -1,15 +1,13 @@
 """The search page, and the same results as JSON. All of a search is in its address."""
 
 import json
-from collections.abc import Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Iterator, Mapping
 from typing import Any, NamedTuple
 from urllib.parse import urlencode
 
-from flask import Response, current_app, g, redirect, render_template, request, url_for
+from flask import Response, current_app, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from whoosh_htmlstrip.page_index.store import values
 from whoosh_htmlstrip.page_index.store.documents import is_countable
 
 from .. import PageIndex, Result, Results, Snippet
@@ -19,7 +17,7 @@ from .site import TOP_FOLDER, Site
 
 LANG = "lang"
 _CHOICES_IN_SIGHT = 4
-"""With "All" and "more", they fill one line of a desktop."""
+"""With "All" and "more", this many choices fill one line of a desktop."""
 _LONGEST_HEADING = 120
 _NEARLY_ALL = 0.9
 """A choice that keeps more narrows nothing, like `en` where a single page has no `lang`."""
@@ -29,53 +27,36 @@ class BadChoice(ValueError):
     """An address narrows by a value that its field can't have."""
 
 
-@dataclass(frozen=True)
-class Asked:
-    """A search, as `?q=tide&lang=de&folder=birds&correct=no&page=2` says it."""
+class Asked(NamedTuple):
+    """A search, as `?q=tide&lang=de&folder=birds&correct=no` says it."""
 
-    text: str = ""
-    narrow: dict[str, str] = field(default_factory=dict)
+    text: str
+    narrow: Mapping[str, str] = {}
     correct: bool = True
-    number: int = 1
 
-    @staticmethod
-    def in_request(pages: PageIndex) -> "Asked":
-        return Asked(
-            request.args.get("q", ""),
-            {name: request.args[name] for name in _facet_names(pages) if request.args.get(name)},
-            request.args.get("correct") != "no",
-            max(request.args.get("page", 1, type=int), 1),
-        )
-
-    def results_in(self, pages: PageIndex) -> Results:
-        for name in self.narrow.keys() - {LANG}:
-            try:
-                with values.naming_refusals("narrow", name, self.narrow[name]):
-                    values.plain(pages.fields[name], self.narrow[name])
-            except ValueError:
-                raise BadChoice(f"“{self.narrow[name]}” is no value of {name}.") from None
-        return pages.search(self.text, number=self.number, narrow=self.narrow, correct=self.correct)
-
-    @property
-    def url(self) -> str:
-        arguments = {"q": self.text, **self.narrow}
-        if not self.correct:
+    def url(self, number: int = 1, **changes: Any) -> str:
+        """Return the address of one result page of this search, with some of its fields changed."""
+        asked = self._replace(**changes)
+        arguments = {"q": asked.text, **asked.narrow}
+        if not asked.correct:
             arguments["correct"] = "no"
-        if self.number > 1:
-            arguments["page"] = str(self.number)
+        if number > 1:
+            arguments["page"] = str(number)
         return f"{url_for('results_page')}?{urlencode(arguments)}"
 
-    def reworded(self, text: str) -> "Asked":
-        return Asked(text, self.narrow)
 
-    def as_typed(self) -> "Asked":
-        return Asked(self.text, self.narrow, correct=False)
-
-    def at_page(self, number: int) -> "Asked":
-        return replace(self, number=number)
-
-    def within(self, narrow: dict[str, str]) -> "Asked":
-        return Asked(self.text, narrow, self.correct)
+def _search(pages: PageIndex) -> tuple[Asked, Results]:
+    """Run the search that the request's address asks for."""
+    arguments = request.args
+    narrow = {name: arguments[name] for name in _facet_names(pages) if arguments.get(name)}
+    for name, value in narrow.items():
+        try:
+            pages.search("", narrow={name: value})
+        except ValueError:
+            raise BadChoice(f"“{value}” is no value of {name}.") from None
+    asked = Asked(arguments.get("q", ""), narrow, arguments.get("correct") != "no")
+    number = max(arguments.get("page", 1, type=int), 1)
+    return asked, pages.search(asked.text, number=number, narrow=narrow, correct=asked.correct)
 
 
 class Choice(NamedTuple):
@@ -94,36 +75,28 @@ class Facet(NamedTuple):
 
 
 def results_page(pages: PageIndex) -> ResponseReturnValue:
-    if "q" not in request.args and (home := _front_page_meant(pages)):
+    # A link to / from a page that we serve means the site's front page, and not ours.
+    if "q" not in request.args and _comes_from_the_site() and (home := _front_page(pages)):
         return redirect(url_for("site_file", path=home))
-    asked = Asked.in_request(pages)
-    found = asked.results_in(pages)
+    asked, found = _search(pages)
     if not found.has_words:
         return render_template(
             "results.html",
             asked=asked,
             message=messages.for_no_words(asked.text),
-            suggestions=current_app.config["SUGGESTIONS"],
-            front_page=not current_app.config["BASE_URL"] and viewer.front_page(pages, ""),
+            suggestions=current_app.config.get("SUGGESTIONS"),
+            front_page=_front_page(pages),
         )
-
-    facets = list(_facets(pages, asked, found))
+    facets = _facets(pages, asked, found)
     return render_template("results.html", asked=asked, found=found, facets=facets)
 
 
 def results_as_json(pages: PageIndex) -> Response:
-    found, public = Asked.in_request(pages).results_in(pages).as_json(), _public_fields(pages)
+    found, public = _search(pages)[1].as_json(), _public_fields(pages)
     for result in found["results"]:
-        result["values"] = {
-            name: result["values"][name] for name in public if name in result["values"]
-        }
+        values = result["values"]
+        result["values"] = {name: values[name] for name in public if name in values}
     return Response(json.dumps(found, indent=2) + "\n", mimetype="application/json")
-
-
-def with_message(message: str) -> str:
-    """The search page with no results, in reply to any address."""
-    g.is_our_page = True
-    return render_template("results.html", asked=Asked(request.args.get("q", "")), message=message)
 
 
 def url_of(asked: Asked, result: Result, snippet: Snippet | None, at_heading: bool = False) -> str:
@@ -133,7 +106,7 @@ def url_of(asked: Asked, result: Result, snippet: Snippet | None, at_heading: bo
 
 
 def shown_snippets(result: Result) -> Iterator[tuple[Snippet, Snippet | None, Snippet]]:
-    """Each with the heading to show above it, if that says anything new, and with its own text."""
+    """Yield each snippet with its heading, if that says anything new, and with its own text."""
     last = None
     for snippet in result.snippets:
         heading, text = _heading_apart(snippet)
@@ -145,7 +118,7 @@ def shown_snippets(result: Result) -> Iterator[tuple[Snippet, Snippet | None, Sn
 
 
 def _heading_apart(snippet: Snippet) -> tuple[Snippet, Snippet]:
-    """A snippet may open with its section's heading, which we show above it instead."""
+    """Split off the section's heading, with which a snippet may open. It is shown above."""
     name = snippet.heading or ""
     if not snippet.text.startswith(opening := f"{name} · "):
         is_cut = len(name) > _LONGEST_HEADING
@@ -163,8 +136,8 @@ def _public_fields(pages: PageIndex) -> dict[str, Any]:
 
 
 def _facet_names(pages: PageIndex) -> list[str]:
-    public = _public_fields(pages)
-    names = (name for name in public if public[name].indexed and is_countable(public[name]))
+    public = _public_fields(pages).items()
+    names = (name for name, field in public if field.indexed and is_countable(field))
     return [LANG, *(name for name in names if name not in ("q", "page", "correct"))]
 
 
@@ -179,25 +152,23 @@ def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
         reveals = name == TOP_FOLDER and counts.keys() - {r.values.get(name) for r in found.results}
         if not (chosen or narrows or reveals):
             continue
-        everything = Choice("All", total, asked.within(others).url, not chosen)
+        everything = Choice("All", total, asked.url(narrow=others), not chosen)
         if chosen:
             counts = {chosen: 0, **counts}
         choices = [
-            Choice(value, count, asked.within(others | {name: value}).url, value == chosen)
+            Choice(value, count, asked.url(narrow=others | {name: value}), value == chosen)
             for value, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))
         ]
         in_sight = [c for n, c in enumerate(choices) if n < _CHOICES_IN_SIGHT or c.is_chosen]
         more = [choice for choice in choices if choice not in in_sight]
-        yield Facet(
-            "Language" if name == LANG else name.replace("_", " ").capitalize(),
-            [everything, *in_sight],
-            more,
-        )
+        label = "Language" if name == LANG else name.replace("_", " ").capitalize()
+        yield Facet(label, [everything, *in_sight], more)
 
 
-def _front_page_meant(pages: PageIndex) -> str | None:
-    """A link to / from a page that we serve means the site's front page, not ours."""
-    if current_app.config["BASE_URL"]:
-        return None
-    elsewhere, _, path = (request.referrer or "").partition("?")[0].partition(request.url_root)
-    return viewer.front_page(pages, "") if path and not elsewhere else None
+def _front_page(pages: PageIndex) -> str | None:
+    return None if current_app.config["BASE_URL"] else viewer.front_page(pages, "")
+
+
+def _comes_from_the_site() -> bool:
+    referrer = (request.referrer or "").partition("?")[0]
+    return referrer.startswith(request.url_root) and referrer != request.url_root

@@ -28,30 +28,30 @@ FLAGS = "exclude", "include", "skip", "boost", "keep_all", "synonyms"
 class Site:
     folder: str | None = None
     exclude: str = ""
-    """It is stored among the index's options, where a program may set it too."""
+    """This selector is stored among the index's options, where a program may set it too."""
     include: str = AUTO
     skip: tuple[str, ...] = ()
     boost: tuple[tuple[str, float], ...] = ()
     keep_all: bool = False
     synonyms: str = ""
-    """The file's path. The index keeps its text."""
+    """This is the path of the file of synonyms. The index keeps the file's text."""
     state: bytes = b""
-    """A hash of all the files, the flags and our release. While it holds, there is nothing to do.
+    """This hashes the files, the flags and our release. While it holds, there is nothing to do.
 
     Builds can give a new file an old size and time, so those play no part."""
     digests: dict[str, bytes] = field(default_factory=dict)
-    """By path, a hash of all that each page was put with."""
+    """This gives, by path, a hash of all that each page was put with."""
     unlisted: dict[str, str] = field(default_factory=dict)
-    """By path, why a file that was read is not in the index."""
+    """This gives, by path, why a file that was read is not in the index."""
     regions: tuple[tuple[Any, ...], ...] = ()
-    """The template's, each with the fields of a `Region`."""
+    """These are the template's regions, each with the fields of a `Region`."""
     folded: dict[str, tuple[str, ...]] = field(default_factory=dict)
-    """By path, the pages to which a page gives way."""
+    """This gives, by the path of a copy, the original pages that hide it from the results."""
     site_names: tuple[str, ...] = ()
 
     @staticmethod
     def of(pages: PageIndex) -> "Site | None":
-        """None if a program filled the index, and not our command."""
+        """Return an index's site, or None if a program filled the index and not our command."""
         stored = pages.site
         return Site(exclude=pages.options.get("exclude", ""), **stored) if stored else None
 

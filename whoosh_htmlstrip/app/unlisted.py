@@ -1,8 +1,4 @@
-"""Tells the pages that nobody wants as a result, such as redirects and the error page.
-
-The indexer asks about every page before its workers start, so this has to be cheap. Only a page
-that may have such a tag is parsed, and only as far as that tag.
-"""
+"""Tells the pages that nobody wants as a result, such as redirects and the error page."""
 
 import re
 from urllib.parse import unquote
@@ -25,8 +21,8 @@ SKIPPED = "by --skip"
 _MOST_WORDS_IN_A_STUB = 20
 _MOST_WORDS_BESIDE_ITS_LINK = 100
 
-# From the value in `name="robots"` or `http-equiv=refresh`, on to the next tag.
-_MAYBE_A_TAG = re.compile(r"""=[\s"']*+(?i:robots|refresh)\b[^<]*""")
+_ROBOTS = "meta[content]:is([name~=robots i], [property~=robots i])"
+_REFRESH = "meta[http-equiv=refresh i][content]:not(noscript *)"
 # In "noindex, max-image-preview: none" only the first word stands alone.
 _DIRECTIVE = re.compile(r"[\w-]++(?:\s*+:\s*+[\w-]*+)?")
 # "0; url=a.html", "0 url=a.html" and "5,'a.html'"
@@ -42,37 +38,24 @@ def is_error_page(path: str) -> bool:
 
 
 def why_unlisted(source: str, site: Site, path: str = "") -> str | None:
-    options = site.options()
+    """Return the reason why a page is left out of the index, or None if it isn't."""
+    page = Page(source, **site.options())
     # Indexed whole, it might show what the owner's selector was to keep out.
-    if site.include not in (AUTO, "") and not Page(source, **options).removals.included:
+    if site.include not in (AUTO, "") and not page.removals.included:
         return OUTSIDE
-    end = max((tag.end() for tag in _MAYBE_A_TAG.finditer(source)), default=0)
-    if not end:
-        return None
-    head = Page(source[:end])
-    if _asks_not_to_be_indexed(head):
-        return NOINDEX
-    for refresh in head.select("meta[http-equiv=refresh i][content]:not(noscript *)"):
-        found = _REFRESH_TARGET.match(refresh.attrs["content"])
-        target = found[1].strip() if found else None
-        if target is None or _is_itself(target, path):
-            continue
-        if _is_stub(Page(source, **options), target):
-            return REDIRECT
+    for robots in page.select(_ROBOTS):
+        if {"noindex", "none"}.intersection(_DIRECTIVE.findall(robots.attrs["content"].lower())):
+            return NOINDEX
+    for refresh in page.select(_REFRESH):
+        if found := _REFRESH_TARGET.match(refresh.attrs["content"]):
+            target = found[1].strip()
+            if not _is_itself(target, path) and _is_stub(page, target):
+                return REDIRECT
     return None
 
 
-def _asks_not_to_be_indexed(page: Page) -> bool:
-    for attrs in (meta.attrs for meta in page.select("meta[content]")):
-        names = {attrs.get(key, "").strip().lower() for key in ("name", "property")}
-        directives = set(_DIRECTIVE.findall(attrs["content"].lower()))
-        if "robots" in names and directives & {"noindex", "none"}:
-            return True
-    return False
-
-
 def _is_itself(target: str, path: str) -> bool:
-    """A status page reloads itself."""
+    """Return whether a page only reloads itself, as a status page does."""
     file = unquote(re.split("[?#]", target)[0])
     leads_to = documents.address(documents.linked_path(path, file), "")
     return not file or (bool(path) and leads_to == documents.address(path, ""))

@@ -18,7 +18,7 @@ from whoosh_htmlstrip.core.page.outline import HEADINGS
 
 from .. import Page, PageIndex, Snippet
 from .addresses import without_index
-from .files import SUFFIXES, Unreadable, is_hidden, is_page_name, read_page, real_path
+from .files import SUFFIXES, Unreadable, decoded, is_hidden, is_page_name, read_bytes, real_path
 from .site import Site
 
 MARK_ID = "search-match"
@@ -27,7 +27,7 @@ _MARK_STYLE = (
     "background: #ffe066; color: #000; -webkit-text-fill-color: #000"
 )
 _LANDING = "data-search-landing"
-"""On the marks, and on the match's heading. If the match is hidden, the first that isn't serves."""
+"""The marks and the match's heading have this attribute. A page opens at the first that shows."""
 _LANDING_STYLE = (
     f"<style>:target, [{_LANDING}] {{ scroll-margin-top: 30vh !important }} "  # Below any header.
     # Only a browser can tell what a style hides, and only some have this.
@@ -47,13 +47,13 @@ _NOTICE = (
 )
 _GONE = "This file has changed or gone since it was indexed. You are reading the indexed copy."
 _SANDBOXED = "Scripts and forms are off in this preview."
-_NEEDS_TRUST = re.compile(r"<(?:script|form)\b", re.IGNORECASE)
+_END_OF_BODY = re.compile(r"</body\s*>", re.IGNORECASE)
 # Paths that a browser or our routes would read as another: "//host", "a/../b", "-/analysis".
 _NO_ADDRESS = re.compile(r"(^|/)\.{0,2}(/|$)|[\0-\x1f]|^-/(?!.*\.x?html?$)")
 
 
 def url_of(path: str, text: str, correct: bool, snippet: Snippet | None, at_heading: bool) -> str:
-    """The address of a page with the matches of `text` marked, at this snippet or its heading."""
+    """Return the address of a page with the matches of `text` marked, at a snippet or a heading."""
     arguments = {"q": text, "at": snippet.source_span[0] if snippet else 0}
     if not correct:
         arguments["correct"] = "no"
@@ -68,15 +68,18 @@ def url_of(path: str, text: str, correct: bool, snippet: Snippet | None, at_head
 
 
 def indexed_page(pages: PageIndex) -> Response:
-    path = request.args.get("path", "")
-    return _page(pages, path) if pages.get(path) else abort(404)
+    """Serve a page whose path can't be an address, and so is given as a parameter."""
+    return _page(pages, request.args.get("path", ""))
 
 
 def site_file(pages: PageIndex, path: str) -> ResponseReturnValue:
     if path.endswith("/"):
         path = front_page(pages, path) or path
     if not _is_served(pages, path):
-        address = url_for("site_file", path=_path_meant(pages, path) or _refuse(pages, path))
+        # As static hosts do, take `guide` for `guide/index.html`, or else for `guide.html`.
+        is_folder = front_page(pages, f"{path}/")
+        meant = f"{path}/" if is_folder else _with_a_suffix(pages, path.removesuffix("/"))
+        address = url_for("site_file", path=meant or _refuse(pages, path))
         query = urlencode(list(request.args.items(multi=True)))
         return redirect(f"{address}?{query}" if query else address)
     if pages.get(path):
@@ -88,20 +91,16 @@ def site_file(pages: PageIndex, path: str) -> ResponseReturnValue:
 
 
 def front_page(pages: PageIndex, directory: str) -> str | None:
-    paths = (f"{directory}index{suffix}" for suffix in SUFFIXES)
-    return next((path for path in paths if _is_served(pages, path)), None)
+    return _with_a_suffix(pages, f"{directory}index")
 
 
-def _path_meant(pages: PageIndex, path: str) -> str | None:
-    """As static hosts do, take `guide` for `guide/index.html`, or else for `guide.html`."""
-    if front_page(pages, f"{path}/"):
-        return f"{path}/"
-    paths = (path.removesuffix("/") + suffix for suffix in SUFFIXES)
-    return next((path for path in paths if _is_served(pages, path)), None)
+def _with_a_suffix(pages: PageIndex, stem: str) -> str | None:
+    """Return the first page that is served whose path is this one with a suffix, such as .html."""
+    return next((stem + suffix for suffix in SUFFIXES if _is_served(pages, stem + suffix)), None)
 
 
 def _refuse(pages: PageIndex, path: str) -> NoReturn:
-    """The reader can't tell this from a missing file. The owner must, if a page looks wrong."""
+    """Answer as for a missing file, but tell the owner if the file is there and is refused."""
     if (folder := _folder_of(pages)) and os.path.isfile(folder / path):
         reason = "is hidden" if is_hidden(path) else "is a link that leads out of the folder"
         current_app.logger.warning("Refused %r: it %s", path, reason)
@@ -123,16 +122,17 @@ def _is_served(pages: PageIndex, path: str) -> bool:
 
 def _file_now(folder: Path, path: str) -> str | None:
     try:
-        return read_page(folder, path)
+        return decoded(read_bytes(folder, path))
     except Unreadable:
         return None
 
 
 def _page(pages: PageIndex, path: str) -> Response:
+    stored = pages.get(path) or abort(404)
     folder, ending, notices = _folder_of(pages), "", []
     source = _file_now(folder, path) if folder else None
     if source is None:
-        source = (pages.get(path) or abort(404)).source
+        source = stored.source
         notices = [_GONE] if folder else []  # A program's own pages never had a file.
     place = request.args.get("at", type=int)
     if place is not None:
@@ -166,12 +166,8 @@ def _with_section_flagged(pages: PageIndex, source: str, place: int) -> tuple[st
 
 
 def _with_a_target_that_shows(source: str) -> str:
-    """The match may be in a `hidden` element, or in a `textarea`, where there is no mark."""
-    page = Page(source)
-    hidden = {
-        each.source_span for each in page.select(f"[hidden] [{_LANDING}], [hidden][{_LANDING}]")
-    }
-    shown = [each for each in page.select(f"[{_LANDING}]") if each.source_span not in hidden]
+    """Move the target's id to what shows, if the match is in a `hidden` element or a `textarea`."""
+    shown = Page(source).select(f"[{_LANDING}]:not([hidden], [hidden] *)")
     if not shown or any(element.attrs.get("id") == MARK_ID for element in shown):
         return source
     start, hidden_id = shown[0].source_span[0], f' id="{MARK_ID}"'
@@ -179,17 +175,14 @@ def _with_a_target_that_shows(source: str) -> str:
     return f'{before}<a{hidden_id} style="position: absolute"></a>{after}'
 
 
-def _at_end_of_body(source: str, ending: str) -> str:
-    ends = [end.start() for end in re.finditer(r"(?i)</body\s*>", source)] or [len(source)]
-    return source[: ends[-1]] + ending + source[ends[-1] :]
-
-
 def _as_html(path: str, source: str, ending: str = "", *notices: str) -> Response:
-    if not current_app.config["TRUST"] and _NEEDS_TRUST.search(source):
+    """Serve a page, with some HTML and any notices added at the end of its body."""
+    if not current_app.config["TRUST"] and Page(source).select("script, form"):
         ending, notices = ending + _WITHOUT_SCRIPTS_STYLE, (*notices, _SANDBOXED)
-    source = _at_end_of_body(
-        source, ending + (_NOTICE.format(" ".join(notices)) if notices else "")
-    )
+    if notices:
+        ending += _NOTICE.format(" ".join(notices))
+    end = max((tag.start() for tag in _END_OF_BODY.finditer(source)), default=len(source))
+    source = source[:end] + ending + source[end:]
     kind = "application/xhtml+xml" if path.lower().endswith(".xhtml") else "text/html"
     # We have decoded the page. This header overrides any charset that it names.
     return Response(source.encode(errors="replace"), content_type=f"{kind}; charset=utf-8")

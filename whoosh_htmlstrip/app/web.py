@@ -5,12 +5,12 @@ serves the site, whose pages may be anybody's: so it keeps to localhost, and san
 """
 
 import secrets
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from contextlib import suppress
 from functools import partial
 from typing import Any
 
-from flask import Flask, Response, g, request
+from flask import Flask, Response, g, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.exceptions import NotFound
 
@@ -34,25 +34,18 @@ _OUR_POLICY = (
 )
 
 
-def search_app(
-    pages: PageIndex,
-    *,
-    base_url: str | None = None,
-    fields: Sequence[str] = (),
-    trust: bool = False,
-    suggestions: Sequence[str] = (),
-) -> Flask:
-    """`create_app`, with what only the command offers.
+def search_app(pages: PageIndex, base_url: str | None, fields: list[str]) -> Flask:
+    """Return the app that `create_app` describes.
 
-    :param trust: lift the sandbox.
-    :param suggestions: searches for the first page to offer.
+    Two keys of its `config` may be set afterwards. `TRUST` lifts the sandbox, and `SUGGESTIONS`
+    lists searches for the first page to offer.
     """
     base_url = None if base_url is None else checked_base_url(base_url)
     with suppress(IndexProblem):  # The app may start before its index is there.
         if unknown := [name for name in fields if name not in (*pages.fields, "lang")]:
             raise ValueError(f"fields: the index has no field {unknown[0]!r}")
     app = Flask(__name__, static_folder=None)
-    app.config.update(BASE_URL=base_url, FIELDS=fields, SUGGESTIONS=suggestions, TRUST=trust)
+    app.config.update(BASE_URL=base_url, FIELDS=fields, TRUST=False)
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.add_template_global(results_page.shown_snippets)
     app.add_template_global(results_page.url_of)
@@ -84,33 +77,41 @@ def search_app(
         if base_url:  # The public need not learn the server's paths.
             app.logger.error(message)
             message = "The search is not available just now."
-        if request.endpoint in _JSON_ENDPOINTS:
-            return {"error": message}, 503
-        return results_page.with_message(message), 503
+        return _failure(message), 503
 
     @app.errorhandler(results_page.BadChoice)
     def refuse(error: results_page.BadChoice) -> ResponseReturnValue:
-        is_json = request.endpoint in _JSON_ENDPOINTS
-        return {"error": str(error)} if is_json else results_page.with_message(str(error)), 400
+        return _failure(str(error)), 400
 
     @app.errorhandler(NotFound)
     def offer_a_search(error: NotFound) -> ResponseReturnValue:
-        return results_page.with_message("There is no page at this address. Try a search."), 404
+        return _failure("There is no page at this address. Try a search."), 404
 
     @app.after_request
     def add_policy(response: Response) -> Response:
         policy = _OUR_POLICY.format(nonce=g.nonce)
         if request.endpoint in ("site_file", "indexed_page") and not g.get("is_our_page"):
-            policy = _TRUSTED_POLICY if trust else _SANDBOX_POLICY
-        response.headers["Content-Security-Policy"] = policy
+            policy = _TRUSTED_POLICY if app.config["TRUST"] else _SANDBOX_POLICY
         is_public = request.endpoint == "box_script"  # It holds nothing of the site.
-        response.headers["Cross-Origin-Resource-Policy"] = (
-            "cross-origin" if is_public else "same-origin"
+        response.headers.update(
+            {
+                "Content-Security-Policy": policy,
+                "Cross-Origin-Resource-Policy": "cross-origin" if is_public else "same-origin",
+                "X-Content-Type-Options": "nosniff",
+                "Referrer-Policy": "same-origin",
+            }
         )
-        response.headers["X-Content-Type-Options"] = "nosniff"
-        response.headers["Referrer-Policy"] = "same-origin"
         if request.endpoint in _JSON_ENDPOINTS and base_url and (origin := origin_of(base_url)):
             response.headers["Access-Control-Allow-Origin"] = origin  # For the site's own scripts.
         return response
 
     return app
+
+
+def _failure(message: str) -> str | dict[str, str]:
+    """Return a message as JSON if that was asked for, and else on an empty search page."""
+    if request.endpoint in _JSON_ENDPOINTS:
+        return {"error": message}
+    g.is_our_page = True
+    asked = results_page.Asked(request.args.get("q", ""))
+    return render_template("results.html", asked=asked, message=message)

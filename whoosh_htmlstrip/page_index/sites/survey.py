@@ -6,7 +6,7 @@ It keeps nothing from one run to the next, so an updated index is what a rebuilt
 import re
 import zlib
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable
 from typing import Any, NamedTuple
 
 from whoosh_htmlstrip.core.page.nesting import NONE
@@ -39,20 +39,25 @@ class Survey(NamedTuple):
 
 
 def survey(
-    sources: Mapping[str, str], options: dict[str, Any], *, learns: bool, folds: bool
+    paths: Iterable[str],
+    source_of: Callable[[str], str],
+    options: dict[str, Any],
+    *,
+    learns: bool,
+    folds: bool,
 ) -> Survey:
     """Find a site's template, its name and its copies, and return what that means for each page.
 
-    :param sources: by path. Each is asked for a few times, so they need not be in memory.
+    :param source_of: reads a page. It is asked a few times, so the site need not fit in memory.
     :param learns: whether to look for a template.
     :param folds: whether to look for pages that repeat others.
     """
-    if not sources:
+    paths, checked = _front_first(paths), Options.checked(options)
+    if not paths:
         return Survey({}, [], [])
-    paths, checked = _front_first(sources), Options.checked(options)
     known = set(paths)
-    site = LinkedPages(known, sources.__getitem__, checked)
-    sample = _sample(sources, paths) if learns else []
+    site = LinkedPages(known, source_of, checked)
+    sample = _sample(paths, source_of) if learns else []
     template = Template(regions_of(map(site.page, sample), site) if learns else [], site)
     notices, used = _notices(template.regions, map(site.page, sample)), set[str]()
 
@@ -90,9 +95,10 @@ def _front_first(paths: Iterable[str]) -> list[str]:
     return sorted(sorted(paths), key=prominence, reverse=True)
 
 
-def _sample(sources: Mapping[str, str], paths: list[str]) -> list[str]:
+def _sample(paths: list[str], source_of: Callable[[str], str]) -> list[str]:
     """Choose the pages to learn from by a hash of their paths, so an edit seldom changes them."""
-    shuffled = sorted(paths, key=lambda p: (len(sources[p]) > _LARGE_PAGE, zlib.crc32(p.encode())))
+    ranks = {p: (len(source_of(p)) > _LARGE_PAGE, zlib.crc32(p.encode())) for p in paths}
+    shuffled = sorted(paths, key=ranks.__getitem__)
     by_folder = defaultdict(list)
     for path in shuffled:  # A small folder may have a template or a language of its own.
         by_folder[path.partition("/")[0]].append(path)
