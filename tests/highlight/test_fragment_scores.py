@@ -40,16 +40,14 @@ def test_a_word_that_is_rare_in_the_index_beats_three_common_ones(chars):
 
 @pytest.mark.parametrize("order", [1, -1])
 def test_a_fragment_has_the_weight_of_its_rare_word_and_of_its_common_one(order):
-    words = typed("heron", rarity=5), typed("grey", rarity=1), typed("egret", rarity=5.5)
+    words = typed("heron", idf=5), typed("grey", idf=1), typed("egret", idf=5.5)
     source = paragraphs("An egret", " or ".join(["heron", "grey"][::order]))
     assert best(source, *words) == ["heron", "grey"][::order]
-    assert best(source, *words[:2], typed("egret", rarity=6.5)) == ["egret"]
+    assert best(source, *words[:2], typed("egret", idf=6.5)) == ["egret"]
 
 
 def test_a_word_weighs_by_its_rarity_its_form_and_its_count_in_the_value():
-    found = scores(
-        "<li>heron<li>herons<li>egret", typed("heron", "herons", rarity=4), typed("egret")
-    )
+    found = scores("<li>heron<li>herons<li>egret", typed("heron", "herons", idf=4), typed("egret"))
     assert found == pytest.approx([4 * math.sqrt(1 / 2), 4 * math.sqrt(0.5 / 2), 1])
 
 
@@ -72,19 +70,19 @@ def test_a_form_of_several_words_is_one_occurrence():
 
 
 def test_the_words_of_other_sentences_count_for_less():
-    words = typed("heron", rarity=1), typed("eels", rarity=4), typed("mud", rarity=2)
+    words = typed("heron", idf=1), typed("eels", idf=4), typed("mud", idf=2)
     long = f"It eats eels {'and so on ' * 18}all day."
     assert scores(f"<pre>A heron. {long} In mud.", *words) == pytest.approx([1, 4.3, 2 + 1.2])
     assert scores("<pre>A heron. It eats eels.", *words) == pytest.approx([4.3 * 1.01])
 
 
 def test_pairs_that_overlap_each_count():
-    assert scores("灯台守", typed("灯台", rarity=2), typed("台守", rarity=3)) == [5]
+    assert scores("灯台守", typed("灯台", idf=2), typed("台守", idf=3)) == [5]
 
 
 @pytest.mark.parametrize(("minscore", "count"), [(0.5, 2), (1, 2), (1.2, 2), (2, 1), (3, 0)])
 def test_minscore_counts_words_whatever_they_weigh(minscore, count):
-    query = query_of(typed("grey", rarity=0.1), typed("heron", rarity=0), typed("egret", rarity=9))
+    query = query_of(typed("grey", idf=0.1), typed("heron", idf=0), typed("egret", idf=9))
     source = paragraphs("An egret", "A grey heron")
     assert len(snippets_html(source, query, HTML(), minscore=minscore)) == count
 
@@ -95,7 +93,7 @@ _pieces += ["<dt>"]
 
 @given(st.lists(st.sampled_from(_pieces), min_size=20, max_size=80), st.integers(1, 3))
 def test_passing_over_blocks_changes_nothing(pieces, top):
-    query = query_of(typed("heron", "herons", rarity=2), typed("grey"), typed("eel", rarity=3))
+    query = query_of(typed("heron", "herons", idf=2), typed("grey"), typed("eel", idf=3))
     found = snippets_html(" ".join(pieces), query, HTML(), top=top)
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Shortlist, "may_win", lambda self, block, matches: True)

@@ -23,8 +23,8 @@ FILLER = "Gulls circle over the harbour while the boats come and go."
 
 def typed(*forms, field="body", **keywords):
     """Each form after the first counts for half. A space parts the words of a form."""
-    likenesses = AS_TYPED, *[OTHER_FORM] * (len(forms) - 1)
-    weighted = (Form.of(*f.split(), likeness=x) for f, x in zip(forms, likenesses, strict=True))
+    expansions = AS_TYPED, *[OTHER_FORM] * (len(forms) - 1)
+    weighted = (Form.of(*f.split(), expansion=x) for f, x in zip(forms, expansions, strict=True))
     return Clause(field, tuple(weighted), **keywords)
 
 
@@ -83,7 +83,7 @@ def test_a_field_that_the_query_does_not_name_is_not_read(monkeypatch):
 
 
 def test_matches_tell_their_clause_and_weight():
-    email, mail = typed("email", "e mail", rarity=3), typed("mail")
+    email, mail = typed("email", "e mail", idf=3), typed("mail")
     found = highlighter(email, mail).matches("<p>E-mail email")
     assert [(m.start, m.end, m.word.name, m.weight, m.continues) for m in found] == [
         (3, 4, "email", 0.5, False),
@@ -95,7 +95,7 @@ def test_matches_tell_their_clause_and_weight():
 
 
 def test_a_terms_own_weight_counts_within_its_form():
-    completed = Form.of("json", {"load": AS_TYPED, "loads": OTHER_FORM}, likeness=OTHER_FORM)
+    completed = Form.of("json", {"load": AS_TYPED, "loads": OTHER_FORM}, expansion=OTHER_FORM)
     found = highlighter(Clause("body", (completed,))).matches("json.loads")
     assert [match.weight for match in found] == [0.5, 0.25]
     phrase = list(clauses_of(q.Phrase("body", ["json", "loads"]), "body", None))

@@ -27,7 +27,7 @@ def described_form(form):
         "|".join(t + unless_one(":", like.weight) for t, like in sorted(s)) for s in form.slots
     ]
     text = slots[0] if len(slots) == 1 else f'"{" ".join(slots)}"'
-    return text + unless_one("~", form.slop) + unless_one(":", form.likeness.weight)
+    return text + unless_one("~", form.slop) + unless_one(":", form.expansion.weight)
 
 
 def unless_one(sign, number):
@@ -37,7 +37,7 @@ def unless_one(sign, number):
 def query_for(site, text, documents, field=None, lang=None):
     made = site(field, **{f"d{n}": source for n, source in enumerate(documents.split(" / "))})
     plan = SearchBoxParser(made.searcher, "body", lang=lang).parse(text).plan
-    hints = [described(any_of(plan.hints))] if plan.hints else []
+    hints = [described(any_of(plan.optional_clauses))] if plan.optional_clauses else []
     return " + ".join([described(plan.condition), *hints])
 
 

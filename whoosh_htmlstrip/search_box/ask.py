@@ -17,7 +17,7 @@ from .compiled import TypedQuery
 from .corpus import Corpus
 from .filtering import documents_matching
 from .key_terms import KeyTerms, language_of
-from .parser import Reading, parse
+from .parser import ParserOptions, parse
 from .plan import NOTHING, Plan
 from .synonyms import synonyms_in
 
@@ -53,23 +53,23 @@ class SearchBoxParser:
         langs = [lang] if lang else [language_of(searcher.schema[name]) for name in boosts]
         codes = [code for code in dict.fromkeys(map(language_code, langs)) if code]
         self._searcher = searcher
-        self._reading = Reading(boosts, codes or ["en"], synonyms_in(synonyms))
+        self._options = ParserOptions(boosts, codes or ["en"], synonyms_in(synonyms))
         self._admitted = _admitted(searcher, filter, mask)
 
     def parse(self, text: str) -> Any:
-        """The query for this text, with its typos mended. Every `str` has one."""
+        """Return the query for this text, with its typos corrected. Every `str` has one."""
         plan = self._plan(text)
         return NullQuery if plan.condition == NOTHING else TypedQuery(plan, self._admitted)
 
     def correct(self, text: str) -> str | None:
-        """The text with its typos mended, as the documents spell those words.
+        """Return the text with its typos corrected, as the documents spell those words.
 
-        It is None if there are none, or if the mended text finds nothing either.
+        The result is None if there are none, or if the corrected text finds nothing either.
         """
         return self._plan(text).correction
 
     def _plan(self, text: str) -> Plan:
-        return parse(text, Corpus(self._searcher, self._admitted), self._reading)
+        return parse(text, Corpus(self._searcher, self._admitted), self._options)
 
 
 class HTMLSearcher(Searcher):  # type: ignore[misc]
@@ -154,7 +154,7 @@ class _Results(Results):  # type: ignore[misc]
 
 
 def _admitted(searcher: Any, allowed: Any, masked: Any) -> bytes | None:
-    """What `Corpus` takes. Whoosh's own filter takes an empty set for no filter at all."""
+    """Return a `Corpus`'s flags. Whoosh's own filter takes an empty set for no filter at all."""
     if allowed is None and masked is None:
         return None
     documents = set(searcher.reader().all_doc_ids())
@@ -173,6 +173,7 @@ def _documents(searcher: Any, option: str, given: Any) -> set[int]:
 
 
 def _checked(fields: Fields, schema: Any) -> dict[str, float]:
+    """Return the boost of each field to search, or raise a clear error."""
     if isinstance(fields, str):
         fields = [fields]
     boosts = dict(fields) if isinstance(fields, Mapping) else dict.fromkeys(fields, 1.0)

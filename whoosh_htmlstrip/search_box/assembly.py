@@ -23,9 +23,9 @@ from .plan import (
     Clause,
     Condition,
     Form,
+    Keyword,
     Not,
     Plan,
-    SoughtWord,
     StopPhrase,
     all_of,
     clauses_in,
@@ -64,8 +64,8 @@ class Assembly:
 
     def __init__(self, reader: WordReader) -> None:
         self._reader = reader
-        self._keywords: list[SoughtWord] = []
-        self._hints: list[Clause] = []
+        self._keywords: list[Keyword] = []
+        self._optional_clauses: list[Clause] = []
         self._stop_phrases: list[StopPhrase] = []
         self._unknown: list[Chunk] = []
 
@@ -76,12 +76,12 @@ class Assembly:
         # An unknown word makes the other words optional, but doesn't change how they are ranked.
         is_question = self._is_question(top, known)
         is_lenient = self._is_question(top, top.words)
-        self._add_hints(top, known, is_question)
+        self._add_optional_clauses(top, known, is_question)
         condition = self._relaxed(top, is_lenient) or NOTHING
         return Plan(
             condition,
             tuple(self._keywords),
-            tuple(self._hints),
+            tuple(self._optional_clauses),
             tuple(self._stop_phrases),
             is_question,
             *_search_by_meaning(top, is_lenient),
@@ -93,7 +93,7 @@ class Assembly:
         if isinstance(node, Chunk) or node.operator in (SEQUENCE, "NOT"):
             sequence = self._sequence(node, boost, is_wanted)
             if is_wanted:
-                self._add_hints(sequence, self._known_words(sequence), is_question=False)
+                self._add_optional_clauses(sequence, self._known_words(sequence), is_question=False)
             return sequence.conjunction()
         boost *= node.boost
         left, right = node.parts
@@ -103,7 +103,7 @@ class Assembly:
         if first is None or second is None:
             return first or second
         if node.operator == "ANDMAYBE":
-            self._hints += clauses_in(second) if is_wanted else []
+            self._optional_clauses += clauses_in(second) if is_wanted else []
             return first
         return AnyOf((first, second)) if node.operator == "OR" else AllOf((first, second))
 
@@ -145,7 +145,7 @@ class Assembly:
             is_known = True
             if condition := sequence.keywords.get(word):
                 is_known = word.is_known() or bool(self._reader.corpus.matching(condition))
-                self._keywords.append(SoughtWord(word.chunk, condition, is_known))
+                self._keywords.append(Keyword(word.chunk, condition, is_known))
                 self._unknown += self._reader.unknown_in(word)
             if is_known:
                 known.append(word)
@@ -173,24 +173,26 @@ class Assembly:
             return strict
         if not required:
             return all_of([AnyOf(optional), *top.exclusions])
-        self._hints += clauses_in(*optional)
+        self._optional_clauses += clauses_in(*optional)
         return all_of(required + top.exclusions)
 
-    def _add_hints(self, sequence: _Sequence, words: list[TypedWord], is_question: bool) -> None:
+    def _add_optional_clauses(
+        self, sequence: _Sequence, words: list[TypedWord], is_question: bool
+    ) -> None:
         """Add the clauses that only score: each keyword's own, and the phrases of neighbours."""
         keywords = [word for word in words if word in sequence.keywords]
         for word in keywords:
-            self._hints += word.hints
+            self._optional_clauses += word.optional_clauses
         for left, right in pairwise(keywords):
             slop = min(_NEAR + words.index(right) - words.index(left) - 1, _FARTHEST)
-            self._hints += [clause for _, clause in _pairs(left, right, slop)]
+            self._optional_clauses += [clause for _, clause in _pairs(left, right, slop)]
         if is_question:
             return
         for left, right in pairwise(words):
             if (left in keywords) != (right in keywords):
                 stop_word = right if left in keywords else left
                 for field, clause in _pairs(left, right, slop=1, has_stop_word=True):
-                    self._hints.append(clause)
+                    self._optional_clauses.append(clause)
                     alone = field.clause(stop_word.forms[field][0])
                     self._stop_phrases.append(StopPhrase(alone, clause))
 

@@ -67,7 +67,7 @@ class Budget:
             self._spent += cost
 
     def allows_guess(self) -> bool:
-        """Tell whether a word may stand for more terms, or the plan have another hint."""
+        """Tell whether a word may stand for more terms, or the plan have more clauses."""
         return self._is_within(self._limit * _FOR_GUESSES)
 
     def allowed(self, terms: Iterable[str]) -> Iterator[str]:

@@ -1,4 +1,4 @@
-"""Typed text with its offsets, and the search box's one definition of a word.
+"""Keeps typed text with its offsets, and has the search box's one definition of a word.
 
 Whatever the fields' analyzers are, typed text is cut into words as `UnicodeAnalyzer` cuts it. Each
 field's own analyzer only turns those words into terms.

@@ -1,4 +1,4 @@
-"""A plan as a Whoosh query.
+"""Makes a plan a Whoosh query.
 
 Built of `Or`, it would score "heron", "herons" and "heron's" as three words, the rarest highest.
 And Whoosh prunes its own queries as the top ten fill up, by estimates that are wrong for boosts and
@@ -6,7 +6,8 @@ And Whoosh prunes its own queries as the top ten fill up, by estimates that are 
 """
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass
 from typing import Any
 
 from whoosh.analysis import Token
@@ -19,20 +20,14 @@ from .corpus import Corpus
 from .plan import AllOf, Clause, Condition, Not, Plan
 
 
+@dataclass(unsafe_hash=True, repr=False)
 class TypedQuery(Query):  # type: ignore[misc]
-    """It can be combined, copied and pickled as any query can, and is scored by any weighting.
+    """The query of a plan can be combined, copied and pickled, and is scored by any weighting."""
 
-    :param admitted: as for `Corpus`. No other document matches.
-    """
-
-    def __init__(self, plan: Plan, admitted: bytes | None = None, boost: float = 1.0) -> None:
-        self.plan, self.admitted, self.boost = plan, admitted, boost
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, TypedQuery) and vars(self) == vars(other)
-
-    def __hash__(self) -> int:
-        return hash(self.plan)
+    plan: Plan
+    admitted: bytes | None = None
+    """Only the documents that this admits can match, as in `Corpus`."""
+    boost: float = 1.0
 
     def __str__(self) -> str:
         return _described(self.plan.condition)
@@ -62,7 +57,7 @@ class TypedQuery(Query):  # type: ignore[misc]
         return int(ixreader.doc_count())
 
     def matcher(self, searcher: Any, context: Any = None) -> Any:
-        """For one segment, or for a searcher of several."""
+        """Find and score the matches in one segment, or in a searcher of several."""
         parent = searcher.get_parent()
         first = next((start for leaf, start in parent.leaf_searchers() if leaf is searcher), 0)
         size = searcher.doc_count_all()
@@ -79,15 +74,16 @@ class TypedQuery(Query):  # type: ignore[misc]
 
 
 def _scores_for(
-    clause: Clause, corpus: Corpus, found: dict[int, float], weighting: Any
+    clause: Clause, corpus: Corpus, found: Iterable[int], weighting: Any
 ) -> Iterator[tuple[int, float]]:
+    """Yield the score of one clause in each of the found documents that has it."""
     frequencies, searcher = corpus.of_forms(clause.field, clause.forms), corpus.searcher
-    if not (documents := sorted(frequencies.keys() & found.keys())):
+    if not (documents := sorted(frequencies.keys() & found)):
         return
     # A scorer is made for a term. Any of ours serves, if its idf gives way to the word's.
     term = next(term.encode() for term in clause.terms() if corpus.count(clause.field, term))
     scorer = weighting.scorer(searcher, clause.field, term)
-    boost = clause.boost * clause.rarity / searcher.get_parent().idf(clause.field, term)
+    boost = clause.boost * clause.idf / searcher.get_parent().idf(clause.field, term)
     matcher = ListMatcher(documents, [frequencies[n] for n in documents], scorer=scorer)
     for document in documents:
         yield document, boost * matcher.score()
@@ -104,13 +100,13 @@ def _described(condition: Condition) -> str:
 
 
 class ScoredMatcher(ListMatcher):  # type: ignore[misc]
-    """Goes through scores that are worked out already, and are in the order of their documents."""
+    """The matcher goes through scores that are worked out already, in their documents' order."""
 
     def __init__(self, scores: dict[int, float]) -> None:
         super().__init__(list(scores), list(scores.values()))
 
     def supports_block_quality(self) -> bool:
-        """Otherwise Whoosh takes what it has seen for the total, though it prunes a user's `Or`."""
+        """Say yes, or Whoosh takes its count for the total, though it prunes a user's `Or`."""
         return True
 
     def max_quality(self) -> float:
@@ -123,27 +119,25 @@ class ScoredMatcher(ListMatcher):  # type: ignore[misc]
 
 
 class _TypedMatcher(ScoredMatcher):
-    """Also tells which of a plan's terms each document has."""
+    """The matcher's children tell `search(terms=True)` which terms each document has."""
 
     def __init__(self, scores: dict[int, float], corpus: Corpus, terms: set[tuple[str, str]]):
         super().__init__(scores)
         self._corpus, self._terms = corpus, terms
 
     def children(self) -> list[Any]:
-        return [_TermView(self, term, self._corpus.of_term(*term)) for term in sorted(self._terms)]
+        return [_TermView(self, self._corpus, *term) for term in sorted(self._terms)]
 
 
 class _TermView(Matcher):  # type: ignore[misc]
-    """Tells `search(terms=True)` whether the current document has one of the terms."""
+    """A view of one term is active while the query's matcher is on a document that has the term."""
 
-    def __init__(self, whole: Any, term: tuple[str, str], having: dict[int, float]) -> None:
-        self._whole, self._term, self._having = whole, term, having
+    def __init__(self, whole: Any, corpus: Corpus, fieldname: str, term: str) -> None:
+        self.id, self._whole = whole.id, whole
+        self._term, self._having = (fieldname, term.encode()), corpus.of_term(fieldname, term)
 
     def term(self) -> tuple[str, bytes]:
-        return self._term[0], self._term[1].encode()
+        return self._term
 
     def is_active(self) -> bool:
         return bool(self._whole.is_active()) and self.id() in self._having
-
-    def id(self) -> int:
-        return int(self._whole.id())

@@ -106,7 +106,7 @@ class Corpus:
 
     def of_forms(self, fieldname: str, forms: Iterable[Form]) -> Frequencies:
         """Return the weighted frequency of the forms in each document."""
-        return _weighted_sum((self._of_form(fieldname, f), f.likeness.weight) for f in forms)
+        return _weighted_sum((self._of_form(fieldname, f), f.expansion.weight) for f in forms)
 
     def examples(self, fieldname: str, documents: Iterable[int], count: int) -> list[int]:
         """Choose a few of the documents to read. Short ones are quicker, and have the word too."""
@@ -171,12 +171,12 @@ class Corpus:
     ) -> _Occurrences:
         decode = self.searcher.schema[fieldname].format.decoder("positions")
         found: _Occurrences = {}
-        for term, likeness in slot:
+        for term, expansion in slot:
             for document in among.intersection(postings[term].documents):
                 frequency, encoded = postings[term].frequency_and_positions(document)
                 positions = decode(encoded)
                 self.budget.spend(POSITIONS + POSITION * len(positions))
-                weight = frequency / len(positions) * likeness.weight
+                weight = frequency / len(positions) * expansion.weight
                 others, best = found.get(document, (0, 0.0))
                 found[document] = others | position_set(positions), max(best, weight)
         return found

@@ -20,7 +20,7 @@ from .form_weights import (
     LIKELY_MEANT,
     OTHER_FORM,
     OTHER_SPELLING,
-    Likeness,
+    Expansion,
 )
 from .languages import language_of
 from .numbers import VERSION, has_digit, is_version, number_spellings
@@ -29,7 +29,7 @@ from .spelling_correction import SHORTEST_STEM, near_words, stems_within
 from .stored_text import capitalizations_of, spellings_of
 from .term_list import key_of
 
-OpenSlot = dict[str, Likeness]
+OpenSlot = dict[str, Expansion]
 """An open slot is a `Slot` that is still being filled. A later entry replaces an earlier one."""
 
 MOST_COMPLETIONS = 30
@@ -97,7 +97,7 @@ def inflections(field: SearchedField, word: str) -> OpenSlot:
 
 
 def _with_languages(
-    field: SearchedField, found: dict[str, list[str]], likeness: Likeness
+    field: SearchedField, found: dict[str, list[str]], expansion: Expansion
 ) -> OpenSlot:
     """Make a slot of the terms that each language gave, which count only in those languages."""
     codes = defaultdict(set)
@@ -105,7 +105,7 @@ def _with_languages(
         for term in terms:
             codes[term].add(code)
     return {
-        term: likeness._replace(languages=frozenset(codes[term]))
+        term: expansion._replace(languages=frozenset(codes[term]))
         for term in codes
         if not field.is_stop_word(term)
     }
@@ -182,12 +182,12 @@ def _likely_meant(field: SearchedField, token: Token) -> OpenSlot:
     if len(token.word) < _SHORTEST_TYPO or has_digit(token.word) or field.count(token.term) != 1:
         return {}
     return {
-        term: likeness._replace(
-            kind=LIKELY_MEANT.kind, weight=LIKELY_MEANT.weight * likeness.weight
+        term: expansion._replace(
+            kind=LIKELY_MEANT.kind, weight=LIKELY_MEANT.weight * expansion.weight
         )
         for near in near_words(field, token.word, 1)
         if field.count(near.term) >= _FAR_COMMONER and near.spelling.isalpha()
-        for term, likeness in slot_for(field, Token(near.term, near.spelling)).items()
+        for term, expansion in slot_for(field, Token(near.term, near.spelling)).items()
     }
 
 
@@ -205,19 +205,19 @@ def completed(
         return slot
     key = key_of(word)
     slot = {  # An inflection that begins with the word is a completion in any language.
-        term: likeness._replace(languages=None) if key_of(term).startswith(key) else likeness
-        for term, likeness in slot.items()
+        term: expansion._replace(languages=None) if key_of(term).startswith(key) else expansion
+        for term, expansion in slot.items()
     }
     others = (term for term in _completions(field, key) if term not in slot)
-    own_count, likeness = max(map(field.count, slot)), COMPLETION
+    own_count, expansion = max(map(field.count, slot)), COMPLETION
     most = _MOST_COMPLETIONS_IN_A_PHRASE if after else MOST_COMPLETIONS
     if ending is Ending.PREFIX or not own_count:
         terms = afforded(field, others, after)
     elif terms := field.commonest(others, most):
         rival = field.count(terms[0])
         if own_count > rival or (own_count >= _COMMON and own_count * _FAR_COMMONER > rival):
-            likeness = COMPLETION_OF_A_COMMON_WORD
-    return dict.fromkeys(terms, likeness) | slot
+            expansion = COMPLETION_OF_A_COMMON_WORD
+    return dict.fromkeys(terms, expansion) | slot
 
 
 def _completions(field: SearchedField, key: str) -> Terms:

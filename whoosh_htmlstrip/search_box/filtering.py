@@ -33,7 +33,7 @@ from whoosh.query import (
 from whoosh.query.spans import Span, SpanQuery
 from whoosh.searching import Results, ResultsPage
 
-from .expanding import expanded
+from .multi_terms import expanded
 
 _Rewrite = Callable[[Any], Any]
 _Spans = dict[int, list[Span]]

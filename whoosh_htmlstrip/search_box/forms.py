@@ -50,7 +50,7 @@ def quoted_forms(field: SearchedField, text: str, slop: int = 1) -> Required:
     tokens, names = field.tokens(text), whole_names(field, text)
     terms = [names.get(position, token.term) for position, token in enumerate(tokens)]
     if field.is_phrase(tokens):
-        return [[Form.of(*terms, likeness=QUOTED)._replace(slop=slop)]]
+        return [[Form.of(*terms, expansion=QUOTED)._replace(slop=slop)]]
     return _each_required(terms)
 
 
@@ -115,7 +115,7 @@ def joined_forms(field: SearchedField, words: Sequence[str]) -> list[Form]:
     tokens = field.tokens("".join(words))
     if len(tokens) != 1 or not keeps_numbers(words):
         return []
-    form = Form.of(slot_for(field, tokens[0]), likeness=OTHER_SPELLING)
+    form = Form.of(slot_for(field, tokens[0]), expansion=OTHER_SPELLING)
     return [form] if field.has(form) else []
 
 
@@ -159,7 +159,7 @@ def _forms_of_phrase(
     if len(tokens) == 2 and re.search(r"\w['’]\w", text):  # `heron` for `heron's`.
         main = max(tokens, key=lambda token: len(token.word))
         if not field.is_stop_word(text) and len(main.word) > 2:
-            forms.append(Form.of(slot_for(field, main), likeness=OTHER_SPELLING))
+            forms.append(Form.of(slot_for(field, main), expansion=OTHER_SPELLING))
     return forms
 
 
@@ -167,7 +167,7 @@ def _split_forms(field: SearchedField, token: Token) -> Iterator[Form]:
     """Yield `e-mail` for `email`, `1 000` for `1000`, and `get_name` for `getName`."""
     is_known = field.count(token.term)
     # Beside the word itself, "n level" is more likely chance than another way to write it.
-    likeness = INSIDE_A_WORD if is_known else OTHER_SPELLING
+    expansion = INSIDE_A_WORD if is_known else OTHER_SPELLING
     splits = _splits(field, token.word) if field.has_positions else ()
     for words in dict.fromkeys(map(tuple, filter(keeps_numbers, splits))):
         *heads, last = (dict.fromkeys(field.terms_for(word), AS_TYPED) for word in words)
@@ -178,7 +178,7 @@ def _split_forms(field: SearchedField, token: Token) -> Iterator[Form]:
         # Stemming each possible tail of every known word would slow a question by a tenth.
         if is_known and not field.has(Form.of(*heads, last)):
             continue
-        form = Form.of(*heads, inflections(field, words[-1]) | last, likeness=likeness)
+        form = Form.of(*heads, inflections(field, words[-1]) | last, expansion=expansion)
         if all(form.slots) and field.has(form):
             yield form
 

@@ -1,4 +1,4 @@
-"""The terms that say what documents are about, for `key_terms` and `more_like_this`.
+"""Chooses the terms that say what documents are about, for `key_terms` and `more_like_this`.
 
 Whoosh's models count on an analyzer that drops stop words, and `UnicodeAnalyzer` keeps every word.
 So they are set aside here, as they are when a query is read.

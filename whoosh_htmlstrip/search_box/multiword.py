@@ -30,9 +30,9 @@ def add_multiword_forms(reader: WordReader, words: _Words) -> None:
     first = 0
     while first < len(words):
         first += _add_longest_code(reader, words[first : first + LONGEST_CODE]) or 1
-    synonyms = reader.reading.synonyms
+    synonyms = reader.options.synonyms
     for phrase, text in _phrases(words) if synonyms.rules else ():
-        for synonym, weight in synonyms.of(text, reader.reading.languages):
+        for synonym, weight in synonyms.of(text, reader.options.languages):
             for field in reader.fields:
                 _add(field, _synonym_forms(field, synonym, weight), *phrase)
 
@@ -70,7 +70,7 @@ def _add_longest_code(reader: WordReader, words: _Words) -> int:
 def _groupings(field: SearchedField, rest: str, with_dots: bool, *groups: str) -> Iterator[Form]:
     """Yield each phrase in which a document goes on from these groups with the rest of a code."""
     if not rest:
-        yield Form.of(*groups, likeness=OTHER_SPELLING)
+        yield Form.of(*groups, expansion=OTHER_SPELLING)
     elif (field.has_positions or not groups) and field.budget.allows_guess():
         for term in _first_groups(field, rest, with_dots):
             if field.budget.allows_guess() and field.has(Form.of(*groups, term)):
@@ -113,4 +113,4 @@ def _synonym_forms(field: SearchedField, text: str, weight: float) -> list[Form]
     required = plain_forms(field, text) if field.budget.allows_guess() else []
     if len(required) != 1 or not field.has(form := required[0][0]):
         return []
-    return [form._replace(likeness=SYNONYM._replace(weight=SYNONYM.weight * weight))]
+    return [form._replace(expansion=SYNONYM._replace(weight=SYNONYM.weight * weight))]

@@ -18,11 +18,11 @@ from .form_weights import LIKELY_MEANT
 from .forms import quoted_forms
 from .numbers import has_digit, may_correct
 from .operators import shortened, tree_of
-from .plan import UNSEARCHED, Plan, SoughtWord, clauses_in
+from .plan import UNSEARCHED, Keyword, Plan, clauses_in
 from .spelling_correction import best_correction, has_transposition
 from .stored_text import has_literal
 from .term_list import key_of
-from .typed_words import Reading as Reading
+from .typed_words import ParserOptions as ParserOptions
 from .typed_words import WordReader
 
 _MOST_CORRECTIONS = 5
@@ -35,13 +35,13 @@ _WITHOUT_A_VOWEL = re.compile("-[b-df-hj-np-tv-xz]+", re.IGNORECASE)
 """Where no stored text can say whether `-xzf` is an option, its looks must."""
 
 
-def parse(text: str, corpus: Corpus, reading: Reading, correct: bool = True) -> Plan:
+def parse(text: str, corpus: Corpus, options: ParserOptions, correct: bool = True) -> Plan:
     """Return the plan of a text. Every `str` has one.
 
     :param correct: False leaves a word that the corpus lacks as it was typed.
     """
     corpus.budget.reset()  # What the plan leaves pays for corrections.
-    reader = WordReader(shortened(require_text(text)), corpus, reading)
+    reader = WordReader(shortened(require_text(text)), corpus, options)
     tree = tree_of(reader.text, partial(_is_literal, reader))
     try:
         plan = Assembly(reader).plan_of(tree)
@@ -58,8 +58,8 @@ def parse(text: str, corpus: Corpus, reading: Reading, correct: bool = True) -> 
 
 def _is_literal(reader: WordReader, literal: str) -> bool:
     """Tell whether some document has what looks like an operator, as `IS NOT NULL` or `-name`."""
-    if reader.reading.symbol_field and " " not in literal:
-        return bool(reader.corpus.count(reader.reading.symbol_field, literal))
+    if reader.options.symbol_field and " " not in literal:
+        return bool(reader.corpus.count(reader.options.symbol_field, literal))
     if not reader.budget.allows_guess():
         return False
     for field in reader.fields:
@@ -92,7 +92,7 @@ def _corrected(reader: WordReader, text: str, plan: Plan, in_quotes: bool) -> Pl
                 space = " "  # A corrected word is whole, and the space says so.
     if corrected == text:
         return None
-    plan = parse(corrected + space, reader.corpus, reader.reading, correct=False)
+    plan = parse(corrected + space, reader.corpus, reader.options, correct=False)
     return replace(plan, correction=corrected) if reader.corpus.matching(plan.condition) else None
 
 
@@ -121,7 +121,7 @@ def _is_in_a_code(piece: Chunk, text: str) -> bool:
     return any(code.start() <= piece.start < code.end() for code in codes)
 
 
-def _is_a_documents_typo(word: SoughtWord) -> bool:
+def _is_a_documents_typo(word: Keyword) -> bool:
     """Tell whether a word is known only because one document has the same typo."""
     slots = (slot for clause in clauses_in(word.condition) for slot in clause.forms[0].slots)
-    return any(likeness.kind == LIKELY_MEANT.kind for slot in slots for _, likeness in slot)
+    return any(expansion.kind == LIKELY_MEANT.kind for slot in slots for _, expansion in slot)

@@ -11,9 +11,9 @@ from typing import NamedTuple
 from whoosh_htmlstrip.core.highlight.clauses import HighlightClause, WeightedPhrase
 
 from .chunks import Chunk
-from .form_weights import AS_TYPED, Likeness
+from .form_weights import AS_TYPED, Expansion
 
-Slot = tuple[tuple[str, Likeness], ...]
+Slot = tuple[tuple[str, Expansion], ...]
 """A slot has the terms that may stand at one position of a phrase."""
 
 
@@ -21,28 +21,28 @@ class Form(NamedTuple):
     """A form is one way in which a document may write what was typed: a term or a phrase."""
 
     slots: tuple[Slot, ...]
-    likeness: Likeness = AS_TYPED
+    expansion: Expansion = AS_TYPED
     slop: int = 1
 
     @classmethod
-    def of(cls, *slots: str | Mapping[str, Likeness], likeness: Likeness = AS_TYPED) -> "Form":
+    def of(cls, *slots: str | Mapping[str, Expansion], expansion: Expansion = AS_TYPED) -> "Form":
         """Make a form of slots, where a `str` is a slot that has only that term."""
         choices = ({slot: AS_TYPED} if isinstance(slot, str) else slot for slot in slots)
-        return cls(tuple(tuple(choice.items()) for choice in choices), likeness)
+        return cls(tuple(tuple(choice.items()) for choice in choices), expansion)
 
     def best_terms(self) -> list[str]:
         """Return the term of each slot that counts for most."""
         return [max(slot, key=lambda c: c[1].weight)[0] if slot else "" for slot in self.slots]
 
-    def at_least(self, least: Likeness) -> "Form":
+    def at_least(self, least: Expansion) -> "Form":
         """Return the form without the terms that count for less than `least`."""
-        return self._keeping(lambda likeness: likeness.weight >= least.weight)
+        return self._keeping(lambda expansion: expansion.weight >= least.weight)
 
     def in_language(self, code: str) -> "Form":
         """Return the form without the terms that count only in other languages."""
-        return self._keeping(lambda likeness: code in (likeness.languages or [code]))
+        return self._keeping(lambda expansion: code in (expansion.languages or [code]))
 
-    def _keeping(self, is_kept: Callable[[Likeness], bool]) -> "Form":
+    def _keeping(self, is_kept: Callable[[Expansion], bool]) -> "Form":
         slots = (tuple(choice for choice in slot if is_kept(choice[1])) for slot in self.slots)
         return self._replace(slots=tuple(slots))
 
@@ -54,7 +54,7 @@ class Clause:
     field: str
     forms: tuple[Form, ...]
     boost: float = 1.0
-    rarity: float = 1.0
+    idf: float = 1.0
     """This is the idf of the word as a whole, and not of each term."""
     is_marked: bool = True
 
@@ -72,13 +72,13 @@ class Clause:
         """Return the clause as the highlighter's input."""
         terms: dict[str, float] = {}
         phrases = []
-        for slots, likeness, slop in self.forms:
-            weights = {term: likeness.weight * own.weight for slot in slots for term, own in slot}
+        for slots, expansion, slop in self.forms:
+            weights = {term: expansion.weight * own.weight for slot in slots for term, own in slot}
             if len(slots) > 1:
                 phrases.append(WeightedPhrase([frozenset(dict(s)) for s in slots], slop, weights))
             else:
                 terms = weights | terms  # A term keeps the weight of its first form.
-        return HighlightClause(self.field, terms, phrases, self.name, self.rarity, self.boost)
+        return HighlightClause(self.field, terms, phrases, self.name, self.idf, self.boost)
 
 
 @dataclass(frozen=True)
@@ -102,7 +102,7 @@ UNSEARCHED = AllOf((NOTHING,))
 """This stands for words that the budget left no room for. No document has them."""
 
 
-class SoughtWord(NamedTuple):
+class Keyword(NamedTuple):
     """A keyword is a typed word that is searched for, as most stop words are not."""
 
     chunk: Chunk
@@ -124,16 +124,16 @@ class Plan:
 
     condition: Condition = NOTHING
     """A document must meet this condition."""
-    words: tuple[SoughtWord, ...] = ()
+    words: tuple[Keyword, ...] = ()
     """These are the keywords that are not excluded, in order."""
-    hints: tuple[Clause, ...] = ()
+    optional_clauses: tuple[Clause, ...] = ()
     """These clauses only add to the score."""
     stop_phrases: tuple[StopPhrase, ...] = ()
     """These are the optional clauses that have a stop word."""
     is_question: bool = False
-    gist: str = ""
+    semantic_text: str = ""
     """This text is searched by its meaning. It is empty if only exact matches are wanted."""
-    limits: Condition = NOTHING
+    semantic_filter: Condition = NOTHING
     """A document that is found by its meaning alone must meet this condition."""
     unknown: tuple[Chunk, ...] = ()
     """No document has these pieces of the text."""
@@ -143,7 +143,7 @@ class Plan:
     """This is the text with its quoted typos corrected too, which are searched as typed."""
 
     def scored_clauses(self) -> tuple[Clause, ...]:
-        return tuple(clauses_in(self.condition, *self.hints))
+        return tuple(clauses_in(self.condition, *self.optional_clauses))
 
 
 def clauses_in(*conditions: Condition) -> list[Clause]:

@@ -32,7 +32,7 @@ class TermPostings(NamedTuple):
 
 
 class Postings:
-    """The postings of one commit. Searches share their words, so the last ones read are kept."""
+    """This reads one commit's postings, and keeps the last ones, since searches share words."""
 
     def __init__(self, reader: Any) -> None:
         self.leaves = [leaf for leaf in reader.leaf_readers() if leaf[0].doc_count()]

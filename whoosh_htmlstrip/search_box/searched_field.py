@@ -1,4 +1,4 @@
-"""One field as the parser sees it: its analyzer, its terms, and how many documents have them.
+"""Shows the parser one field: its analyzer, its terms, and how many documents have them.
 
 Here and in the modules above, a *word* is text as it was typed, a *term* is the index's, and a
 *key* is either of them after `key_of`. Only the terms of the corpus's admitted documents show.
@@ -131,8 +131,8 @@ class SearchedField:
         if len(form.slots) > 1:
             return len(self.corpus.of_forms(self.name, [form]))
         counts = (
-            self.count(term) * min(likeness.weight / OTHER_FORM.weight, 1)
-            for term, likeness in form.slots[0]
+            self.count(term) * min(expansion.weight / OTHER_FORM.weight, 1)
+            for term, expansion in form.slots[0]
         )
         return max(counts, default=0)
 

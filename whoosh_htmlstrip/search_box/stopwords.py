@@ -1,4 +1,4 @@
-"""The words of a question that say nothing of its subject: "how", "do", "I", "my".
+"""Lists the words of a question that say nothing of its subject: "how", "do", "I", "my".
 
 They stay in the index, so that a phrase can have them, and are only set aside when a query is
 read. Whoosh ships lists for some languages. Here are the words that those lack, and short lists
@@ -99,7 +99,7 @@ class StopWords(NamedTuple):
 
 
 def stop_words_for(words: Sequence[str], languages: Sequence[str]) -> StopWords:
-    """The list that fits these words best. German "die" and "war" matter in an English query."""
+    """Return the list that fits the words best. German "die" matters in an English query."""
     keys = set(map(key_of, words))
 
     def count(language: str) -> int:

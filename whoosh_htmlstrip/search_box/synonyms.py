@@ -24,7 +24,7 @@ _Stems = tuple[str, ...]
 
 
 class Synonyms:
-    """The rules of one `synonyms.txt`, each as the entries that are typed and those they find."""
+    """Each rule of a `synonyms.txt` has the entries that may be typed, and the ones they find."""
 
     def __init__(self, text: str) -> None:
         lines = enumerate(map(str.strip, re.split("\r\n?|\n", text.removeprefix("\ufeff"))), 1)

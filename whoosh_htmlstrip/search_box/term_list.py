@@ -1,4 +1,4 @@
-"""The terms of one field of one segment, arranged for searches by prefix, substring and distance.
+"""Arranges a segment's terms of one field for searches by prefix, substring and edit distance.
 
 Whoosh can only walk its terms in order, from disk. So each segment's terms are read once, and kept
 for as long as the process uses that segment, whichever searcher asks. Terms are looked up by their

@@ -48,7 +48,7 @@ _LINKS = ("", "s", "n", "en", "es", "e")
 """These letters may join the parts of a compound: Rücktritt-s-versicherung."""
 
 
-class Reading(NamedTuple):
+class ParserOptions(NamedTuple):
     """The parser's options say which fields to search, and how to read a text."""
 
     boosts: Mapping[str, float]
@@ -81,7 +81,7 @@ class TypedWord:
         self.chunk, self.text, self.forms = chunk, chunk.text, forms
         self.parts = list(parts)
         """These conditions find the word too, as the parts of a run do."""
-        self.hints: list[Clause] = []
+        self.optional_clauses: list[Clause] = []
         """These clauses only add to the score."""
         self.is_pattern = is_pattern
         """The word has `*` or `~`, and so stands for many words."""
@@ -97,15 +97,15 @@ _Words = list[TypedWord]
 class WordReader:
     """A reader makes the words of one text, by the words that a corpus has."""
 
-    def __init__(self, text: str, corpus: Corpus, reading: Reading) -> None:
-        self.text, self.corpus, self.budget, self.reading = text, corpus, corpus.budget, reading
-        self._stop_words = stop_words_for(words_of(text), reading.languages)
+    def __init__(self, text: str, corpus: Corpus, options: ParserOptions) -> None:
+        self.text, self.corpus, self.budget, self.options = text, corpus, corpus.budget, options
+        self._stop_words = stop_words_for(words_of(text), options.languages)
 
         def field(name: str, boost: float) -> SearchedField:
-            return SearchedField(corpus, name, reading.languages, self._stop_words, boost)
+            return SearchedField(corpus, name, options.languages, self._stop_words, boost)
 
-        self.fields = [field(*item) for item in reading.boosts.items()]
-        self._symbols = field(reading.symbol_field, 1) if reading.symbol_field else None
+        self.fields = [field(*item) for item in options.boosts.items()]
+        self._symbols = field(options.symbol_field, 1) if options.symbol_field else None
 
     def words_in(self, chunk: Chunk, is_wanted: bool) -> _Words:
         """Read a chunk. An excluded one is read more strictly: no guess may hide a document."""
@@ -123,13 +123,15 @@ class WordReader:
         if words and self._symbols:
             boost = chunk.boost * form_weights.SYMBOL
             for text in SYMBOL.findall(chunk.text):
-                words[0].hints.append(self._symbols.clause([Form.of(text)], boost, is_marked=False))
+                words[0].optional_clauses.append(
+                    self._symbols.clause([Form.of(text)], boost, is_marked=False)
+                )
         return words
 
     def condition_for(self, word: TypedWord) -> Condition:
         """Return the word in any of the fields. A word that the budget refuses loses its forms."""
         if not self.budget.allows_word(word.chunk.start):
-            word.forms, word.parts, word.hints = {}, [UNSEARCHED], []
+            word.forms, word.parts, word.optional_clauses = {}, [UNSEARCHED], []
         in_fields = [
             all_of([field.clause(forms, word.chunk.boost) for forms in required])
             for field, required in word.forms.items()
@@ -180,23 +182,25 @@ class WordReader:
                     yield all_of([field.clause(f, run.boost * boost, is_marked) for f in required])
 
         word = self._quoted(run)
-        parts, hints, word.is_stop_word = parts_of(run.text)
+        parts, optional, word.is_stop_word = parts_of(run.text)
         word.is_run = True
         word.is_question_word = len(run.text) > _LONGEST_TERM_RUN or word.is_stop_word
         if list(map(key_of, parts)) == [key_of(run.text)]:
             word.forms = {field: unspaced_forms(field, run.text) for field in self.fields}
             return word
         if len(run.text) <= LONGEST_WORD and not word.is_stop_word and word.is_known():
-            parts, hints = (
+            parts, optional = (
                 [],
                 parts,
             )  # Korean 포도 is a word, and not 포 with an ending.
         for offset, part in enumerate(parts, run.start):
             if self.budget.allows_word(offset):
                 word.parts += conditions(part, form_weights.TRIPLE if len(part) > 2 else 1, True)
-        for hint in hints:
+        for part in optional:
             if self.budget.allows_guess():
-                word.hints += clauses_in(*conditions(hint, form_weights.IDEOGRAPH, False))
+                word.optional_clauses += clauses_in(
+                    *conditions(part, form_weights.IDEOGRAPH, False)
+                )
         return word
 
     def _spaced(self, chunk: Chunk, is_wanted: bool) -> _Words:
@@ -235,7 +239,7 @@ class WordReader:
     def _as_prefix(self, chunk: Chunk) -> _Words:
         """Read an unknown word in the middle of the text as the beginning of a known one."""
         is_last = not any(map(str.isalnum, self.text[chunk.end :]))
-        if is_last or not (self.reading.completes_any_word and _may_go_on(chunk.text)):
+        if is_last or not (self.options.completes_any_word and _may_go_on(chunk.text)):
             return []
         word = self._plain(chunk, Ending.OPEN)
         # "fiel" in the middle of a text is more likely "file" than half of "field".
@@ -245,7 +249,7 @@ class WordReader:
     def _as_compound(self, chunk: Chunk) -> _Words:
         """Read an unknown word as two known ones, in a language that joins compounds."""
         text, least = chunk.text, _SHORTEST_COMPOUND_PART
-        languages = map(language_of, self.reading.languages)
+        languages = map(language_of, self.options.languages)
         if has_digit(text) or not any(language.joins_compounds for language in languages):
             return []
         for cut in range(least, len(text) - least + 1):
@@ -272,7 +276,7 @@ class WordReader:
         boost = chunk.boost * form_weights.WHOLE_NAME
         for field in self.fields:
             for name in whole_names(field, chunk.text).values():
-                word.hints.append(field.clause([Form.of(name)], boost, is_marked=False))
+                word.optional_clauses.append(field.clause([Form.of(name)], boost, is_marked=False))
         return word
 
     def _is_stop_word(self, word: str) -> bool:

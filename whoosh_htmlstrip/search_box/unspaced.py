@@ -23,7 +23,7 @@ _STOP_WORDS = """
     ที่ ใน คือ เป็น ได้ จะ
 """
 _LONG_VOWEL = "ー"
-"""It belongs to the kana before it."""
+"""This sign belongs to the kana before it."""
 _KOREAN_ENDING = (
     "(?:에서|에게|으로|부터|까지|하나요|합니까|하려면|하는|[은는을를이가의에로와과도])$"
 )
@@ -40,10 +40,12 @@ LONGEST_WORD = 2
 
 
 class Parts(NamedTuple):
+    """The parts of a run are the n-grams to search for."""
+
     words: list[str]
     """A page that has any of these is found."""
-    hints: list[str]
-    """Single ideographs, and pairs that hold a stop word. They only add to the score."""
+    optional: list[str]
+    """These single ideographs, and pairs that hold a stop word, only add to the score."""
     is_all_stop_words: bool
 
 
@@ -64,17 +66,17 @@ def parts_of(run: str) -> Parts:
     words = words or list(_n_grams(characters, _n_gram_size(_script(characters[0]))))
     ideographs = [c for piece in pieces for c in _characters(piece) if not _script(c)]
     pairs = [pair for pair in _n_grams(characters, 2) if set(pair) & set(ideographs)]
-    hints = [hint for hint in dict.fromkeys(ideographs + pairs) if hint not in words]
-    return Parts(list(dict.fromkeys(words)), hints, not any(pieces))
+    optional = [part for part in dict.fromkeys(ideographs + pairs) if part not in words]
+    return Parts(list(dict.fromkeys(words)), optional, not any(pieces))
 
 
 def _characters(text: str) -> list[str]:
-    """Each folded character, with its marks."""
+    """Return each folded character, with its marks."""
     return [token.text for token in UnicodeAnalyzer()(text) if not token.is_variant]
 
 
 def _script(character: str) -> str | None:
-    """None for an ideograph or a Korean syllable."""
+    """Return the kind of a character's script, or None for an ideograph or a Korean syllable."""
     match = _SCRIPTS.match(character)
     return match.lastgroup if match else None
 
@@ -88,7 +90,7 @@ def _words_in(characters: list[str]) -> Iterator[str]:
 
 
 def _n_gram_size(script: str | None) -> int:
-    """Two ideographs are often a word. Two letters are in very many."""
+    """Return the length of a part. Two ideographs are often a word, but two letters are in many."""
     return 3 if script else 2
 
 

@@ -36,7 +36,7 @@ def add_name_bonuses(
     if not words:
         return
     slots = (slot for word in words for slot in word.forms[0].slots)
-    typed = [{term.strip("_"): likeness.weight for term, likeness in slot} for slot in slots]
+    typed = [{term.strip("_"): expansion.weight for term, expansion in slot} for slot in slots]
 
     titled = search.found.intersection(*map(search.frequencies, words))
     for page in search.best_first(titled, _NAMES_COMPARED):

@@ -73,7 +73,7 @@ def explained(search: Search, page: int) -> Explanation:
 
 def _add_bm25(search: Search, typed: list[Clause], shares: dict[int, float]) -> dict[Clause, float]:
     """Score the typed clauses and the plan's hints. Return the idfs of those in our own fields."""
-    idfs, hints = {}, [hint for hint in search.plan.hints if hint not in typed]
+    idfs, hints = {}, [hint for hint in search.plan.optional_clauses if hint not in typed]
     # A word that is typed twice counts twice, but is worked out once.
     for clause, times in Counter(typed + hints).items():
         if clause.field in search.record.text_boosts:

@@ -11,7 +11,7 @@ from whoosh_htmlstrip.core.lazy import lazy
 from whoosh_htmlstrip.core.page.links import Linker
 from whoosh_htmlstrip.core.page.options import Options
 from whoosh_htmlstrip.core.page.page import Page
-from whoosh_htmlstrip.search_box.parser import Reading, parse
+from whoosh_htmlstrip.search_box.parser import ParserOptions, parse
 from whoosh_htmlstrip.search_box.plan import Plan
 from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 
@@ -54,13 +54,13 @@ class Search(VisiblePages):
     def parse(self, text: str, synonyms: str, model: "Model | None", correct: bool) -> None:
         """Make the plan for a typed text, and find the sections that are near to it in meaning."""
         boosts = dict.fromkeys([schema.BODY, *self.record.text_boosts], 1.0)
-        reading = Reading(
+        options = ParserOptions(
             boosts, self.languages, synonyms_in(synonyms), schema.SYMBOLS, completes_any_word=True
         )
-        self.plan = parse(text, self, reading, correct)
+        self.plan = parse(text, self, options, correct)
         self.vector_hits = VectorHits(self.plan, model, self)
         if model and self.plan.correction:  # "car" is no typo for "can" beside a page on vans.
-            as_typed = parse(text, self, reading, correct=False)
+            as_typed = parse(text, self, options, correct=False)
             hits = VectorHits(as_typed, model, self)
             if hits.pages and hits.best > self.vector_hits.best + weights.CLEARLY_NEARER:
                 self.plan, self.vector_hits = as_typed, hits

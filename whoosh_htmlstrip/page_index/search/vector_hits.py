@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class VectorHits:
-    """The visible sections that are nearest to a plan's gist.
+    """The visible sections that are nearest to a plan's semantic text.
 
     There are none without a model, or if the text asks for something exact.
     """
@@ -25,11 +25,11 @@ class VectorHits:
         """The closeness of the nearest section."""
         self.pages: set[int] = set()
         """The pages that are so near that they are results, even without any of the words."""
-        if not (model and plan.gist and model.reads(plan.gist)):
+        if not (model and plan.semantic_text and model.reads(plan.semantic_text)):
             return
         from ..meaning.nearest import QueryVector
 
-        self.query = QueryVector(plan.gist, model)
+        self.query = QueryVector(plan.semantic_text, model)
         self.sections = self.query.nearest_sections(visible.snapshot, visible.admitted)
         self.best = max((hit.closeness for hit in self.sections.values()), default=0)
         enough = (
@@ -37,4 +37,4 @@ class VectorHits:
         )
         least = max(enough, weights.NEAR_THE_BEST * self.best)
         near = (section for section, hit in self.sections.items() if hit.closeness >= least)
-        self.pages = visible.pages_of(near) & visible.matching(plan.limits)
+        self.pages = visible.pages_of(near) & visible.matching(plan.semantic_filter)

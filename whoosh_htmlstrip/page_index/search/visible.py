@@ -92,8 +92,8 @@ class VisiblePages(Corpus):
 
         So `<dt id=Queue.put>put(item)` is found by `Queue.put`.
         """
-        slots, likeness, _ = clause.forms[0]
-        if clause.field != schema.BODY or len(slots) == 1 or likeness == form_weights.QUOTED:
+        slots, expansion, _ = clause.forms[0]
+        if clause.field != schema.BODY or len(slots) == 1 or expansion == form_weights.QUOTED:
             return set()
         anchors = set(self.frequencies(clause, schema.ANCHOR))
         return anchors and anchors.intersection(self.of_forms(schema.BODY, [Form(slots[-1:])]))
@@ -125,4 +125,4 @@ def _as_one_term(form: Form) -> Form:
     terms = form.best_terms()
     if len(terms) == 1 and not terms[0].startswith("_"):
         return form
-    return Form.of(".".join(term.strip("_") for term in terms), likeness=form.likeness)
+    return Form.of(".".join(term.strip("_") for term in terms), expansion=form.expansion)
