@@ -34,7 +34,7 @@ _WHY_UNLISTED = {
 
 
 class Omission(NamedTuple):
-    """The text that a selector keeps out of the index."""
+    """An omission is the text that one selector keeps out of the index."""
 
     reason: str
     selector: str

@@ -35,7 +35,7 @@ _END_TAG_OR_REFERENCE = re.compile(r"</[a-zA-Z]|&#?\w+;")
 
 
 class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
-    """Subclass it and set `highlighter_class` to change the snippets."""
+    """Indexes and highlights fields of HTML. A subclass may set its own `highlighter_class`."""
 
     highlighter_class = HTMLHighlighter
 
@@ -123,7 +123,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
         )
 
     def _highlighting(self, result_class: Any, raw_page: Any, tags: tuple[str, str] | None) -> Any:
-        """A stand-in for `result_class` that passes it `highlighted`, as Haystack does."""
+        """Return a stand-in for `result_class` that passes it `highlighted`, as Haystack does."""
         raw_page.results.highlighter = highlighter = self.highlighter_class()
         if tags:
             highlighter.formatter = HTMLHighlighter().formatter
@@ -153,7 +153,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
         return SafeHTML("".join(snippet.html for snippet in best))
 
     def _borrowing_html(self, index: Any) -> set[str]:
-        """The fields for which this index names no analyzer, and another one that strips HTML."""
+        """Return the fields that this index gives no analyzer, and another index reads as HTML."""
         names = {field.index_fieldname for field in index.fields.values() if field.analyzer is None}
         return {
             name
@@ -166,12 +166,12 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
 
 
 class HTMLWhooshEngine(WhooshEngine):  # type: ignore[misc]
-    """The `ENGINE` of a connection."""
+    """A connection names this class as its `ENGINE`."""
 
     backend = HTMLWhooshSearchBackend
     query = SearchBoxQuery
 
 
 def _as_html(value: str) -> str:
-    """Nobody said that this is HTML, and stripping would eat half of `List<String>` or `a<b`."""
+    """Escape a value unless it looks like HTML, or stripping would eat half of `List<String>`."""
     return value if _END_TAG_OR_REFERENCE.search(value) else html.escape(value, quote=False)

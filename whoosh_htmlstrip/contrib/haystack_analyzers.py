@@ -43,7 +43,7 @@ def as_indexed(named: Any, stored: Any) -> Any:
 
 
 def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
-    """The fields that some index reads as HTML. Haystack alone would ask only the first index."""
+    """Return the analyzer of each field that any index reads as HTML. Haystack asks only one."""
     named = [
         (field.index_fieldname, field.analyzer, type(index).__name__)
         for index in indexes
@@ -62,7 +62,7 @@ def html_analyzers(indexes: Iterable[Any]) -> dict[str, Any]:
 
 
 def with_ngrams(analyzer: Any, stock: Any) -> Any:
-    """`analyzer`, giving the n-grams that Haystack's `stock` analyzer does."""
+    """Return `analyzer`, changed to give the n-grams that Haystack's `stock` analyzer does."""
     tokenizer, *filters = steps = token_steps(analyzer)
     if any(isinstance(step, NgramTokenizer | NgramFilter) for step in steps):
         return analyzer
@@ -75,9 +75,6 @@ def with_ngrams(analyzer: Any, stock: Any) -> Any:
 
 
 def with_char_filters(analyzer: Any, stock: Any) -> Any:
-    """`stock`, behind the char filters of `analyzer`."""
-    return reduce(or_, [*_char_filters(analyzer), stock])
-
-
-def _char_filters(analyzer: object) -> tuple[Any, ...]:
-    return analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
+    """Return the `stock` analyzer, behind the char filters of `analyzer`."""
+    char_filters = analyzer.char_filters if isinstance(analyzer, CharFilterAnalyzer) else ()
+    return reduce(or_, [*char_filters, stock])

@@ -42,7 +42,7 @@ class HTMLTagHighlighter(Highlighter):  # type: ignore[misc]
 
 
 def requested_tags(options: Mapping[str, Any]) -> tuple[str, str] | None:
-    """The tags among the arguments of `highlight()`. Of a list, the first."""
+    """Return the tags among the arguments of `highlight()`. Of a list of tags, take the first."""
     before, after = options.get("pre_tags"), options.get("post_tags")
     if not before and not after:
         return None
@@ -53,5 +53,5 @@ def requested_tags(options: Mapping[str, Any]) -> tuple[str, str] | None:
 
 
 def with_tags(snippet: str, before: str, after: str) -> SafeHTML:
-    """A snippet's text is escaped, so every `<mark>` in it stands for a match."""
+    """Put other tags around a snippet's matches. Its text is escaped, so each `<mark>` is one."""
     return SafeHTML(_MARKED.sub(lambda match: f"{before}{match[1]}{after}", snippet))

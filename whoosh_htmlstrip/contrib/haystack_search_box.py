@@ -33,7 +33,7 @@ def packed(text: str) -> str:
 
 
 def unpacked(query_string: str) -> list[str]:
-    """The typed texts that are packed in a query string."""
+    """Return the typed texts that are packed in a query string."""
     return [_decoded(digits) for digits in _PACKED.findall(query_string)]
 
 

@@ -41,7 +41,7 @@ class Run(NamedTuple):
 
 
 class SitePage:
-    """One page, with what a template needs to know of it."""
+    """Holds one page of a site, with what the template's rules need to know of it."""
 
     def __init__(self, path: str, page: Page) -> None:
         self.path, self.page, self.tree = path, page, page.tree
