@@ -7,6 +7,7 @@ gives documents, this one gives their pages.
 import heapq
 from collections import Counter
 from collections.abc import Iterable
+from functools import cache
 from typing import Any
 
 from whoosh_htmlstrip.core.lazy import lazy
@@ -33,7 +34,7 @@ class VisiblePages(Corpus):
             self.entries = {page: snapshot.pages[page] for page in pages}
             admitted = bytes(map(pages.__contains__, self.page_of))
         super().__init__(snapshot.searcher, admitted, snapshot.postings)
-        self.stored = snapshot.searcher.stored_fields
+        self.stored = cache(snapshot.searcher.stored_fields)
         self._frequencies: dict[tuple[Clause, str | None], Frequencies] = {}
         self._average_lengths: dict[tuple[str, bool], float] = {}
 
