@@ -16,7 +16,7 @@ class HasDeferredFields:
     _functions: dict[str, Callable[[], object]]
 
     def __getstate__(self: Any) -> Any:
-        """The values alone. The functions hold the whole page."""
+        """Return the values without the functions, which hold the whole page."""
         return vars(self) | {each.name: getattr(self, each.name) for each in fields(self)}
 
 
@@ -48,5 +48,5 @@ class _Deferred:
 
 
 def deferred(default: object = MISSING) -> Any:
-    """Lets a field be annotated as its value, which is what users and serializers should see."""
+    """Declare a deferred field. It is annotated as its value, which is what users should see."""
     return _Deferred(default)

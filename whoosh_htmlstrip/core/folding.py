@@ -51,7 +51,7 @@ _MOST_MARKS = 32  # Normalizing a longer pile of marks takes quadratic time, and
 
 
 def fold(text: str) -> tuple[MappedText, str]:
-    """The folded text with its map, and the shape of that text. ASCII keeps its case."""
+    """Return the folded text with its map, and the shape of that text. ASCII keeps its case."""
     if text.isascii():
         return MappedText(text, text), text
     shape = shape_of(text)
@@ -62,7 +62,7 @@ def fold(text: str) -> tuple[MappedText, str]:
 
 
 def shape_of(text: str) -> str:
-    """The text with each character that isn't ASCII replaced by its kind."""
+    """Return the text with each character that isn't ASCII replaced by its kind."""
     if text.isascii():
         return text
     starts = range(0, len(text), _MOST_REMEMBERED)  # sub() holds all of its pieces at once.
@@ -75,7 +75,7 @@ def _shape_of_piece(text: str) -> str:
 
 
 def without_ascii(text: str) -> str:
-    """The other characters, but no surrogates. Most pages have few, so they are quick to search."""
+    """Return the text without ASCII and surrogates. What is left is short and quick to search."""
     return text.encode(errors="ignore").translate(None, _ASCII).decode()
 
 
@@ -119,7 +119,7 @@ def _folded(cluster: str) -> str:
 
 
 def _plain(letter: str) -> str:
-    """ø, ł and œ don't decompose, but their names say what people type for them."""
+    """Return what people type for a letter. ø, ł and œ don't decompose, but their names tell."""
     named = _PLAIN_LATIN.fullmatch(unicodedata.name(letter, ""))
     return named[1].lower() if named else letter
 
@@ -129,7 +129,7 @@ def is_mark(character: str) -> bool:
 
 
 def joins_the_letter_before(character: str) -> bool:
-    """A mark, or a letter that acts as one: Thai's SARA AM, or a Korean syllable's vowel."""
+    """Tell whether a character is a mark or acts as one, as Thai's SARA AM and Korean vowels do."""
     return shape_of(character) in (MARK, JAMO)
 
 

@@ -127,7 +127,7 @@ class MappedText:
         return composed
 
     def source_span(self, start: int, end: int) -> Span:
-        """The span of `source` that `text[start:end]` came from."""
+        """Return the span of `source` that `text[start:end]` came from."""
         if not 0 <= start <= end <= len(self.text):
             start, end = _clamp(start, end, len(self.text))
         for source, text in self._passes[::-1]:
@@ -135,7 +135,7 @@ class MappedText:
         return start, end
 
     def text_span(self, start: int, end: int) -> Span:
-        """The span of `text` that `source[start:end]` became."""
+        """Return the span of `text` that `source[start:end]` became."""
         if not 0 <= start <= end <= len(self.source):
             start, end = _clamp(start, end, len(self.source))
         for source, text in self._passes:
@@ -152,17 +152,17 @@ def edited(mapped: MappedText, edits: Iterable[Edit]) -> MappedText:
 
 
 def steps_of(mapped: MappedText) -> tuple[MappedText, ...]:
-    """What `then` composed this from."""
+    """Return the maps that `then` composed this map from."""
     return mapped._steps or (mapped,)
 
 
 def keeps_offsets(mapped: MappedText) -> bool:
-    """Whether each edit is as long as what it replaced, so that a span needs no translating."""
+    """Tell whether each edit is as long as what it replaced, so that a span needs no translating."""
     return all(source == text for source, text in mapped._passes)
 
 
 def map_alone(mapped: MappedText) -> MappedText:
-    """The same text and map, without the memory that a subclass or the steps hold."""
+    """Return the same text and map, without the memory that a subclass or the steps hold."""
     return MappedText(mapped.source, mapped.text, mapped._passes)
 
 
@@ -203,7 +203,7 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
 
 
 def copied_stretches(mapped: MappedText) -> Iterator[Copied]:
-    """Each span of the text that no edit touches, and what to add for its place in the source.
+    """Return each span of the text that no edit touches, and what to add for its place in the source.
 
     A stream of words is mapped faster along these than by a search for each. The last is empty,
     and lies beyond any text.
@@ -220,7 +220,7 @@ def copied_stretches(mapped: MappedText) -> Iterator[Copied]:
 
 
 def copied_stretch_at(mapped: MappedText, place: int) -> Copied:
-    """The one of `copied_stretches` that holds this character, or an empty one if it is an edit's.
+    """Return the copied stretch that holds this character, or an empty one inside an edit.
 
     It takes a search, so it is for places that are far apart.
     """
@@ -238,7 +238,7 @@ def copied_stretch_at(mapped: MappedText, place: int) -> Copied:
 
 
 def _within(later: Iterable[Copied], earlier: Iterator[Copied]) -> Iterator[Copied]:
-    """The stretches that two passes both copy."""
+    """Yield the stretches that two passes both copy."""
     first = last = first_shift = 0
     for low, high, shift in later:
         while low < high:
@@ -294,7 +294,7 @@ def union(stretches: Iterable[Stretch], touching: bool = True) -> Iterator[Stret
 
 
 def difference(spans: Iterable[Stretch], holes: Iterable[Span]) -> Iterator[Stretch]:
-    """The parts of `spans` outside `holes`. Each comes in order and without overlaps."""
+    """Yield the parts of `spans` outside `holes`. Each comes in order and without overlaps."""
     holes = iter(holes)
     hole = next(holes, None)
     for start, end, *rest in spans:

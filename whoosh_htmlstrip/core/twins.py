@@ -31,10 +31,10 @@ SCANNER: Literal["c", "python"] = "c" if _compiled else "python"
 
 
 def twin_of(name: str, plain: ModuleType, size: int) -> ModuleType:
-    """The module to run on a page of this size. The C twins count in 32 bits."""
+    """Return the module to run on a page of this size. The C twins count in 32 bits."""
     return _compiled.get(name, plain) if array_code(size) == "i" else plain
 
 
 def array_code(size: int) -> str:
-    """The type of the arrays that hold offsets and element numbers for a page of this size."""
+    """Return the type of the arrays that hold offsets and element numbers for a page of this size."""
     return "i" if size < _LARGEST_FOR_C else "q"

@@ -2,9 +2,9 @@
 
 Each line leans only on those above it:
 
-    options, selectors, rules     what the user asked for, checked and compiled
     grammar, nesting, tree        tags become a table of elements
-    matching                      which of those a selector picks
+    matching                      the elements that a CSS selector picks
+    options, rules                what the user asked for, checked and compiled
     attributes, removals          the text that the options leave
     reading                       that text as a reader takes it: 10⁶, not 106
     parsed                        both, as a `ParsedPage`

@@ -21,7 +21,7 @@ def with_values(stripped: MappedText, tree: Tree, rules: Rules) -> MappedText:
 
 
 def _patches(tree: Tree, rules: Rules) -> Iterator[tuple[int, MappedText]]:
-    """Where each tag with a wanted value starts, and that tag stripped down to its values."""
+    """Yield the offset of each tag with a wanted value, and that tag stripped to its values."""
     markup, options = tree.markup, rules.options
     wanted: defaultdict[int, tuple[str, ...]] = defaultdict(tuple)
     for selector, names in options.attributes:
@@ -45,7 +45,7 @@ def _patches(tree: Tree, rules: Rules) -> Iterator[tuple[int, MappedText]]:
 
 
 def _leaving_only(tag: str, values: list[Span], after: str) -> Iterator[Edit]:
-    """The edits that turn a tag into these values, decoded, with a space before each."""
+    """Yield the edits that turn a tag into these values, decoded, with a space before each."""
     position = 0
     for start, end in values:
         yield position, start, " "

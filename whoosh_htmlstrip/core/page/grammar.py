@@ -178,6 +178,6 @@ def _row(name: str) -> Row:
 
 
 ROWS = [_row(name) for name in [""] * HTML + list(KNOWN_CODES)]
-"""By code. The first serves every element that has none of its own."""
+"""The rows, by code. The first serves every element that has none of its own."""
 
 FLAT_ROWS = array("i", chain.from_iterable(ROWS))

@@ -44,7 +44,7 @@ class Block(NamedTuple):
     start: int
     end: int
     name: str = ""
-    """That of the element whose start tag opens it, if one does."""
+    """The name of the element whose start tag opens the block, if one does."""
 
 
 class Layout:
@@ -60,19 +60,19 @@ class Layout:
         self._block_tag = page.rules.block_tag
 
     def next_break(self, place: int) -> int:
-        """Where in the source the paragraph, cell, heading or the like around this place ends."""
+        """Return the offset at which the block around this offset of the source ends."""
         for tag in self._breaks.find(self._block_tag, place + 1):
             return self._markup.starts[tag]
         return len(self._markup.source) + 1
 
     def has_break(self, start: int, end: int) -> bool:
-        """Whether a block ends within this range of the source."""
+        """Tell whether a block ends within this range of the source."""
         starts = self._markup.starts
         first, after = bisect_left(starts, start), bisect_left(starts, end)
         return bool(self._block_tag.search(self._breaks.kinds, first, after))
 
     def block_at(self, place: int) -> Block:
-        """The block that holds this character of the text."""
+        """Return the block that holds this character of the text."""
         breaks, (in_source, _) = self._breaks, self.mapped.source_span(place, place)
         opening, name = 0, ""
         if (tag := breaks.find_last(self._block_tag, in_source + 1)) is not None:
@@ -82,16 +82,16 @@ class Layout:
         return Block(start, max(end, place + 1), name)
 
     def title_edges(self) -> Sequence[int]:
-        """Where in the text the document's title starts and ends."""
+        """Return where in the text the document's title starts and ends."""
         spans = union(starmap(self.mapped.text_span, self.spans_of(TITLES)))
         return array("q", chain.from_iterable(spans))
 
     def seams(self, start: int, end: int) -> Sequence[int]:
-        """The seams that this range of the source left, as places in the text."""
+        """Return the seams that this range of the source left, as places in the text."""
         return self._seams_among(self._markup.find(self.page.rules.inline_tag, start, end))
 
     def seams_between_siblings(self, start: int, end: int) -> Sequence[int]:
-        """The seams where one element ends and the next starts: `<a>Home</a><a>Map</a>`."""
+        """Return the seams where one element ends and the next starts: `<a>Home</a><a>Map</a>`."""
         markup = self._markup
         return self._seams_among(
             after
@@ -101,7 +101,7 @@ class Layout:
         )
 
     def footnote_seams(self, start: int, end: int) -> Sequence[int]:
-        """The seams at what may be a footnote: `tide<sup>a</sup>` and `tide<a>1</a>`."""
+        """Return the seams at what may be a footnote: `tide<sup>a</sup>` and `tide<a>1</a>`."""
         source, ends, name = self._markup.source, self._markup.ends, self._markup.name
         return self._seams_among(
             tag
@@ -116,11 +116,14 @@ class Layout:
         return any(text[seam - 1] not in "[(" and text[seam] not in "])" for seam in seams)
 
     def spans_of(self, selector: str) -> Iterator[Span]:
-        """The source that the matching elements cover, in order and without overlaps."""
+        """Return the source that the matching elements cover, in order and without overlaps."""
         return union(self._tree.spans(select(self._tree, selector)))
 
     def is_break(self, block_tag: int) -> bool:
-        """Whether a tag ends a block. A custom element's doesn't, and nor does one in an icon."""
+        """Tell whether a tag ends a block.
+
+        A custom element's doesn't, and nor does one in an icon.
+        """
         return self._breaks.kinds[block_tag] != _NO_BREAK
 
     def _seams_among(self, tags: Iterable[int]) -> Sequence[int]:
@@ -152,7 +155,7 @@ class Layout:
         return replace(markup, kinds="".join([*pieces, kinds[done:]]))
 
     def _is_empty_line(self, tag: int) -> bool:
-        """Whether only white space and inline tags lie between this `br` and the one before it."""
+        """Tell whether only white space and inline tags lie between this `br` and the one before it."""
         markup, page, end = self._markup, self.page, self._markup.starts[tag]
         earlier = markup.find_last(page.rules.parting_tag, end)
         if earlier is None or markup.name(earlier) != "br":
@@ -160,7 +163,7 @@ class Layout:
         return not page.has_text(markup.ends[earlier], end)
 
     def _enclosed(self) -> Iterable[Span]:
-        """Icons, formulas, and dropped parts of a line, whose tags end no block."""
+        """Return the spans of icons, formulas and dropped inline parts, whose tags end no block."""
         tree, dropped, is_block = self._tree, self.page.removals.dropped, self._block_tag.match
         in_a_line = (
             element

@@ -42,7 +42,7 @@ class Lines:
         self._code_edges = array("q", chain.from_iterable(page.text_span(*span) for span in code))
 
     def laid_out(self, start: int, end: int) -> str:
-        """`page.text[start:end]` in lines, with no break before the first or after the last."""
+        """Return `page.text[start:end]` in lines, with no break at either end."""
         out, tags = TextBuilder(), list[int]()
         for tag, before, after in chain(self._breaks(start, end), [(-1, end, end)]):
             if start < before and (piece := self._piece(start, before)):
@@ -53,7 +53,7 @@ class Lines:
         return out.text()
 
     def _breaks(self, start: int, end: int) -> Iterator[tuple[int, int, int]]:
-        """Each tag that ends a line or a cell, and the span of the text that it left."""
+        """Yield each tag that ends a line or a cell, and the span of the text that it left."""
         page, markup, text = self._page, self._markup, self._page.text
         for tag in markup.find(page.rules.line_tag, *page.source_span(start, end)):
             before, after = page.text_span(*markup.span(tag))

@@ -33,7 +33,7 @@ _LONGEST_SPELLED_OUT = 60
 _MOST_WIDENING = 400
 """How many characters before a repeat a link may start: a few lines, so it is on the screen too."""
 _MOST_RUNS_BACK = 6
-"""And in how many blocks or lines before it: enough to reach the name at the start of a row."""
+"""How many blocks or lines before a repeat a link may start: enough to reach the name at the start of a row."""
 _LONGEST_PERIOD = 2000
 """How far back to look for a copy of a range with all its surroundings."""
 
@@ -57,7 +57,7 @@ class Linker:
         self._finder = Finder(self._shown.text)
 
     def fragment(self, start: int, end: int, anchor: str | None) -> str:
-        """The link to a range of the source.
+        """Return the link to a range of the source.
 
         It is the anchor alone, or "", if a browser shows none of the range's text. If nothing tells
         the range from an earlier one, it is the anchor alone, or else a link to the first of them.
@@ -71,7 +71,10 @@ class Linker:
         return f"{fallback or '#'}:~:text={self._written(directive or self._longest(*words))}"
 
     def _shortest(self, start: int, end: int) -> Directive | None:
-        """The directive that leads to this text. In a repeat, it marks from a little before."""
+        """Return the directive that leads to this text.
+
+        In a repeat, it marks from a little before.
+        """
         if self._is_in_a_copy(start, end):
             return None
         earlier = self._runs.starts_before(start, start - _MOST_WIDENING)
@@ -86,7 +89,7 @@ class Linker:
         return None
 
     def _is_in_a_copy(self, start: int, end: int) -> bool:
-        """Whether all that a link could use stands just before too, as among identical rows.
+        """Tell whether all that a link could use stands just before too, as among identical rows.
 
         This only saves trying every term in vain, which takes ten times as long as a link does.
         """
@@ -97,14 +100,14 @@ class Linker:
         return low > 0 and text.find(text[low:high], max(low - _LONGEST_PERIOD, 0), high - 1) >= 0
 
     def _longest(self, start: int, end: int) -> Directive:
-        """The first run with all its context. That leads there if CSS hides the earlier copies."""
+        """Return the first run with all its context, which works if CSS hides earlier copies."""
         runs = self._runs
         end = runs.terms_from(start, runs.end_of_run(start, end))[-1][1]
         prefixes, suffixes = [None, *runs.prefixes(start)], [None, *runs.suffixes(end)]
         return Directive(prefixes[-1], (start, end), None, suffixes[-1])
 
     def _by_its_ends(self, start: int, end: int, run_end: int) -> Directive | None:
-        """A browser finds the start and then the next end, so each is made sure on its own."""
+        """Give a range by its two ends. A browser finds each in turn, so each is checked alone."""
         runs = self._runs
         starts = runs.terms_from(start, run_end)
         if starts[0][1] == end:  # It is one long word.
@@ -158,7 +161,7 @@ class Linker:
             yield from (Directive(None, term, None, suffix) for term in (ends[0], ends[-1]))
 
     def _first_sure(self, tries: Iterator[Directive], since: int = 0) -> Directive | None:
-        """The first that matches nowhere earlier. If the last does, none is worth trying."""
+        """Return the first directive with no earlier match. If the last has one, so do all."""
 
         def is_sure(directive: Directive) -> bool:
             return self._finder.is_first([term for term in directive if term], since)
@@ -179,7 +182,7 @@ class Linker:
 
 
 def _with_none(terms: list[Span], is_needed: bool) -> list[Span | None]:
-    """The choices for one side's context."""
+    """Return the choices for one side's context. None stands for no context."""
     return [*terms] if terms and is_needed else [None, *terms]
 
 

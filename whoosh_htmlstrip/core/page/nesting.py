@@ -178,7 +178,7 @@ class _Walk:
         self.body = self.add(BODY, NONE, _row(BODY).groups)
 
     def give_tag(self, element: int, tag: int) -> None:
-        """`html`, `head` and `body` are there with or without their tags."""
+        """Give its start tag to `html`, `head` or `body`, which exist with or without one."""
         out = self.out
         if element != NONE and out.start_tags[element] == NONE:
             out.start_tags[element] = tag
@@ -238,7 +238,7 @@ class _Walk:
             formatting[place] = self.add(code, tag, _row(code).groups)
 
     def end_formatting(self, code: int, tag: int) -> bool:
-        """HTML5's adoption agency. False if there is no such element to end."""
+        """Run HTML5's adoption agency. Return False if there is no such element to end."""
         if not (places := self.formatting_named(code)):
             return False
         element = self.formatting[places[0]]
@@ -274,7 +274,7 @@ class _Walk:
         return bool(self.groups[element] >> group & 1)
 
     def reachable(self, target: int, shield: int) -> int:
-        """The innermost open `target`, or NONE if a `shield` is open inside it."""
+        """Return the innermost open `target`, or NONE if a `shield` is open inside it."""
         element = self.open[target][-1]
         return element if element >= self.open[shield][-1] else NONE
 

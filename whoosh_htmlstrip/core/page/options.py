@@ -55,7 +55,7 @@ class Options(NamedTuple):
         return cls(**{k: _CHECKS[k](k, value) for k, value in given.items() if value is not None})
 
     def given(self) -> dict[str, Any]:
-        """Plain keywords that make these options again. This is what an index stores."""
+        """Return the plain keywords that make these options again. An index stores them."""
         defaults = self._field_defaults
         given = {name: value for name, value in self._asdict().items() if value != defaults[name]}
         if self.attributes:
@@ -63,7 +63,7 @@ class Options(NamedTuple):
         return given
 
     def adding(self, include: str | None, exclude: str | None) -> "Options":
-        """The same, with more selectors."""
+        """Return these options with more selectors."""
         return self._replace(
             include=", ".join(filter(None, [self.include, include])) or None,
             exclude=", ".join(filter(None, [self.exclude, exclude])) or None,

@@ -35,7 +35,7 @@ TITLES = "title:not(svg *, math *, template *)"
 
 _RANKS = {name: int(name[1]) for name in elements.HEADINGS}
 _LOWEST_RANK = 7
-"""That of a heading which is no `h1` to `h6`. A smaller number is a higher rank."""
+"""The rank of a heading that is no `h1` to `h6`. A smaller number is a higher rank."""
 _BOXES = names("aside blockquote details dialog dl fieldset figure footer nav")
 _BOX_ROLES = names("alert complementary dialog doc-notice doc-tip navigation note")
 _BOX_CLASS = re.compile(
@@ -56,12 +56,12 @@ class Label(NamedTuple):
 
 
 def title_spans(page: ParsedPage) -> Iterator[Span]:
-    """Where in the page's text the document's title lies. A broken page may have several."""
+    """Return where in the page's text the document's title lies. A broken page may have several."""
     return starmap(page.text_span, page.tree.spans(select(page.tree, TITLES)))
 
 
 class Outline:
-    """Headings are known by their number in the page's order. Places are in the source.
+    """The headings of one page, known by their number in its order. Places are source offsets.
 
     :param choose: given the elements that match `at`, it gives those that are to be headings.
     """
@@ -160,7 +160,7 @@ class Outline:
         return wrappers
 
     def anchor(self, heading: int) -> str | None:
-        """The name that links to a heading. In order of preference, it is the `x` of these:
+        """Return the name that links to a heading. In order of preference, it is the `x` of these:
 
         <h2 id=x>A</h2>
         <h2><a name=x></a>A</h2>
@@ -180,7 +180,7 @@ class Outline:
         return next(filter(None, map(anchors.get, chain(inside, wrappers, before))), None)
 
     def _is_bare_anchor(self, element: int) -> bool:
-        """Whether it is like `<a name=x></a>`, with no text from there to the next element."""
+        """Tell whether an element is like `<a name=x></a>`, with no text up to the next one."""
         starts = self._columns.starts
         return self._tree.name(element) in ("a", "span") and not self._page.has_text(
             starts[element], starts[element + 1]
@@ -207,7 +207,7 @@ class Outline:
     # Boxes.
 
     def box(self, heading: int) -> Span:
-        """The innermost box around a heading, or else the whole page."""
+        """Return the innermost box around a heading, or else the whole page."""
         parents, boxes = self._columns.parents, self._boxes
         element, climbed = max(parents[self._elements[heading]], ROOT), []
         while element not in boxes:
@@ -220,7 +220,7 @@ class Outline:
         return boxes[element]
 
     def _is_box(self, element: int) -> bool:
-        """Whether the headings in this element, which has some, stop at its end."""
+        """Tell whether the headings in this element, which has some, stop at its end."""
         name = self._tree.name(element)
         if name in _BOXES:
             return True
@@ -246,7 +246,7 @@ class Outline:
         )
 
     def _interrupts_prose(self, element: int, heading: int) -> bool:
-        """Whether it has prose of its own and more follows: `<div><h3>B</h3><p>b</div><p>a`."""
+        """Tell whether an element has prose and more follows: `<div><h3>B</h3><p>b</div><p>a`."""
         after = self._tree.next_sibling(element)
         return (
             after != NONE

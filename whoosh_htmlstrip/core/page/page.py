@@ -40,16 +40,16 @@ class Page(ParsedPage):
         self._read(source, Options.checked(options))
 
     def select(self, selector: str) -> list[Element]:
-        """The elements that match, in order. Those that the options drop have no text."""
+        """Return the elements that match, in order. Those that the options drop have no text."""
         found = self._matches(check_selector("selector", selector))
         return [Element(self, number) for number in self.tree.members(found)]
 
     def sections(self, at: str = HEADINGS) -> list[Section]:
-        """The text, cut at each element that matches `at`. Each word is in one section."""
+        """Return the text, cut at each element that matches `at`. Each word is in one section."""
         return list(sections_of(self, check_selector("at", at)))
 
     def passages(self, maxchars: int = 1200) -> list[Passage]:
-        """The sections' text, once and in order, in pieces of up to `maxchars` characters.
+        """Return the sections' text, once and in order, in pieces of up to `maxchars` characters.
 
         >>> page = Page("<h1 id=t>Tides</h1><p>Low at noon.<ul><li>Boots<li>Map</ul>")
         >>> [passage.text for passage in page.passages(maxchars=20)]
@@ -59,7 +59,7 @@ class Page(ParsedPage):
         return list(passages_of(self, maxchars, lambda *place: self._linker.fragment(*place)))
 
     def fragment(self, start: int, end: int) -> str:
-        """A URL fragment that makes a browser scroll to the text of this source, and mark it.
+        """Return a URL fragment that makes a browser scroll to the text of this source, and mark it.
 
         >>> Page("<h1 id=t>Tides</h1><p>Low tide, high tide").fragment(37, 41)
         '#t:~:text=high-,tide'
@@ -71,7 +71,7 @@ class Page(ParsedPage):
         return self._linker.fragment(start, end, anchor)
 
     def locate(self, quote: str) -> list[Span]:
-        """The spans of the source where a quotation stands, in order.
+        """Return the spans of the source where a quotation stands, in order.
 
         Its white space, case, quotes and dashes may differ from the page's.
 
@@ -98,7 +98,7 @@ class Page(ParsedPage):
         return (root.get("lang") or root.get("xml:lang", "")).strip() or None
 
     def meta(self, name: str) -> str | None:
-        """The content of the first `meta` with this `name` or `property`, in any case."""
+        """Return the content of the first `meta` with this `name` or `property`, in any case."""
         wanted = require_text(name).casefold()
         for element in self.select("meta[content]"):
             attrs = element.attrs
@@ -140,22 +140,22 @@ class Element:
 
     @property
     def name(self) -> str:
-        """In lower case."""
+        """The element's name, in lower case."""
         return self._page.tree.name(self._number)
 
     @property
     def attrs(self) -> dict[str, str]:
-        """Names in lower case, and values with their references decoded."""
+        """The attributes, with names in lower case and references in values decoded."""
         return self._page.tree.attributes(self._number)
 
     @property
     def text(self) -> str:
-        """Its part of the page's text, with white space collapsed."""
+        """The element's part of the page's text, with white space collapsed."""
         return collapsed(self._page.text_of(*self.source_span))
 
     @property
     def source_span(self) -> Span:
-        """Where it lies in the source, with its tags."""
+        """The span of the source that the element covers, with its tags."""
         return self._page.tree.span(self._number)
 
     @property
@@ -168,7 +168,7 @@ class Element:
 
 
 def strip_html(source: str, **options: Unpack[StripOptions]) -> MappedText:
-    """The text of some HTML, with a map back to it. `StripOptions` lists the keywords.
+    """Return the text of some HTML, with a map back to it. `StripOptions` lists the keywords.
 
     >>> page = strip_html("M&eacute;xico")
     >>> page.text, page.source_span(0, 6)
@@ -178,7 +178,7 @@ def strip_html(source: str, **options: Unpack[StripOptions]) -> MappedText:
 
 
 def element_text(source: str, selector: str, **options: Unpack[StripOptions]) -> str | None:
-    """The text of the first matching element that has any, with white space collapsed.
+    """Return the text of the first matching element that has any, with white space collapsed.
 
     >>> element_text("<title>Tides &amp; weather</title><p>Low water at noon", "title")
     'Tides & weather'

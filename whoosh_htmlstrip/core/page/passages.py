@@ -41,13 +41,13 @@ class Passage(HasDeferredFields):
     """A piece of one section's text, with a link to it. Nothing here is escaped but `fragment`."""
 
     text: str
-    """With a line for each block, item and row, a tab between cells, and code as it is written."""
+    """The text, with a line for each block, item and row, tabs between cells, and code as it is."""
     heading: str | None
     path: tuple[str, ...]
     anchor: str | None
-    """These three are its section's."""
+    """The heading, the path and the anchor are those of the passage's section."""
     source_span: Span
-    """From its first character to its last."""
+    """The span of the source from the passage's first character to its last."""
     fragment: str = deferred()
     """What to add to the page's URL for a browser to scroll to it and mark it. It is worked out
     when it is first read."""
@@ -59,7 +59,7 @@ def passages_of(
     link: Callable[[int, int, str | None], str] | None = None,
     sections: Iterable[Span] | None = None,
 ) -> Iterator[Passage]:
-    """The page's passages, or only those within these spans of the source.
+    """Yield the page's passages, or only those within these spans of the source.
 
     :param link: as `Linker.fragment`. Without it, links are left empty.
     """
@@ -77,7 +77,7 @@ def passages_of(
 
 
 def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
-    """The text and the source span of each. The end of a block ends one too."""
+    """Yield the text and the source span of each sentence. A block's end ends a sentence too."""
     page = page.as_shown()
     place, last = page.text_span(*span)
     for block in Lines(page).laid_out(place, last).split(BLOCK_BREAK):
@@ -88,7 +88,7 @@ def sentences_in(page: ParsedPage, span: Span) -> Iterator[tuple[str, Span]]:
 
 
 def is_mostly_links(page: ParsedPage, passage: Passage) -> bool:
-    """Whether it is a table of contents or the like, which only points to answers."""
+    """Tell whether a passage is a table of contents or the like, which only points to answers."""
     markup, (start, end) = page.tree.markup, passage.source_span
     # The passage may start and end inside links, so the tags on either side of it count too.
     tags = markup.find(_LINK_TAG, page.source.rfind("<", 0, start), end + 1)
@@ -113,7 +113,7 @@ def _pieces(text: str, maxchars: int) -> Iterator[str]:
 
 
 def _cut(text: str, start: int, maxchars: int) -> int:
-    """Where a passage that begins at `start` ends. It is past `start`, and never too far."""
+    """Return the end of the passage that begins at `start`. The passage is never empty."""
     farthest, last_break = start + maxchars, 0
     for separator in BLOCK_BREAK, "\n":
         cut = text.rfind(separator, start + 1, farthest + 1)
@@ -133,20 +133,20 @@ def _cut(text: str, start: int, maxchars: int) -> int:
 
 
 def _fits(text: str, start: int, maxchars: int, separator: str) -> bool:
-    """Whether the block or line that begins here is short enough to be a passage."""
+    """Tell whether the block or line that begins here is short enough to be a passage."""
     ahead = text[start : start + maxchars + 1]
     return len(ahead) <= maxchars or separator in ahead or BLOCK_BREAK in ahead
 
 
 def _last_sentence_end(text: str, start: int, farthest: int) -> int:
-    """The end of the last whole sentence in this range, or 0."""
+    """Return the end of the last whole sentence in this range, or 0."""
     ahead = text[start : farthest + _LOOK_PAST]
     ends = (start + before_blanks(ahead, place) for place in sentence_starts(ahead))
     return max((end for end in ends if end <= farthest), default=0)
 
 
 def _span_of(piece: str, text: str, place: int) -> Span:
-    """The span of `text`, from `place` on, that is `piece` but for white space."""
+    """Return the span of `text`, from `place` on, that is `piece` but for white space."""
     start, missing = -1, _count_visible(piece)
     while missing and (visible := VISIBLE.search(text, place)):
         if start < 0:

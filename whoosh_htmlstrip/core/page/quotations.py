@@ -35,7 +35,10 @@ class Quotations:
         self._searched = list(difference([(0, len(self._reduced.text))], titles))
 
     def spans_of(self, quote: str) -> list[Span]:
-        """Spans of the source, without overlaps. Parts of words count only if nothing else does."""
+        """Return a quotation's source spans.
+
+        Parts of words count only if whole words don't match.
+        """
         wanted = _reduced(quote).text
         for words in wanted, wanted.strip("'"):  # It may have been given in quotation marks.
             for whole_words in True, False:
@@ -59,7 +62,7 @@ class Quotations:
 
 
 def _is_inside_letter(decomposed: str, place: int) -> bool:
-    """Whether an accent follows, or the rest of what is written as one character: 하 is half of 한.
+    """Tell whether an accent follows, or the rest of what is written as one character: 하 is half of 한.
 
     An Indic vowel sign is a letter of its own, so a quotation may end before it.
     """
@@ -70,7 +73,7 @@ def _is_inside_letter(decomposed: str, place: int) -> bool:
 
 
 def _reduced(text: str) -> MappedText:
-    """In lower case and decomposed, with no white space, and with one kind of quote and of dash."""
+    """Return the text in lower case and decomposed, without spaces, with one quote and one dash."""
     return MappedText.from_edits(text.translate(_LOWER_ASCII), _edits(text))
 
 

@@ -85,7 +85,7 @@ class Reader:
         return (span for _, span in self._elements(mapped, *names))
 
     def _elements(self, mapped: MappedText, *names: str) -> Iterator[tuple[str, Span]]:
-        """Yield the name and the span in `mapped.text` of each outermost one that has text."""
+        """Yield the name and the span in `mapped.text` of each outermost such element with text."""
         tree, rules = self._tree, self._rules
         silent = rules.inline.intersection(names).difference(rules.options.escaped_tags)
         for element in tree.outermost(tree.named(*silent)):

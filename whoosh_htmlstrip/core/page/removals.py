@@ -23,7 +23,10 @@ _TWO_VISIBLE = re.compile(r"\S\S")
 
 
 class Removals:
-    """`excluded` is what matches `exclude`. `dropped` adds what nobody sees, such as a template."""
+    """The elements that the options take out of one page.
+
+    `excluded` is what matches `exclude`. `dropped` adds what nobody sees, such as a template.
+    """
 
     def __init__(self, tree: Tree, rules: Rules) -> None:
         self._tree, self._rules = tree, rules
@@ -36,7 +39,7 @@ class Removals:
             self.included = 0
 
     def applied_to(self, stripped: MappedText) -> MappedText:
-        """The scanner's text without what is dropped or isn't included."""
+        """Return the scanner's text without what is dropped or isn't included."""
         if self.dropped or self.included:
             edits = (
                 (*stripped.text_span(a, b), filler) for a, b, filler in self.edits(self.dropped)
@@ -48,7 +51,7 @@ class Removals:
         return stripped
 
     def edits(self, dropped: ElementSet) -> Iterator[Edit]:
-        """The source of these elements and of what isn't included, with what each leaves."""
+        """Return the source of these elements and of what isn't included, with what each leaves."""
         tree = self._tree
         whole = [(0, len(tree.markup.source))]
         left_out = difference(whole, union(tree.spans(self.included))) if self.included else ()
@@ -56,7 +59,10 @@ class Removals:
         return union(merge(self._cuts(dropped), gaps), touching=False)
 
     def _unseen(self) -> ElementSet:
-        """The elements that a browser never shows. A page without such tags is not walked."""
+        """Return the elements that a browser never shows.
+
+        A page without such tags is not walked.
+        """
         tree, opens, unseen = self._tree, self._tree.markup.opens, 0
         if any(map(opens, self._rules.readings)):
             unseen |= tree.named(*self._rules.readings)
@@ -70,7 +76,7 @@ class Removals:
         return unseen
 
     def _cuts(self, dropped: ElementSet) -> Iterator[Edit]:
-        """An edit of the source for each of these elements. An escaped one keeps its tags."""
+        """Yield an edit of the source for each of these elements. An escaped one keeps its tags."""
         tree, rules = self._tree, self._rules
         markup, columns, is_excluded = tree.markup, tree.columns, tree.flags(self.excluded)
         for element in tree.outermost(dropped):

@@ -34,11 +34,11 @@ class Rules:
         in_a_block = elements.INLINE_TAGS | elements.EMBEDDED
         self.inline_tag = re.compile(f"[{kinds_of(self.inline, codes=codes)}]")
         self.parting_tag = any_tag_but(self.inline)
-        """One that leaves a space: `<img>`, `<br>` or `<p>`."""
+        """Matches a tag that leaves a space: `<img>`, `<br>` or `<p>`."""
         self.line_tag = any_tag_but((in_a_block - {"br"}) | self.inline)
-        """One that ends a line: `<br>` or `<p>`."""
+        """Matches a tag that ends a line: `<br>` or `<p>`."""
         self.block_tag = any_tag_but(in_a_block | self.inline)
-        """One that ends a block: `<p>`."""
+        """Matches a tag that ends a block: `<p>`."""
 
 
 rules_for = lru_cache(maxsize=64)(Rules)

@@ -26,7 +26,7 @@ CONTROLS = "input, select, textarea"
 """Browsers differ on whether they search these, so their words are in a link's way, but in none."""
 _SHOWN_BY_CONTROLS = (("input:not([type=hidden]), textarea", ("placeholder", "value")),)
 LONGEST_TERM = 150
-"""In characters. A word that is longer is cut, which a browser may not accept."""
+"""The most characters in a term. A word that is longer is cut, which a browser may not accept."""
 _MOST_STEPS = 4
 """A term grows a word at a time up to this many words, and then takes the whole run."""
 
@@ -56,7 +56,7 @@ _CODE_TAG = re.compile(f"[{kinds_of(PREFORMATTED | {'textarea'}, [START, END])}]
 
 
 def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
-    """The page with what its options drop, but not what they add or a browser doesn't search."""
+    """Return the page with what its options drop, but not what they add or a browser doesn't search."""
     options = Options(
         exclude=_NOT_SEARCHED,
         attributes=_SHOWN_BY_CONTROLS,
@@ -68,7 +68,7 @@ def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
 
 
 class Runs:
-    """Places are in the text of a page from `as_a_browser_shows`.
+    """Finds the runs of a page from `as_a_browser_shows`. Places are offsets into its text.
 
     :param withheld: spans of the source, in order, whose text no term may have. They end a run.
     """
@@ -86,9 +86,9 @@ class Runs:
         return _SPACE.sub(" ", self._text[term[0] : term[1]])
 
     def whole_words(self, start: int, end: int) -> Span | None:
-        """The range without white space at its ends, and widened to whole words.
+        """Return the range without white space at its ends, and widened to whole words.
 
-        None if it has no text, or starts or ends in text that is withheld.
+        Return None if the range has no text, or starts or ends in text that is withheld.
         """
         if not (first := VISIBLE.search(self._text, start, end)):
             return None
@@ -108,16 +108,16 @@ class Runs:
         return not _INSIDE_WORD.match(self._text, place)
 
     def are_apart(self, end: int, start: int) -> bool:
-        """Whether the text that ends at one place and that which starts next are in two runs."""
+        """Tell whether the text that ends at one place and that which starts next are in two runs."""
         return self._next_gap(end - 1, start + 1) <= start
 
     def end_of_run(self, start: int, limit: int) -> int:
-        """Where a term that starts here must end at the latest."""
+        """Return the farthest end of a term that starts here."""
         end = self._next_gap(start, self._free_until(start, min(limit, start + LONGEST_TERM)))
         return self._without_permalink(start, before_blanks(self._text, end))
 
     def start_of_run(self, end: int, limit: int) -> int:
-        """Where a term that ends here can start at the earliest."""
+        """Return the earliest start of a term that ends here."""
         start = self._free_from(max(limit, end - LONGEST_TERM), end)
         if gap := self._first_gap(reversed(self._parting_tags(start, end))):
             start = gap[1]
@@ -127,7 +127,7 @@ class Runs:
         return first.start() if first else end - 1
 
     def starts_before(self, place: int, limit: int) -> Iterator[int]:
-        """Where the runs before this place start, the nearest first, back to the limit."""
+        """Yield where the runs before this place start, the nearest first, back to the limit."""
         limit = self._free_from(limit, place)
         while (end := before_blanks(self._text, place)) > limit:
             place = self.terms_until(end, self.start_of_run(end, limit))[-1][0]
@@ -144,14 +144,14 @@ class Runs:
         return [(start, end) for start in self._steps(starts[::-1], limit)]
 
     def prefixes(self, place: int) -> list[Span]:
-        """The terms that end with the last text before this place."""
+        """Return the terms that end with the last text before this place."""
         end = before_blanks(self._text, place)
         if not end or self._is_permalink(end - 1) or self._is_withheld[end - 1]:
             return []
         return self.terms_until(end, self.start_of_run(end, 0))
 
     def suffixes(self, place: int) -> list[Span]:
-        """The terms that start with the first text after this place."""
+        """Return the terms that start with the first text after this place."""
         first = VISIBLE.search(self._text, place)
         if not first or self._is_permalink(first.start()) or self._is_withheld[first.start()]:
             return []
@@ -182,7 +182,7 @@ class Runs:
         return end
 
     def _is_permalink(self, place: int) -> bool:
-        """As in `<h2>Fees<a href=#fees>¶</a></h2>`. CSS nearly always hides these."""
+        """Tell whether a character is a permalink's sign: `<h2>Fees<a href=#fees>¶</a></h2>`."""
         in_source, _ = self._page.source_span(place, place + 1)
         return bool(_PERMALINK.match(self._page.source, in_source))
 
@@ -214,6 +214,6 @@ class Runs:
 
 
 def _rest_of_word(text: str, place: int, limit: int) -> int:
-    """How many characters of a word in a script with spaces come after this place."""
+    """Count the characters left of a word after this place, in a script with spaces."""
     rest = _REST_OF_WORD.match(text, place, limit)
     return len(rest[0]) if rest else 0

@@ -30,7 +30,7 @@ from .spacing import VISIBLE, collapsed
 _FREE_HEADINGS, _SOURCE_PER_HEADING = 1000, 300
 """Beyond so many headings, an index takes one for so many characters. Each costs a document."""
 _LONGEST_SOURCE = 100_000
-"""Of a section in an index. A snippet reads all of its section."""
+"""The most source that an indexed section may have, since a snippet reads all of it."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -43,9 +43,9 @@ class Section:
     anchor: str | None
     """The id that links to the heading."""
     text: str
-    """With the heading's, and with white space collapsed."""
+    """The heading and what follows it, with white space collapsed."""
     html: str
-    """Balanced, and without what the selectors drop. It is **not sanitized**."""
+    """The HTML, balanced and without what the selectors drop. It is **not sanitized**."""
     source_span: Span
     origins: Origins = field(default=(), repr=False)
     """Pairs of an index into `html` and the index into the page that it was copied from.
@@ -54,7 +54,7 @@ class Section:
     """
 
     def page_span(self, start: int, end: int) -> Span:
-        """The range of the page's source that `html[start:end]` was copied from."""
+        """Return the range of the page's source that `html[start:end]` was copied from."""
         check_range(start, end, self.html, "the section's html")
         first, last = page_span(self.origins, start, end)
         low, high = self.source_span
@@ -62,14 +62,14 @@ class Section:
 
 
 def page_span(origins: Sequence[Sequence[int]], start: int, end: int) -> Span:
-    """`Section.page_span`, for a section of which only the `origins` were kept.
+    """Do what `Section.page_span` does, for a section of which only the `origins` were kept.
 
     It is exact for a range that starts and ends in text, as a match or a snippet does. An edge in a
     tag that was added for balance goes to a place near by.
     """
 
     def in_page(place: int, stretch: int) -> int:
-        """A place in the HTML, which lies in or after this stretch, as a place in the page."""
+        """Return a place in the HTML, which lies in or after this stretch, as a place in the page."""
         if stretch < 0:
             return origins[0][1] if origins else 0
         in_html, in_source = origins[stretch]
@@ -85,13 +85,13 @@ class Part(NamedTuple):
 
     source_span: Span
     heading: int
-    """Its number in the outline, or NONE."""
+    """The heading's number in the outline, or NONE."""
     text_spans: list[Span]
-    """Its range of the page's text, in pieces if the document's title lies inside."""
+    """The section's range of the page's text, in pieces if the document's title lies inside."""
 
 
 def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
-    """The parts that have text, in order."""
+    """Yield the parts that have text, in order."""
     titles = deque(title_spans(page))
     for (start, heading), (end, _) in pairwise(_cuts(outline, len(page.source))):
         span, holes = page.text_span(start, end), []
@@ -102,13 +102,13 @@ def parts_of(page: ParsedPage, outline: Outline) -> Iterator[Part]:
 
 
 def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
-    """The sections that start at the elements which match `at`."""
+    """Return the sections that start at the elements which match `at`."""
     outline = Outline(page.as_shown(), at)
     return _made(page, page.text, outline, parts_of(page, outline))
 
 
 def sections_to_index(page: ParsedPage) -> Iterator[Section]:
-    """The sections, but neither so many nor so long that a page's shape could set their cost."""
+    """Return the sections, but neither so many nor so long that a page's shape could set their cost."""
     shown = page.as_shown()
     outline = Outline(shown, choose=partial(_not_too_many, page))
     layout = Layout(shown, shown, shown)
@@ -145,7 +145,10 @@ def _not_too_many(page: ParsedPage, headings: Iterator[int]) -> Iterator[int]:
 
 
 def _not_too_long(layout: Layout, part: Part) -> Iterator[Part]:
-    """It is cut between blocks, which no phrase crosses."""
+    """Cut a part that is too long into pieces.
+
+    It is cut between blocks, which no phrase crosses.
+    """
     page, (start, end) = layout.page, part.source_span
     while start < end:
         cut = min(layout.next_break(start + _LONGEST_SOURCE), end)
@@ -155,7 +158,7 @@ def _not_too_long(layout: Layout, part: Part) -> Iterator[Part]:
 
 
 def _cuts(outline: Outline, length: int) -> Iterator[tuple[int, int]]:
-    """Where each section starts, and its heading. The page's end comes last."""
+    """Yield where each section starts, and its heading. The page's end comes last."""
     yield 0, NONE
     box_ends: list[int] = []  # Boxes nest, so the last ends first.
     for heading in chain(outline, [NONE]):

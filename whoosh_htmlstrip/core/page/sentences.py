@@ -61,7 +61,7 @@ _ITEM_NUMBER = re.compile(r"(?:^|[·:]\s)\s*\d{1,3}(?:\.\d{1,3})*\Z", re.MULTILI
 
 
 def sentence_starts(text: str) -> Iterator[int]:
-    """The index of the first character of each sentence but the first, in order.
+    """Yield the index of the first character of each sentence but the first, in order.
 
     A middle dot between spaces, which is how a snippet joins blocks, ends a sentence too.
 
@@ -75,7 +75,7 @@ def sentence_starts(text: str) -> Iterator[int]:
 
 
 def _ends_sentence(text: str, mark: int, start: int) -> bool:
-    """Whether the mark at `mark` ends a sentence, given that the next would be at `start`."""
+    """Tell whether the mark at `mark` ends a sentence, given that the next would be at `start`."""
     if text[mark] in _NEEDS_SPACE and text[start].islower():
         return False
     if text[mark] != ".":

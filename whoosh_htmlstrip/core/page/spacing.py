@@ -18,14 +18,14 @@ _STEP_BACK = 100
 
 
 def collapsed(text: str) -> str:
-    """The text with one space for each run of white space, and none at its ends."""
+    """Return the text with one space for each run of white space, and none at its ends."""
     if len(text) < _LONGEST_SPLIT:
         return " ".join(text.split())
     return _UNTIDY.sub(" ", text).strip()
 
 
 def before_blanks(text: str, place: int) -> int:
-    """The start of the white space that ends at this place, or the place itself if none does."""
+    """Return the start of the white space that ends at this place, or the place itself if none does."""
     while place and text[place - 1].isspace():
         start = max(place - _STEP_BACK, 0)
         place = start + len(text[start:place].rstrip())

@@ -54,13 +54,16 @@ class Tree:
         return self.columns.starts[element], self.columns.ends[element]
 
     def nested_end(self, element: int) -> int:
-        """Where the element leaves the tree. In `<b><p></b>`, its text goes on after that."""
+        """Return where the element leaves the tree.
+
+        In `<b><p></b>`, its text goes on after that.
+        """
         columns = self.columns
         end, after, starts = columns.ends[element], columns.afters[element], columns.starts
         return starts[after] if after < len(starts) and starts[after] < end else end
 
     def attributes(self, element: int) -> dict[str, str]:
-        """Names in lower case, and values with their references decoded."""
+        """Return the attributes, with names in lower case and references in values decoded."""
         tag, source = self.columns.start_tags[element], self.markup.source
         spans = {} if tag == NONE else self.markup.value_spans(tag)
         return {name: _decoded(source[start:end]) for name, (start, end) in spans.items()}
@@ -84,14 +87,14 @@ class Tree:
         return from_flags(flags)
 
     def flags(self, elements: ElementSet) -> bytes:
-        """The set as bytes, in which one element is quick to look up."""
+        """Return the set as bytes, in which one element is quick to look up."""
         return elements.to_bytes(len(self), "little")
 
     def members(self, elements: ElementSet) -> Iterator[int]:
         return map(re.Match.start, _MEMBER.finditer(self.flags(elements) if elements else b""))
 
     def outermost(self, elements: ElementSet) -> Iterator[int]:
-        """The members that lie in no other member, in order."""
+        """Yield the members that lie in no other member, in order."""
         flags, element = self.flags(elements) if elements else b"", 0
         while (element := flags.find(1, element)) >= 0:
             yield element
@@ -124,7 +127,7 @@ class Tree:
         return str(self.columns.codes, "utf-32").encode("latin-1")
 
     def values(self, attribute: str) -> dict[str, list[int]]:
-        """Each value of an attribute, and the elements that have it."""
+        """Return each value of an attribute, with the elements that have it."""
         if attribute not in self._values:
             markup, tags = self.markup, self.columns.start_tags
             group_by_value = twin_of("scanner", pyscanner, len(markup.source)).group_by_value

@@ -136,7 +136,7 @@ class _Scanner:
     # Each method below deals with one construct and returns where to go on.
 
     def read_other(self, start: int) -> int:
-        """Anything that interrupts text and is not a tag."""
+        """Read anything that interrupts text and is not a tag."""
         source = self.source
         if source[start] != "<":
             return self.read_character(start, len(source))
@@ -157,7 +157,7 @@ class _Scanner:
         return start + 1
 
     def read_character(self, start: int, limit: int) -> int:
-        """An ampersand or an invisible character."""
+        """Read an ampersand or an invisible character."""
         end, value = start + 1, ""
         if self.source[start] == "&":
             reference = read_reference(self.source, start, limit, self.tables)
@@ -186,7 +186,7 @@ class _Scanner:
         return end
 
     def read_raw_content(self, name: str, entry: int, start: int) -> int:
-        """Returns -1 for an element that counts as empty, since it never closes."""
+        """Read a raw element's content. Return -1 if it never closes, and so counts as empty."""
         syntax = self.syntax
         end = syntax.script_end(start) if entry & SCRIPT else syntax.raw_text_end(name, start)
         if end < 0:

@@ -16,7 +16,7 @@ _NUMERIC = re.compile(r"&#(?:[xX]([0-9a-fA-F]++)|([0-9]++))(;|(?=[\t\n\f\r ]|\Z)
 LONGEST_REFERENCE = 40
 """How far to look back for the "&" of a reference."""
 _LONGEST_BARE_NAME = 6
-"""Of the names that HTML5 reads without a semicolon, such as `eacute`."""
+"""The longest of the names that HTML5 reads without a semicolon, such as `eacute`."""
 _HIGH_SURROGATES, _LOW_SURROGATES = range(0xD800, 0xDC00), range(0xDC00, 0xE000)
 _BEYOND_UNICODE = 0x110000
 _AS_A_BROWSER = Tables({}, bare_entities=True)
@@ -25,7 +25,7 @@ _GOES_ON = re.compile("(?<!;)[=a-zA-Z0-9]")
 
 
 def read_reference(source: str, start: int, limit: int, tables: Tables) -> tuple[int, str] | None:
-    """The end and the value of the reference at `start`, if there is one."""
+    """Return the end and the value of the reference at `start`, if there is one."""
     if named := _NAMED.match(source, start, limit):
         return _look_up(named[1], start + 1, tables)
     numeric = _read_number(source, start, limit, tables)
@@ -47,7 +47,7 @@ def browser_reference(source: str, start: int, limit: int) -> tuple[int, str] | 
 
 
 def value_edits(source: str, position: int, limit: int) -> Iterator[Edit]:
-    """The edits that decode an attribute's value."""
+    """Yield the edits that decode an attribute's value."""
     while stop := _VALUE_STOP.search(source, position, limit):
         start, position = stop.span()
         if stop[0] != "&":

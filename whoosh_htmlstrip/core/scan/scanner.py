@@ -40,22 +40,22 @@ class Markup:
         return [""] * HTML + [*self.known_names, *self.rare_names]
 
     def code(self, name: str) -> int:
-        """The number that stands for an element's name, or 0 if no tag here can have it."""
+        """Return the number that stands for an element's name, or 0 if no tag here can have it."""
         return (self.known_names.get(name) or self.rare_names.get(name, 0)) >> FLAG_BITS
 
     def span(self, index: int) -> Span:
         return self.starts[index], self.ends[index]
 
     def form(self, index: int) -> int:
-        """START for `<p>`, END for `</p>`, or EMPTY for `<p/>`."""
+        """Return START for `<p>`, END for `</p>`, or EMPTY for `<p/>`."""
         return ord(self.kinds[index]) % FORMS
 
     def name(self, index: int) -> str:
-        """The element's name, or "" if this is not a tag."""
+        """Return the element's name, or "" if this is not a tag."""
         return self.names[ord(self.kinds[index]) // FORMS]
 
     def find(self, kinds: re.Pattern[str], start: int = 0, end: int = sys.maxsize) -> Iterator[int]:
-        """The markup of these kinds that starts in this part of the source."""
+        """Return the markup of these kinds that starts in this part of the source."""
         first, after = bisect_left(self.starts, start), bisect_left(self.starts, end)
         return map(re.Match.start, kinds.finditer(self.kinds, first, after))
 
@@ -70,12 +70,12 @@ class Markup:
         return self.kinds[::-1]
 
     def opens(self, name: str, position: int = 0, form: int = START) -> int:
-        """The index after this element's next start tag, or 0 if it has none."""
+        """Return the index after this element's next start tag, or 0 if it has none."""
         code = self.code(name)
         return self.kinds.find(chr(code * FORMS + form), position) + 1 if code else 0
 
     def value_spans(self, index: int) -> dict[str, Span]:
-        """Where the value of each attribute lies. Of two with one name, the first counts."""
+        """Return where the value of each attribute lies. Of two with one name, the first counts."""
         spans: dict[str, Span] = {}
         for name, start, end in syntax.attributes(self.source, *self.span(index)):
             spans.setdefault(fold_case(name), (start, end))

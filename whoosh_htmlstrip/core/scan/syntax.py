@@ -57,7 +57,7 @@ CDATA_OPEN, CDATA_CLOSE = "<![CDATA[", "]]>"
 
 
 def attributes(source: str, start: int, end: int) -> Iterator[tuple[str, int, int]]:
-    """The name and the value's span of each attribute of the tag at `start:end`."""
+    """Yield the name and the value's span of each attribute of the tag at `start:end`."""
     position = opening.end() if (opening := TAG_OPEN.match(source, start)) else end
     while match := _ATTRIBUTE.match(source, position, end - 1):
         position = match.end()
@@ -90,7 +90,7 @@ class Syntax:
         self._script_quotes_from = 0
 
     def after(self, closer: str, start: int) -> int:
-        """The end of the next `closer`."""
+        """Return the end of the next `closer`."""
         if closer not in self._absent:
             found = self.source.find(closer, start)
             if found >= 0:
@@ -99,7 +99,7 @@ class Syntax:
         return -1
 
     def tag_end(self, name_end: int) -> tuple[int, bool]:
-        """The end of the tag whose name ends here, and whether it closes itself."""
+        """Return the end of the tag whose name ends here, and whether it closes itself."""
         source = self.source
         if name_end >= self._tag_quotes_from:
             pattern, position = _WARY_ATTRIBUTE, name_end
@@ -122,7 +122,7 @@ class Syntax:
         return close.end() if close else -1
 
     def comment_end(self, start: int) -> int:
-        """The end of what starts with `<!`, `<?`, or `</` and no name."""
+        """Return the end of what starts with `<!`, `<?`, or `</` and no name."""
         source = self.source
         if source.startswith("</", start):
             return self._plain_end(start + 2)
@@ -143,7 +143,7 @@ class Syntax:
         return max(end, first_close)
 
     def _subset_end(self, start: int) -> int:
-        """The end of a doctype with an internal subset: `<!DOCTYPE a [<!ENTITY b "c">]>`."""
+        """Return the end of a doctype with an internal subset: `<!DOCTYPE a [<!ENTITY b "c">]>`."""
         if "]>" not in self._absent:
             if subset := _SUBSET.match(self.source, start):
                 return subset.end()
@@ -151,7 +151,7 @@ class Syntax:
         return -1
 
     def raw_text_end(self, name: str, start: int) -> int:
-        """The start of this element's end tag."""
+        """Return the start of this element's end tag."""
         if name not in self._absent:
             if end_tag := _end_tag_pattern(name).search(self.source, start):
                 return end_tag.start()
@@ -159,7 +159,7 @@ class Syntax:
         return -1
 
     def script_end(self, position: int) -> int:
-        """The start of the script's end tag. `<!--`, then `<script>`, each add an escape."""
+        """Return the start of the script's end tag. `<!--`, then `<script>`, each add an escape."""
         escapes = 0
         while True:
             pattern = _ESCAPED_SCRIPT_MARKUP if escapes else _SCRIPT_MARKUP
@@ -191,7 +191,7 @@ class Syntax:
 
 
 class StrictSyntax(Syntax):
-    """Without the exceptions: what never closes takes the rest of the page, as in a browser."""
+    """Finds ends as a browser does: markup that never closes takes the rest of the page."""
 
     def tag_end(self, name_end: int) -> tuple[int, bool]:
         position = name_end

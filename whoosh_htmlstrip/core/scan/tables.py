@@ -103,5 +103,5 @@ def kinds_of(
     forms: Iterable[int] = (START, END, EMPTY),
     codes: Mapping[str, int] = KNOWN_CODES,
 ) -> str:
-    """The kinds of these elements' tags, escaped for use in a character class."""
+    """Return the kinds of these elements' tags, escaped for use in a character class."""
     return "".join(re.escape(chr(codes[name] * FORMS + form)) for name in names for form in forms)
