@@ -97,7 +97,7 @@ def _edits(text: str, shape: str) -> Iterator[Edit]:
 def _folded(cluster: str) -> str:
     base, drops_marks = cluster[0], False
     kept: list[str] = []
-    if _is_raised(base):
+    if _is_small_digit(base, "<super>"):
         return base
     for character in unicodedata.normalize("NFKD", cluster):
         name = unicodedata.name(character, "")
@@ -109,7 +109,7 @@ def _folded(cluster: str) -> str:
     folded = unicodedata.normalize("NFC", "".join(kept))
     if unicodedata.name(base, "").startswith("CYRILLIC"):  # Stress goes; the breve of й has joined.
         return "".join(character for character in folded if not is_mark(character))
-    if base.isalpha() or base.isdecimal() or is_mark(base) or _is_lowered(base):
+    if base.isalpha() or base.isdecimal() or is_mark(base) or _is_small_digit(base, "<sub>"):
         return folded
     if not any(map(str.isalnum, folded)):
         return folded if len(folded) == 1 else base
@@ -139,12 +139,9 @@ def _is_invisible(character: str) -> bool:
     return is_listed or unicodedata.category(character) == "Cf"
 
 
-def _is_raised(character: str) -> bool:
-    return character.isdigit() and unicodedata.decomposition(character).startswith("<super>")
-
-
-def _is_lowered(character: str) -> bool:
-    return character.isdigit() and unicodedata.decomposition(character).startswith("<sub>")
+def _is_small_digit(character: str, kind: str) -> bool:
+    """Tell whether a character is a digit of this kind, which is "<super>" or "<sub>"."""
+    return character.isdigit() and unicodedata.decomposition(character).startswith(kind)
 
 
 def _is_unspaced(character: str) -> bool:
@@ -165,7 +162,7 @@ def _shape(character: str) -> str:
         return JAMO
     if _folded(character) != character:
         return FOLDS
-    if _is_raised(character):
+    if _is_small_digit(character, "<super>"):
         return RAISED
     if character.isdecimal():
         return "0"

@@ -157,7 +157,7 @@ def steps_of(mapped: MappedText) -> tuple[MappedText, ...]:
 
 
 def keeps_offsets(mapped: MappedText) -> bool:
-    """Tell whether each edit is as long as what it replaced, so that a span needs no translating."""
+    """Tell whether each edit is as long as what it replaced, so that no span moves."""
     return all(source == text for source, text in mapped._passes)
 
 
@@ -203,7 +203,7 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
 
 
 def copied_stretches(mapped: MappedText) -> Iterator[Copied]:
-    """Return each span of the text that no edit touches, and what to add for its place in the source.
+    """Return each span of the text that no edit touches, with its shift to the source.
 
     A stream of words is mapped faster along these than by a search for each. The last is empty,
     and lies beyond any text.

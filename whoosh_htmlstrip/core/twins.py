@@ -36,5 +36,5 @@ def twin_of(name: str, plain: ModuleType, size: int) -> ModuleType:
 
 
 def array_code(size: int) -> str:
-    """Return the type of the arrays that hold offsets and element numbers for a page of this size."""
+    """Return the type code of the arrays of offsets and elements for a page of this size."""
     return "i" if size < _LARGEST_FOR_C else "q"

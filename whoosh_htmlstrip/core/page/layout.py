@@ -155,7 +155,7 @@ class Layout:
         return replace(markup, kinds="".join([*pieces, kinds[done:]]))
 
     def _is_empty_line(self, tag: int) -> bool:
-        """Tell whether only white space and inline tags lie between this `br` and the one before it."""
+        """Tell whether only white space and inline tags lie between this `br` and the last."""
         markup, page, end = self._markup, self.page, self._markup.starts[tag]
         earlier = markup.find_last(page.rules.parting_tag, end)
         if earlier is None or markup.name(earlier) != "br":

@@ -33,7 +33,7 @@ _LONGEST_SPELLED_OUT = 60
 _MOST_WIDENING = 400
 """How many characters before a repeat a link may start: a few lines, so it is on the screen too."""
 _MOST_RUNS_BACK = 6
-"""How many blocks or lines before a repeat a link may start: enough to reach the name at the start of a row."""
+"""How many runs before a repeat a link may start: enough to reach the name that starts a row."""
 _LONGEST_PERIOD = 2000
 """How far back to look for a copy of a range with all its surroundings."""
 

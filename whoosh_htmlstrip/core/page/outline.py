@@ -33,6 +33,8 @@ from .spacing import before_blanks, collapsed
 HEADINGS = "h1, h2, h3, h4, h5, h6, dt[id]"
 TITLES = "title:not(svg *, math *, template *)"
 
+_UNKNOWN = -2
+"""Stands in an array for what has not been worked out yet."""
 _RANKS = {name: int(name[1]) for name in elements.HEADINGS}
 _LOWEST_RANK = 7
 """The rank of a heading that is no `h1` to `h6`. A smaller number is a higher rank."""
@@ -76,13 +78,15 @@ class Outline:
         self._elements = array("q", choose(page.tree.outermost(select(page.tree, at))))
         self._starts = array("q", map(self._columns.starts.__getitem__, self._elements))
 
-        # What has been worked out is kept, or a hostile page could ask for it again and again.
-        self._boxes = {ROOT: (0, len(page.source))}
-        """The span of the box around an element."""
-        self._shortcuts: dict[int, tuple[int, int]] = {}
-        """An offset, and an earlier heading to go on from for any place from that offset on."""
-        self._parents: dict[int, int] = {}
-        self._labels = {NONE: Label(None, (), None)}
+        # What has been worked out is kept, or a hostile page could ask for it again and again. It
+        # is kept in arrays, since such a page has a heading in every twenty bytes.
+        self._boxes = array("i", [_UNKNOWN]) * len(page.tree)
+        """For each element, the box around it, or ROOT."""
+        self._boxes[ROOT] = ROOT
+        self._parents = array("i", [_UNKNOWN]) * len(self._elements)
+        self._shortcuts, self._shortcuts_since = self._parents[:], self._starts[:]
+        """For each heading, an earlier one to go on from, for any place from that one on."""
+        self._labels: list[Label | None] = [None] * len(self._elements)
         self._has_text = bytearray(starmap(page.has_text, map(page.tree.span, self._elements)))
 
     def __iter__(self) -> Iterator[int]:
@@ -99,8 +103,8 @@ class Outline:
         """Go back from the heading `last`, past empty headings and boxes that end by `place`."""
         heading = last
         while heading != NONE:
-            if heading in self._shortcuts and self._shortcuts[heading][0] <= place:
-                heading = self._shortcuts[heading][1]
+            if self._shortcuts[heading] != _UNKNOWN and self._shortcuts_since[heading] <= place:
+                heading = self._shortcuts[heading]
             elif self._has_text[heading]:
                 box_start, box_end = self.box(heading)
                 if not box_end <= place < len(self._page.source):
@@ -109,14 +113,14 @@ class Outline:
             else:
                 heading -= 1
         if heading != last:  # Or a run of boxes would be crossed again from each one after it.
-            self._shortcuts[last] = place, heading
+            self._shortcuts[last], self._shortcuts_since[last] = heading, place
         return heading
 
     def _parent(self, heading: int) -> int:
         """Return the nearest heading of a higher rank that this one stands under; or NONE."""
         parents, waiting = self._parents, []
         above = heading
-        while above != NONE and above not in parents:
+        while above != NONE and parents[above] == _UNKNOWN:
             waiting.append(above)
             above = self._in_force(above - 1, self._starts[above])
         for below in reversed(waiting):
@@ -129,10 +133,12 @@ class Outline:
 
     def label(self, heading: int) -> Label:
         """Return the text, path and anchor of a heading, or of NONE."""
-        if heading not in self._labels:
+        if heading == NONE:
+            return Label(None, (), None)
+        if not (label := self._labels[heading]):
             text, above = self.text(heading), self.label(self._parent(heading))
-            self._labels[heading] = Label(text, (*above.path, text), self.anchor(heading))
-        return self._labels[heading]
+            label = self._labels[heading] = Label(text, (*above.path, text), self.anchor(heading))
+        return label
 
     def text(self, heading: int) -> str:
         """Return a heading's text, with white space collapsed."""
@@ -210,14 +216,16 @@ class Outline:
         """Return the innermost box around a heading, or else the whole page."""
         parents, boxes = self._columns.parents, self._boxes
         element, climbed = max(parents[self._elements[heading]], ROOT), []
-        while element not in boxes:
+        while boxes[element] == _UNKNOWN:
+            climbed.append(element)
             if self._is_box(element):
-                boxes[element] = self._tree.span(element)
+                boxes[element] = element
             else:
-                climbed.append(element)
                 element = parents[element]
-        boxes |= dict.fromkeys(climbed, boxes[element])
-        return boxes[element]
+        box = boxes[element]
+        for element in climbed:
+            boxes[element] = box
+        return (0, len(self._page.source)) if box == ROOT else self._tree.span(box)
 
     def _is_box(self, element: int) -> bool:
         """Tell whether the headings in this element, which has some, stop at its end."""

@@ -59,7 +59,7 @@ class Page(ParsedPage):
         return list(passages_of(self, maxchars, lambda *place: self._linker.fragment(*place)))
 
     def fragment(self, start: int, end: int) -> str:
-        """Return a URL fragment that makes a browser scroll to the text of this source, and mark it.
+        """Return a URL fragment that makes a browser scroll to this range's text, and mark it.
 
         >>> Page("<h1 id=t>Tides</h1><p>Low tide, high tide").fragment(37, 41)
         '#t:~:text=high-,tide'

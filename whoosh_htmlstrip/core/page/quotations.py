@@ -62,7 +62,7 @@ class Quotations:
 
 
 def _is_inside_letter(decomposed: str, place: int) -> bool:
-    """Tell whether an accent follows, or the rest of what is written as one character: 하 is half of 한.
+    """Tell whether an accent or the rest of a character follows: 하 is half of 한.
 
     An Indic vowel sign is a letter of its own, so a quotation may end before it.
     """

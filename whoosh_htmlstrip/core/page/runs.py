@@ -56,7 +56,7 @@ _CODE_TAG = re.compile(f"[{kinds_of(PREFORMATTED | {'textarea'}, [START, END])}]
 
 
 def as_a_browser_shows(page: ParsedPage) -> ParsedPage:
-    """Return the page with what its options drop, but not what they add or a browser doesn't search."""
+    """Return the page with the text that a browser searches, whatever its options are."""
     options = Options(
         exclude=_NOT_SEARCHED,
         attributes=_SHOWN_BY_CONTROLS,
@@ -108,7 +108,7 @@ class Runs:
         return not _INSIDE_WORD.match(self._text, place)
 
     def are_apart(self, end: int, start: int) -> bool:
-        """Tell whether the text that ends at one place and that which starts next are in two runs."""
+        """Tell whether a run ends between the end of one term and the start of the next."""
         return self._next_gap(end - 1, start + 1) <= start
 
     def end_of_run(self, start: int, limit: int) -> int:

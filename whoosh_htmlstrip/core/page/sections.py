@@ -69,7 +69,7 @@ def page_span(origins: Sequence[Sequence[int]], start: int, end: int) -> Span:
     """
 
     def in_page(place: int, stretch: int) -> int:
-        """Return a place in the HTML, which lies in or after this stretch, as a place in the page."""
+        """Map an offset into the HTML, in or after this stretch, to an offset into the page."""
         if stretch < 0:
             return origins[0][1] if origins else 0
         in_html, in_source = origins[stretch]
@@ -108,7 +108,7 @@ def sections_of(page: ParsedPage, at: str) -> Iterator[Section]:
 
 
 def sections_to_index(page: ParsedPage) -> Iterator[Section]:
-    """Return the sections, but neither so many nor so long that a page's shape could set their cost."""
+    """Return the sections, with limits on their number and length that bound their cost."""
     shown = page.as_shown()
     outline = Outline(shown, choose=partial(_not_too_many, page))
     layout = Layout(shown, shown, shown)

@@ -19,13 +19,14 @@ and the next element without an end tag. Between those, it copies the source in 
 
 import html
 import re
+from array import array
 from bisect import bisect_left
 from collections.abc import Iterator
 from heapq import merge
 from itertools import compress, starmap, takewhile
 from operator import eq
 
-from ..offsets import Edit, Span, TextBuilder, difference
+from ..offsets import Edit, TextBuilder, difference
 from ..scan.elements import FOREIGN, HEADINGS, TABLE_SECTIONS, VOID, names
 from ..scan.references import LONGEST_REFERENCE
 from ..scan.tables import COMMENT, EMPTY, FORMS, STRAY
@@ -60,9 +61,10 @@ class Slicer:
 
     def html(self, start: int, end: int) -> tuple[str, Origins]:
         """Return the slice for this range of the source, and its origins."""
-        self._advance(start)
+        if self._offset < start:
+            self._advance(start)
         depth = len(self._open)
-        body, origins, reopened = TextBuilder(), list[Span](), []
+        body, origins, reopened = TextBuilder(), array(self._columns.starts.typecode), []
         while self._offset < end:
             ended = self._write_next(end, body, origins)
             reopened += [element for element in ended if self._columns.starts[element] < start]
@@ -79,10 +81,10 @@ class Slicer:
         # A stretch whose first white space was trimmed off starts that much later in the source.
         return whole, tuple(
             (max(in_body + shift, 0), in_source - min(in_body + shift, 0))
-            for in_body, in_source in origins
+            for in_body, in_source in zip(origins[::2], origins[1::2], strict=True)
         )
 
-    def _write_next(self, end: int, out: TextBuilder, origins: list[Span]) -> list[int]:
+    def _write_next(self, end: int, out: TextBuilder, origins: "array[int]") -> list[int]:
         """Write the next gap, or else the source up to it. Return the elements that end there."""
         while self._gap and self._gap[1] <= self._offset:
             self._gap = next(self._gaps, None)
@@ -111,7 +113,7 @@ class Slicer:
         self._offset = offset
         return ended, begun
 
-    def _copy(self, end: int, out: TextBuilder, origins: list[Span]) -> None:
+    def _copy(self, end: int, out: TextBuilder, origins: "array[int]") -> None:
         """Write the source from here to `end`, with the end tags that it leaves out."""
         start = self._offset
         while self._next_unclosed and self._next_unclosed[0] <= end:
@@ -123,28 +125,26 @@ class Slicer:
             self._next_unclosed = next(self._unclosed, None)
         self._copy_stretch(start, end, out, origins)
 
-    def _copy_stretch(self, start: int, end: int, out: TextBuilder, origins: list[Span]) -> None:
+    def _copy_stretch(self, start: int, end: int, out: TextBuilder, origins: "array[int]") -> None:
         if start >= end:
             return
         page, source = self._page, self._page.source
         # A stretch that ends in a letter nearly always has text, and a spare origin does no harm.
         if source[end - 1].isalnum() or page.has_text(start, end):
-            origins.append((out.length, start))
+            origins.extend((out.length, start))
         out.write(source[start:end])
         # What comes next must not change how a last "<" or reference is read: `&am<nav></nav>p;`.
         if _UNFINISHED.search(source, max(start, end - LONGEST_REFERENCE), end):
             out.write("<!---->" if end < len(source) else " ")
 
     def _start_tags(self, elements: list[int]) -> str:
-        spans = (self._markup.span(self._columns.start_tags[element]) for element in elements)
-        return "".join(self._page.source[start:end] for start, end in spans)
+        source, span, tags = self._page.source, self._markup.span, self._columns.start_tags
+        return "".join([source[slice(*span(tags[element]))] for element in elements])
 
     def _end_tags(self, elements: list[int]) -> str:
         """Return the end tags of these elements. An escaped tag is text, so none is added."""
-        escaped = self._page.rules.options.escaped_tags
-        return "".join(
-            f"</{name}>" for name in map(self._tree.name, elements) if name not in escaped
-        )
+        escaped, names = self._page.rules.options.escaped_tags, map(self._tree.name, elements)
+        return "".join([f"</{name}>" for name in names if name not in escaped])
 
     # What needs repair. All of a page's elements pass through these, so they do little for each.
 

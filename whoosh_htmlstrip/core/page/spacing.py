@@ -25,7 +25,7 @@ def collapsed(text: str) -> str:
 
 
 def before_blanks(text: str, place: int) -> int:
-    """Return the start of the white space that ends at this place, or the place itself if none does."""
+    """Return the start of the white space that ends at this place, or else the place itself."""
     while place and text[place - 1].isspace():
         start = max(place - _STEP_BACK, 0)
         place = start + len(text[start:place].rstrip())
