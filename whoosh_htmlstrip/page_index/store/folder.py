@@ -49,7 +49,7 @@ _locks: dict[tuple[threading.Thread, Path], Any] = {}
 
 
 def _forget_locks() -> None:
-    """Let go of the parent's locks in a forked child, which would else outlive the parent."""
+    """Let go of the parent's locks in a forked child, or it would hold them after the parent."""
     while _locks:
         commits.forget_lock(_locks.popitem()[1])
 
@@ -77,7 +77,7 @@ class IndexFolder:
 
     @property
     def _opened(self) -> _Opened:
-        """Return this process's own. A parent's lock may be held, and its files are shared."""
+        """Return what this process has open. A forked child can't use what its parent has."""
         return self._by_process.setdefault(os.getpid(), _Opened())
 
     def exists(self) -> bool:
@@ -254,8 +254,11 @@ class IndexFolder:
             raise OtherIndex(f"the index in {self.name} is another program's: {error}") from error
 
     def _reopen(self) -> Snapshot:
-        """Open the last commit, and close the snapshot that was open."""
-        with ExitStack() as on_error, closing(self):  # What is known of its segments carries over.
+        """Open the last commit, and close the snapshot that was open.
+
+        The old one is closed last, so that what is cached for its segments carries over.
+        """
+        with ExitStack() as on_error, closing(self):
             self.record()  # Another program's index is not ours to call damaged.
             snapshot = Snapshot(on_error.enter_context(self.open_searcher()))
             on_error.pop_all()

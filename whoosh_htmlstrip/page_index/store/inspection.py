@@ -18,17 +18,21 @@ from .snapshot import Snapshot
 
 
 class IndexedWord(NamedTuple):
+    """One term that the index gets for a page."""
+
     term: str
     field: str
-    """"title" or "body"."""
+    """The part of the page that has the word: "title" or "body"."""
     start: int
     end: int
-    """These two are its span in the source."""
+    """`start:end` is the word's span in the source."""
     position: int
     boost: float
 
 
 class Analysis(NamedTuple):
+    """A page as the index reads it, with the terms that it gives."""
+
     page: Page
     """The page, as the index's options and the page's own selectors leave it."""
     title: str

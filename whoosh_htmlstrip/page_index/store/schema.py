@@ -29,7 +29,7 @@ LINKS = "page_links"
 ENTRY = "page_entry"
 """The page's `PageEntry`, as a dict."""
 SOURCE = "page_source"
-# In a section's.
+# In a section's document.
 HEADING = "section_heading"
 ANCHOR = "section_anchor"
 TERMS = "section_terms"
@@ -38,7 +38,7 @@ SYMBOLS = "section_symbols"
 """The section's options and placeholders, with their signs."""
 SPAN = "section_span"
 ORIGINS = "section_origins"
-"""These two lead from its HTML back to the page's source."""
+"""`SPAN` and `ORIGINS` lead from a section's HTML back to the page's source."""
 # In a document of their own, for each page of an index that is searched by meaning.
 VECTORS = "meaning_vectors"
 VECTORS_OF = "meaning_path"
@@ -105,8 +105,8 @@ def definition_of(field: Any) -> list[object]:
     """
     attributes = "stored", "numtype", "bits", "decimal_places", "signed", "analyzer"
     postings = field.format and (field.format.field_boost, field.supports("positions"))
-    settings = [_state_of(getattr(field, name, None)) for name in attributes]
-    return [type(field), type(field.column_type), postings, *settings]
+    states = [_state_of(getattr(field, name, None)) for name in attributes]
+    return [type(field), type(field.column_type), postings, *states]
 
 
 def _state_of(thing: Any) -> object:

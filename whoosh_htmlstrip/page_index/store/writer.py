@@ -323,8 +323,8 @@ def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
     """Choose the segments to merge into the new one: the small, and the mostly deleted.
 
     Each segment slows a search. Like carries in a binary counter, a segment is merged once about as
-    many documents have followed.
-    Whoosh's own rule would now and then make one `put` wait for the whole index.
+    many documents have followed. Whoosh's own rule would now and then make one `put` wait for the
+    whole index.
     """
     merged, room = [], max(added, _MERGE_BUDGET)
     for leaf in sorted(leaves, key=lambda leaf: leaf.doc_count()):
