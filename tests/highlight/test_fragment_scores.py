@@ -111,3 +111,12 @@ def test_blocks_that_cannot_win_are_not_scored(monkeypatch):
     monkeypatch.setattr(fragment_scores, "_reads_well", lambda f: scored.append(f) or reads_well(f))
     assert best(paragraphs(*(f"Heron {n}" for n in range(30))), typed("heron")) == ["Heron"]
     assert len(scored) == 1
+
+
+@pytest.mark.parametrize("where", [0, 30, 60])
+def test_the_best_fragments_are_kept_among_many(where):
+    texts = [f"A grey boat, number {n}" for n in range(60)]
+    texts[where:where] = "A grey heron", "An eel"
+    query = query_of(typed("heron"), typed("grey"), typed("eel"))
+    found = snippets_html(paragraphs(*texts), query, HTML(), top=2)
+    assert [marked_words(snippet.html) for snippet in found] == [["grey", "heron"], ["eel"]]

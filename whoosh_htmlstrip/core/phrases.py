@@ -23,7 +23,7 @@ def position_set(positions: Collection[int]) -> PositionSet:
 def reached(slots: Sequence[PositionSet], slop: int) -> list[PositionSet]:
     """Keep of each slot the positions that the slots before it lead to.
 
-    What is left of the last one is where the phrase ends. In "low tide, high tide":
+    What is left of the last slot is where the phrase ends. In "low tide, high tide":
 
     >>> [bin(slot) for slot in reached([0b0001, 0b1010], slop=1)]
     ['0b1', '0b10']
@@ -47,12 +47,12 @@ def on_phrase(slots: Sequence[PositionSet], slop: int) -> list[PositionSet]:
 
 
 def _useful_slop(slots: Sequence[PositionSet], slop: int) -> int:
-    """A slop beyond the last position finds no more, and would only make the numbers huge."""
+    """Limit the slop to the last position. More finds nothing, and makes the numbers huge."""
     return max(min(slop, max(slots, default=0).bit_length()), 0)
 
 
 def _spread(positions: PositionSet, reach: int) -> PositionSet:
-    """Each position, and the `reach - 1` after it."""
+    """Return each position together with the `reach - 1` positions after it."""
     covered = 1
     while covered < reach:
         step = min(covered, reach - covered)

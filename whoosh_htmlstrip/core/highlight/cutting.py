@@ -1,4 +1,4 @@
-"""How much of the text around some matches to show with them.
+"""Choosing how much text to show around some matches.
 
 A block that says enough is shown by itself. One that doesn't takes in its neighbours, but none from
 another section, since a snippet links to one heading. Only the title, which is shown beside a
@@ -9,7 +9,7 @@ snippet anyway, runs on across headings.
     <h1>Ferry</h1><h2>Times</h2><p>At nine.   Ferry · Times · At nine.
 
 The result is then cut to size as an editor would cut it: at a sentence, else at a pause, else at
-the edge of a word. Places are in a `View`'s text, and widths are those of that text once tidied.
+the edge of a word. Offsets are in a `View`'s text, and widths are those of that text once tidied.
 """
 
 import re
@@ -25,7 +25,7 @@ from .view import BETWEEN_BLOCKS, HEADS_TEXT, View
 SHORT_BLOCK = 40
 """A block narrower than this says too little alone, and takes in neighbours that fit whole."""
 _ENOUGH_NEIGHBOURS = 2 * SHORT_BLOCK
-"""The width up to which it does so. More would make a snippet of a whole menu."""
+"""A short block takes in neighbours up to this width. More would make a snippet of a whole menu."""
 _LABEL = 20
 """A block narrower than this runs on into the text after it, however long, as a heading does."""
 
@@ -40,9 +40,9 @@ _CHARACTER_EDGE = re.compile(rf"(?![{_INSIDE}])")
 _PAUSE = re.compile(r"(?<=[ 、，；：])|(?= )")
 
 _WORTH_GIVING_UP = 30
-"""How many characters a cut gives up to fall at a pause rather than at any edge of a word."""
+"""A cut gives up this many characters to fall at a pause rather than at any edge of a word."""
 _FOR_EARLIER_SENTENCES = 1 / 2
-"""The share of the spare room that whole sentences before the matches' own may take."""
+"""Whole sentences before that of the matches may take this share of the spare room."""
 _FOR_THE_SENTENCES_START = 4 / 5
 """In a sentence too long to show whole, the share of the room that is worth spending to reach its
 start. The rest keeps the match from being the last word."""
@@ -51,21 +51,22 @@ _FOR_A_FULL_STOP = 1 / 5
 
 
 class Core(NamedTuple):
-    """The range from the first to the last of the matches that a snippet is built around."""
+    """The span from the first to the last of the matches that a snippet is built around."""
 
     start: int
     enough: int
-    """Where each of their words has been seen once. Repeats after it may be cut off."""
+    """By this offset each of their words has been seen once. Repeats after it may be cut off."""
     end: int
 
 
 def around(view: View, block: Block, core: Core, bounds: Span, size: int) -> Span:
-    """Up to `size` characters within the bounds, around a core that starts in this block."""
+    """Return up to `size` characters within the bounds, around a core that starts in this block."""
     low, high = bounds
     start, end = max(block.start, low), min(max(block.end, core.end), high)
     is_title = view.repeats_title(block)
-    stands_alone = (start, end) == (block.start, block.end) and block.name not in HEADS_TEXT
-    if stands_alone and not is_title and _says_enough_and_fits(view, block, size):
+    stands_alone = (start, end) == block[:2] and not is_title and block.name not in HEADS_TEXT
+    # This is the usual case. A block that is far too long isn't measured: it may have many cores.
+    if stands_alone and end - start <= 2 * size and SHORT_BLOCK <= view.width(start, end) <= size:
         return view.trimmed(start, end) or (start, start)
 
     low, high = view.reach(core.start, low, size), view.reach(core.end, high, size)
@@ -78,7 +79,7 @@ def around(view: View, block: Block, core: Core, bounds: Span, size: int) -> Spa
 
 
 def surrounded(view: View, core: Core, bounds: Span, size: int, surround: int) -> Span:
-    """The core with up to `surround` characters of its section on each side, cut to `size`."""
+    """Return the core with `surround` characters of its section on each side, cut to `size`."""
     low = view.reach(core.start, bounds[0], surround)
     high = view.reach(core.end, bounds[1], surround)
     by_section = groupby(
@@ -96,7 +97,7 @@ def surrounded(view: View, core: Core, bounds: Span, size: int, surround: int) -
 
 
 def opening(view: View, size: int) -> Span:
-    """The start of the text. The `<title>` is shown elsewhere, so it is the last resort."""
+    """Return the start of the text. The `<title>` is shown elsewhere, so it is the last resort."""
     end = len(view.text)
     start = view.titles[1] if view.titles and not view.trimmed(0, view.titles[0]) else 0
     start, _ = view.trimmed(start, end) or view.trimmed(0, end) or (0, 0)
@@ -104,32 +105,26 @@ def opening(view: View, size: int) -> Span:
     return _cut_to_size(view, Core(start, start, start), (start, end), size)
 
 
-def _says_enough_and_fits(view: View, block: Block, size: int) -> bool:
-    """The usual case. A block that is far too long is not measured, as it may have many cores."""
-    start, end, _ = block
-    return end - start <= 2 * size and SHORT_BLOCK <= view.width(start, end) <= size
-
-
 def _end_of_first_section(view: View, start: int, limit: int) -> int:
-    """Where the first section that has more than a title ends, or `limit` if that is sooner."""
+    """Return the end of the first section with more than a title, or `limit` if that is sooner."""
     section = None
     for block in view.blocks(start, limit):
-        place = view.next_visible(max(block.start, start))
+        offset = view.next_visible(max(block.start, start))
         if section is None:
-            section = None if view.repeats_title(block) else view.section_at(place)
-        elif view.section_at(place) != section:
-            return place
+            section = None if view.repeats_title(block) else view.section_at(offset)
+        elif view.section_at(offset) != section:
+            return offset
     return limit
 
 
-def _with_neighbours(view: View, span: Span, bounds: Span, block: Block, place: int) -> Span:
-    """Widen a span of the block by whole blocks of `place`'s section, until it says enough."""
+def _with_neighbours(view: View, span: Span, bounds: Span, block: Block, offset: int) -> Span:
+    """Widen a span of the block by whole blocks of `offset`'s section, until it says enough."""
     (start, end), (low, high) = span, bounds
     is_heading = block.name in HEADS_TEXT
 
-    def neighbour_at(other_place: int) -> Block | None:
-        is_near = view.section_at(other_place) == view.section_at(place)
-        return view.block_at(other_place) if is_near else None
+    def neighbour_at(other_offset: int) -> Block | None:
+        is_near = view.section_at(other_offset) == view.section_at(offset)
+        return view.block_at(other_offset) if is_near else None
 
     while (width := view.width(start, end)) < SHORT_BLOCK or is_heading:
         narrow = start, end
@@ -150,7 +145,7 @@ def _with_neighbours(view: View, span: Span, bounds: Span, block: Block, place: 
 
 def _cut_to_size(view: View, core: Core, bounds: Span, size: int) -> Span:
     low, high = (view.reach(core.start, bound, size) for bound in bounds)
-    if not _fits_whole(view, low, high, size):
+    if high - low > size // 2:  # Less fits, even with a dot between each two characters.
         tidy = view.tidy(low, high)
         start, enough = tidy.text_span(core.start, core.enough)
         core = Core(start, enough, tidy.text_span(core.start, core.end)[1])
@@ -159,17 +154,8 @@ def _cut_to_size(view: View, core: Core, bounds: Span, size: int) -> Span:
     return view.trimmed(low, high) or (low, low)
 
 
-def _fits_whole(view: View, low: int, high: int, size: int) -> bool:
-    """Whether this text surely needs no cut. That is quicker to tell than tidying it is."""
-    if high - low <= size // 2:  # It fits, even with a dot between each two characters.
-        return True
-    if (width := view.width(low, high)) >= size or view.cuts_block(low):
-        return False
-    return width + sum(len(BETWEEN_BLOCKS) for _ in view.blocks(low, high)) < size
-
-
 def _best_extent(text: str, core: Core, size: int, starts_block: bool) -> Span:
-    """Up to `size` characters of tidy text around the core, with whole sentences if they fit.
+    """Choose up to `size` characters of tidy text around the core, in whole sentences if they fit.
 
     :param starts_block: whether the text starts a block, and so a sentence.
     """
@@ -184,22 +170,22 @@ def _best_extent(text: str, core: Core, size: int, starts_block: bool) -> Span:
     if farthest >= len(text):
         return first, len(text)
     nearest = max(core.end, farthest - int(size * _FOR_A_FULL_STOP))
-    last = max((place for place in sentences if nearest <= place <= farthest), default=None)
+    last = max((offset for offset in sentences if nearest <= offset <= farthest), default=None)
     return first, _cut(text, core.enough, farthest) if last is None else last
 
 
 def _whole_sentences(text: str, core: Core, size: int, sentences: list[int]) -> Core | None:
-    """The core, widened to the edges of its sentences; or None if that is too long."""
-    start = max((place for place in sentences if place <= core.start), default=None)
-    end = min((place for place in sentences if place >= core.end), default=len(text))
-    end = len(text[:end].removesuffix(" · ").rstrip())
+    """Widen the core to the edges of its sentences. Return None if that is too long."""
+    start = max((offset for offset in sentences if offset <= core.start), default=None)
+    end = min((offset for offset in sentences if offset >= core.end), default=len(text))
+    end = len(text[:end].removesuffix(BETWEEN_BLOCKS).rstrip())
     if start is None or end - start > size or end < core.end:
         return None
     return Core(start, end, end)
 
 
 def _best_start(text: str, core: Core, size: int, sentences: list[int]) -> int:
-    """The start of a sentence if one is near enough, or else a cut that centres the core."""
+    """Return the start of a sentence if one is near enough, or else a cut that centres the core."""
     room = max(size - (core.end - core.start), 0)
 
     def back_by(length: float) -> int:
@@ -207,20 +193,20 @@ def _best_start(text: str, core: Core, size: int, sentences: list[int]) -> int:
         return min(core.start - int(length), len(text) - size)
 
     earliest = back_by((size - (core.enough - core.start)) * _FOR_THE_SENTENCES_START)
-    if reachable := [place for place in sentences if earliest <= place <= core.start]:
+    if reachable := [offset for offset in sentences if earliest <= offset <= core.start]:
         near = back_by(room * _FOR_EARLIER_SENTENCES)
-        return next((place for place in reachable if place >= near), reachable[-1])
+        return next((offset for offset in reachable if offset >= near), reachable[-1])
     centred = back_by(room / 2)
     return _cut(text, core.start, centred) if centred > 0 else 0
 
 
 def _cut(text: str, origin: int, farthest: int) -> int:
-    """The best place to cut, from `farthest` back to `origin`, on either side of it."""
+    """Return the best offset to cut at, from `farthest` back to `origin`, in either direction."""
     step = -1 if farthest >= origin else 1
-    places = range(farthest, origin + step, step)
-    for place in places[:_WORTH_GIVING_UP]:
-        if _PAUSE.match(text, place):
-            return place
+    offsets = range(farthest, origin + step, step)
+    for offset in offsets[:_WORTH_GIVING_UP]:
+        if _PAUSE.match(text, offset):
+            return offset
     shape = shape_of(text)
-    edges = (p for edge in (_WORD_EDGE, _CHARACTER_EDGE) for p in places if edge.match(shape, p))
+    edges = (p for edge in (_WORD_EDGE, _CHARACTER_EDGE) for p in offsets if edge.match(shape, p))
     return next(edges, farthest)

@@ -4,7 +4,7 @@ Whoosh's fragmenters count characters, so a fragment may start in a menu and end
 Ours keeps to a block, and within it to whole sentences: as many as fit. Only a sentence that is
 too long by itself is split, where its matches lie farthest apart.
 
-Places are in a `View`'s text. A match is a `MatchToken`, or under Whoosh's highlighter a `Token`.
+Offsets are in a `View`'s text. A match is a `MatchToken`, or under Whoosh's highlighter a `Token`.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -26,21 +26,24 @@ _FOR_MATCHES = 4 / 5
 _NARROW_GAP = 20
 """A gap of up to this many characters isn't worth measuring without its white space."""
 _FEW_MATCHES = 50
-"""A block with more is never passed over, since we would have to hold them all to decide."""
+"""A block with more matches is never passed over, since we would have to hold them all."""
+
+_Run = list[list[Any]]
+"""The matches of one fragment, sentence by sentence."""
 
 
 class BlockFragment(Fragment):  # type: ignore[misc]
-    """Matches to show together. Its extent is found when asked for: most are never shown.
+    """A group of matches to show together. Most are never shown, so its extent is found lazily.
 
     :param sentences: the matches, sentence by sentence.
-    :param lead_in: those of the last sentence before them in the block that has any.
+    :param lead_in: the matches of the last earlier sentence in the block that has any.
     """
 
     def __init__(
         self,
         view: View,
         block: Block,
-        sentences: list[list[Any]],
+        sentences: _Run,
         lead_in: list[Any],
         fragmenter: "BlockFragmenter",
     ) -> None:
@@ -52,20 +55,16 @@ class BlockFragment(Fragment):  # type: ignore[misc]
     def matched_terms(self) -> set[str]:
         return {match.text for match in self.matches}
 
-    @property
+    @lazy
     def startchar(self) -> int:
-        return self._unbounded_extent[0]
-
-    @property
-    def endchar(self) -> int:
-        return self._unbounded_extent[1]
+        return self.extent(0, len(self.text))[0]
 
     @lazy
-    def _unbounded_extent(self) -> Span:
-        return self.extent(0, len(self.text))
+    def endchar(self) -> int:
+        return self.extent(0, len(self.text))[1]
 
     def extent(self, low: int, high: int) -> Span:
-        """The matches within these bounds, which must hold one, with their surroundings."""
+        """Return the span to show: the matches within these bounds, and their surroundings."""
         inside = [match for match in self.matches if low < match.endchar and match.startchar < high]
         end_of_first = {match.text: match.endchar for match in reversed(inside)}
         core = Core(
@@ -100,7 +99,7 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
         self.maxchars, self.surround, self.charlimit = maxchars, surround, charlimit
 
     def end_of_search(self, view: View) -> int:
-        """The offset of the view's source at which `charlimit` is reached."""
+        """Return the offset of the view's source at which `charlimit` is reached."""
         if self.charlimit:
             visible = view.tidy(0, view.reach(0, len(view.text), self.charlimit))
             if self.charlimit < len(visible.text):
@@ -114,7 +113,7 @@ class BlockFragmenter(Fragmenter):  # type: ignore[misc]
         return self.fragment_matches(text, [token.copy() for token in all_tokens if token.matched])
 
     def fragment_matches(self, text: str, matched_tokens: Sequence[Any]) -> list[Fragment]:
-        """For Whoosh's own highlighter, which wants every fragment at once and none overlapping."""
+        """Return all fragments at once and none overlapping, as Whoosh's own highlighter wants."""
         view = View(FilteredText(text))
         end = self.end_of_search(view)
         found = list(block_fragments(view, (t for t in matched_tokens if t.endchar <= end), self))
@@ -142,35 +141,35 @@ def block_fragments(
     """
     size = fragmenter.maxchars
     for block, group in groupby(matches, lambda match: view.block_at(match.startchar)):
-        in_block = iter(group)
-        first = list(islice(in_block, _FEW_MATCHES))
-        if len(first) < _FEW_MATCHES and not may_win(block, first):
+        first = list(islice(group, _FEW_MATCHES))
+        in_block = chain(first, group)  # noqa: B031  It goes on where `islice` stopped.
+        are_few = len(first) < _FEW_MATCHES
+        if are_few and not may_win(block, first):
             continue
-        if len(first) < _FEW_MATCHES and _is_plain_case(view, block, first, size):
-            runs: Iterable[list[list[Any]]] = [[first]]
+        if are_few and _needs_no_sentences(view, block, first, size):
+            runs: Iterable[_Run] = [[first]]
         elif by_sentence:
-            runs = _runs_of_sentences(view, block, chain(first, in_block), size)
+            runs = _runs_of_sentences(view, block, in_block, size)
         else:
-            runs = ([crowd] for crowd in _crowds(view, chain(first, in_block), size))
+            runs = _clusters(view, in_block, size)
         lead_in: list[Any] = []
         for sentences in runs:
             yield BlockFragment(view, block, sentences, lead_in, fragmenter)
             lead_in = sentences[-1]
 
 
-def _is_plain_case(view: View, block: Block, matches: list[Any], size: int) -> bool:
-    """Whether a block's matches are one fragment, whose score its sentences wouldn't change."""
+def _needs_no_sentences(view: View, block: Block, matches: list[Any], size: int) -> bool:
+    """Tell whether the matches make one fragment, whose score sentences wouldn't change."""
     if len(matches) == 1:
         return True
-    is_one_word = all(match.text == matches[0].text for match in matches)
-    return is_one_word and view.fits(block.start, block.end, size)
+    return len({match.text for match in matches}) == 1 and view.fits(block.start, block.end, size)
 
 
 def _runs_of_sentences(
     view: View, block: Block, matches: Iterable[Any], size: int
-) -> Iterator[list[list[Any]]]:
-    """The matches of each run of sentences that fits, sentence by sentence."""
-    run: list[list[Any]] = []
+) -> Iterator[_Run]:
+    """Yield the matches of each run of sentences that fits in `size`."""
+    run: _Run = []
     run_start = block.start
     for (start, end), in_sentence in groupby(matches, _sentence_finder(view, block)):
         if run and not view.fits(run_start, end, size):
@@ -181,13 +180,13 @@ def _runs_of_sentences(
         if run or view.fits(start, end, size):
             run.append(list(in_sentence))
         else:
-            yield from ([crowd] for crowd in _crowds(view, in_sentence, size))
+            yield from _clusters(view, in_sentence, size)
     if run:
         yield run
 
 
 def _sentence_finder(view: View, block: Block) -> Callable[[Any], Span]:
-    """A function that gives the sentence of each of the block's matches, if asked in order."""
+    """Return a function that finds the sentence of each match, if it is asked in order."""
     starts = (block.start + at for at in sentence_starts(view.text[block.start : block.end]))
     sentences = pairwise(chain([block.start], starts, [block.end]))
     current = next(sentences)
@@ -202,20 +201,22 @@ def _sentence_finder(view: View, block: Block) -> Callable[[Any], Span]:
     return sentence_of
 
 
-def _crowds(view: View, matches: Iterable[Any], size: int) -> Iterator[list[Any]]:
-    """Gather matches until they can't fit, and then split them at their widest gap."""
-    crowd: list[Any] = []
+def _clusters(view: View, matches: Iterable[Any], size: int) -> Iterator[_Run]:
+    """Gather matches until they can't fit, and then split them at their widest gap.
+
+    Each cluster is yielded as a run of one sentence.
+    """
+    cluster: list[Any] = []
     gaps: list[int] = []  # Before each match.
     width = 0
     for match in matches:
-        gap = match.startchar - crowd[-1].endchar if crowd else 0
-        gaps.append(view.width(crowd[-1].endchar, match.startchar) if gap > _NARROW_GAP else gap)
-        crowd.append(match)
+        gap = match.startchar - cluster[-1].endchar if cluster else 0
+        gaps.append(view.width(cluster[-1].endchar, match.startchar) if gap > _NARROW_GAP else gap)
+        cluster.append(match)
         width += gaps[-1] + match.endchar - match.startchar
-        while width > size * _FOR_MATCHES and len(crowd) > 1:
-            split = max(reversed(range(1, len(crowd))), key=gaps.__getitem__)
-            yield crowd[:split]
-            crowd, gaps = crowd[split:], [0, *gaps[split + 1 :]]
-            width = sum(gaps) + sum(match.endchar - match.startchar for match in crowd)
-    if crowd:
-        yield crowd
+        while width > size * _FOR_MATCHES and len(cluster) > 1:
+            split = max(reversed(range(1, len(cluster))), key=gaps.__getitem__)
+            yield [cluster[:split]]
+            cluster, gaps = cluster[split:], [0, *gaps[split + 1 :]]
+            width = sum(gaps) + sum(match.endchar - match.startchar for match in cluster)
+    yield [cluster]

@@ -63,7 +63,7 @@ class HTMLHighlighter(Highlighter):  # type: ignore[misc]
         minscore: float = 1,
         strict_phrase: bool = True,
     ) -> Any:
-        """What `hit.highlights()` calls. Phrases are strict whatever Whoosh's forks pass."""
+        """Serve `hit.highlights()`. Phrases are strict, whatever Whoosh's forks pass."""
         value, matches = matches_in_hit(
             hitobj, fieldname, text, (), self.always_retokenize, _may_read_positions(self)
         )
@@ -74,7 +74,7 @@ _BEST_FIRST = HTMLHighlighter(order=lambda fragment: 0)
 """Sorting by a constant leaves excerpts in the order in which they were chosen."""
 _NO_ORIGIN = Origin()
 _WORTH_SKIPPING = 1500
-"""To search so many characters of HTML takes longer than to strip a section's start again."""
+"""Searching so many characters of HTML takes longer than stripping a section's start again."""
 
 
 class QueryHighlighter:
@@ -99,7 +99,7 @@ class QueryHighlighter:
             count += len(in_field)
 
     def snippets(self, html: str, top: int = 3, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
-        """The best snippets of one section, best first. There are none if nothing matches.
+        """Return one section's snippets, best first. There are none if nothing matches.
 
         :param origin: makes them snippets of the section's page. Without it they have no heading,
             anchor or fragment, and their `source_span` is a range of `html`.
@@ -110,7 +110,7 @@ class QueryHighlighter:
         return [snippet_of(excerpt, origin, defers_formatting=True) for excerpt in excerpts]
 
     def opening(self, html: str, origin: Origin = _NO_ORIGIN) -> list[Snippet]:
-        """The start of a section's text, with any matches in it; or nothing if it is blank."""
+        """Return the start of a section's text with its matches, unless the text is blank."""
         value = self._value(html)
         view, size = View(value.shown, is_one_section=True), _BEST_FIRST.fragmenter.maxchars
         if not (span := view.trimmed(*opening(view, size))):
@@ -122,12 +122,12 @@ class QueryHighlighter:
         return [snippet_of(excerpt, origin, defers_formatting=True)]
 
     def spans(self, text: str) -> list[Span]:
-        """The ranges of a plain text, such as a title, that match: in order, and apart."""
+        """Return the spans that match in a plain text, such as a title, in order and apart."""
         matches = self._matches_in(self._value(text, is_html=False))
         return list(union((match.start, match.end) for match in matches))
 
     def mark(self, source: str, **keywords: Any) -> str:
-        """The page with its matches marked. It takes `mark_html`'s keywords from `tag` on."""
+        """Mark the matches in a page. This takes `mark_html`'s keywords from `tag` on."""
         value = self._value(source)
         return Marker(**keywords).mark_matches(value, self._matches_in(value))
 
@@ -158,7 +158,7 @@ def snippets(
     fallback: bool = False,
     matched_fields: Iterable[str] = (),
 ) -> list[Snippet]:
-    """The snippets of `hit.highlights()`, for people who render their own.
+    """Return the snippets of `hit.highlights()` as data, for people who render their own.
 
     If the results have an `HTMLHighlighter`, its fragmenter, scorer and order are used.
 
@@ -188,7 +188,7 @@ def snippets_html(
     fieldname: str | None = None,
     highlighter: HTMLHighlighter | None = None,
 ) -> list[Snippet]:
-    """Like `snippets`, with no index. It takes a query and an analyzer as `mark_html` does.
+    """Return a page's snippets with no index, for a query and an analyzer as in `mark_html`.
 
     >>> snippets_html("<td>Basic</td><td>5 pounds</td>", "basic")[0].html
     '<mark>Basic</mark> · 5 pounds'
@@ -216,7 +216,7 @@ def mark_hit(
     wrap: str | None = None,
     matched_fields: Iterable[str] = (),
 ) -> str:
-    """The field's HTML with marks around what the search matched, and no other change.
+    """Return the field's HTML with marks around what the search matched, and no other change.
 
     The result is **not sanitized**. A field that doesn't strip HTML is plain text, and is escaped.
 
@@ -246,7 +246,7 @@ def mark_html(
     numbered: bool = False,
     wrap: str | None = None,
 ) -> str:
-    """Like `mark_hit`, for a string and a query, with no index. The result is **not sanitized**.
+    """Mark a query's matches in a string, with no index. The result is **not sanitized**.
 
     >>> mark_html("<i>old light</i>house", "lighthouse")
     '<i>old <mark>light</mark></i><mark>house</mark>'
@@ -261,7 +261,7 @@ def mark_html(
 
 
 def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
-    """Our own scorer and fragmenter never look at a token's `pos`. Anyone else's may."""
+    """Tell whether a scorer or fragmenter may read a token's `pos`. Our own never do."""
     is_ours = highlighter.scorer is weight_score and type(highlighter.fragmenter) is BlockFragmenter
     return not is_ours
 
@@ -282,7 +282,7 @@ def _matches_in_source(
 
 
 def _field_for(analyzer: Any) -> Any:
-    """A field that strips HTML. With our tokenizer, `os.path` is a phrase, as in `HTML()`."""
+    """Make a field that strips HTML. With our tokenizer, `os.path` is a phrase there."""
     if analyzer is None:
         return HTML()
     analyzer = analyzer if strippers_of(analyzer) else HTMLStripAnalyzer(analyzer)

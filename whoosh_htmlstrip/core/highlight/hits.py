@@ -4,9 +4,9 @@ Stored offsets are quicker, but there may be none, or they may belong to another
 that we are given. So they are checked against the text, and tokenizing is the way out.
 """
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from functools import cache
-from typing import Any
+from typing import Any, TypeVar, cast
 from weakref import WeakKeyDictionary
 
 from ..analysis.field import HTML, as_one_page
@@ -23,8 +23,13 @@ _CHARACTERS_PER_TERM = 200
 _FEW_OFFSETS = 1000
 _CHARACTERS_PER_OFFSET = 20
 
-_field_queries: WeakKeyDictionary[Any, dict[tuple[str, int], FieldQuery]] = WeakKeyDictionary()
-"""The hits of one search share these, by field and segment. A wildcard may read a whole lexicon."""
+_T = TypeVar("_T")
+
+_HITS_READ_AT_ONCE = 10
+"""A page of results. Whoosh unpacks a block of postings for one hit, and hits share blocks."""
+
+_shared_by_results: WeakKeyDictionary[Any, dict[Any, Any]] = WeakKeyDictionary()
+"""What the hits of one search share: its expanded query, and the postings that were read."""
 
 
 def matches_in_hit(
@@ -79,7 +84,7 @@ class _Document:
             key=lambda leaf: (leaf[1], leaf[0].doc_count_all()),
         )
         self._reader: Any = None if hit.searcher.is_closed else searcher.reader()
-        self._segment, self._docnum = first_docnum, hit.docnum - first_docnum
+        self._first_docnum, self._docnum = first_docnum, hit.docnum - first_docnum
 
     def stored_value(self, fieldname: str) -> Any:
         if self._schema[fieldname].stored:
@@ -91,18 +96,9 @@ class _Document:
 
     def field_query(self, fieldname: str, value: FieldValue) -> FieldQuery:
         """Return what the search looks for in the field. A closed searcher gives no idfs."""
-        results, searcher = self._hit.results, self._hit.results.searcher
-        if not self._reader:
-            return FieldQuery(clauses_of(results.q, fieldname, value.lexicon))
-
-        @cache
-        def idf_of(term: str) -> float:
-            return idf(searcher.doc_frequency(fieldname, term), searcher.doc_count_all())
-
-        known, key = _field_queries.setdefault(results, {}), (fieldname, self._segment)
-        if key not in known:
-            known[key] = FieldQuery(clauses_of(results.q, fieldname, lambda: self._reader), idf_of)
-        return known[key]
+        if self._reader:
+            return self._once_per_search(self._query_in_segment, fieldname)
+        return FieldQuery(clauses_of(self._hit.results.q, fieldname, value.lexicon))
 
     def occurrences(self, fieldname: str, terms: set[str], value: FieldValue) -> Occurrences | None:
         """Read the terms' offsets from the index. Return None if the value must be tokenized."""
@@ -112,8 +108,10 @@ class _Document:
             return None
         found: list[tuple[int, int, int, str]] = []
         most, decode = _FEW_OFFSETS + size // _CHARACTERS_PER_OFFSET, field.format.decode_as
+        docnums = self._with_neighbours()
         for term in terms:
-            if posting := self._posting(fieldname, term):
+            postings = self._once_per_search(self._postings, fieldname, term, docnums)
+            if posting := postings.get(self._docnum):
                 if len(found) + decode("frequency", posting) > most:
                     return None
                 found += [
@@ -125,13 +123,35 @@ class _Document:
             return Occurrences(sorted(found))
         return None
 
-    def _posting(self, fieldname: str, term: str) -> bytes | None:
-        """Return the term's encoded posting for this document, if the document has the term."""
-        if (fieldname, term) not in self._reader:  # A BufferedWriter's raises no TermNotFound.
-            return None
-        postings = self._reader.postings(fieldname, term)
-        if postings.is_active() and postings.id() < self._docnum:
-            postings.skip_to(self._docnum)
-        if postings.is_active() and postings.id() == self._docnum:
-            return with_positions(postings.value())
-        return None
+    def _once_per_search(self, make: Callable[..., _T], *arguments: Any) -> _T:
+        """Call one of our methods, unless another hit of this search and segment already has."""
+        shared = _shared_by_results.setdefault(self._hit.results, {})
+        key = self._first_docnum, make.__name__, arguments
+        if key not in shared:
+            shared[key] = make(*arguments)
+        return cast(_T, shared[key])
+
+    def _query_in_segment(self, fieldname: str) -> FieldQuery:
+        query, searcher = self._hit.results.q, self._hit.results.searcher
+        return FieldQuery(
+            clauses_of(query, fieldname, lambda: self._reader),
+            cache(lambda t: idf(searcher.doc_frequency(fieldname, t), searcher.doc_count_all())),
+        )
+
+    def _with_neighbours(self) -> frozenset[int]:
+        """Return the numbers in this segment of the hits on this hit's page of results."""
+        first = (self._hit.rank or 0) // _HITS_READ_AT_ONCE * _HITS_READ_AT_ONCE
+        page = self._hit.results.top_n[first : first + _HITS_READ_AT_ONCE]
+        return frozenset([self._docnum, *(docnum - self._first_docnum for _, docnum in page)])
+
+    def _postings(self, fieldname: str, term: str, docnums: frozenset[int]) -> dict[int, bytes]:
+        """Return the term's encoded posting for each of these documents that has the term."""
+        found = {}
+        if (fieldname, term) in self._reader:  # A BufferedWriter's raises no TermNotFound.
+            postings = self._reader.postings(fieldname, term)
+            for docnum in sorted(docnums):
+                if postings.is_active() and postings.id() < docnum:
+                    postings.skip_to(docnum)
+                if postings.is_active() and postings.id() == docnum:
+                    found[docnum] = with_positions(postings.value())
+        return found

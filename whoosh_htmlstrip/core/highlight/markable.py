@@ -1,6 +1,6 @@
-"""Where in a page an element can be put around text without changing anything else.
+"""Finding where in a page an element can be put around text without changing anything else.
 
-Not in a tag or a comment, of course. But nor in a `<textarea>`, where `<mark>` would show as text,
+None can go in a tag or a comment, nor in a `<textarea>`, where `<mark>` would show as text,
 nor in `<table>here<tr>`, from where a browser would move it. We list such closed ranges in order,
 and take them out of the spans to mark. Where a lenient rule of ours read a page otherwise than a
 browser does, as in `a<b c`, the page is scanned again strictly and both lists count.
@@ -56,20 +56,20 @@ class MarkableText:
             if start < end:
                 yield cast(Stretch, (start, end, *run[2:]))
 
-    def texts_around(self, places: Iterable[int]) -> Iterator[Span]:
-        """All of the text from the tag before each place to the tag after it, over comments."""
-        texts = self.runs((*span, span) for span in self._between_tags(places))
+    def texts_around(self, offsets: Iterable[int]) -> Iterator[Span]:
+        """Yield the text from the tag before each offset to the tag after it, over comments."""
+        texts = self.runs((*span, span) for span in self._between_tags(offsets))
         # Where the two readings differ, what lies between two runs may be more than a comment.
         for _, runs in groupby(texts, itemgetter(2) if len(self._trees) == 1 else None):
             edges = [edge for run in runs for edge in run[:2]]
             yield edges[0], edges[-1]
 
-    def _between_tags(self, places: Iterable[int]) -> Iterator[Span]:
-        """The source from the tag before each place to the tag after it, each span once."""
+    def _between_tags(self, offsets: Iterable[int]) -> Iterator[Span]:
+        """Yield the source from the tag before each offset to the tag after it, each span once."""
         markup, end = self._trees[0].markup, 0
-        for place in places:
-            if place >= end:
-                first = after = bisect_right(markup.starts, place)
+        for offset in offsets:
+            if offset >= end:
+                first = after = bisect_right(markup.starts, offset)
                 while first and not markup.name(first - 1):
                     first -= 1
                 while after < len(markup.kinds) and not markup.name(after):
@@ -78,7 +78,7 @@ class MarkableText:
                 yield markup.ends[first - 1] if first else 0, end
 
     def _closed_in(self, tree: Tree) -> list[Iterable[Span]]:
-        """The spans that can't take a mark, in several lists that are each in order."""
+        """Return the spans that can't take a mark, in lists that are each in order."""
         tags = zip(tree.markup.starts, tree.markup.ends, strict=True)
         elements = map(tree.span, tree.outermost(select(tree, self._closed)))
         frameset = tree.markup.opens("frameset")  # A browser shows no text after one.
@@ -87,7 +87,7 @@ class MarkableText:
 
 
 def _trimmed(shown: MappedText, run: Span) -> Span:
-    """The run without white space or dropped text at its ends, and with references whole."""
+    """Trim white space and dropped text from the run's ends, and keep references whole."""
     start, end = shown.text_span(*run)
     text = shown.text[start:end]
     start += len(text) - len(text.lstrip())
@@ -98,21 +98,21 @@ def _trimmed(shown: MappedText, run: Span) -> Span:
     return _reference_around(shown.source, start)[0], _reference_around(shown.source, end)[1]
 
 
-def _reference_around(source: str, place: int) -> Span:
-    """The reference that this place is inside, or else an empty span there.
+def _reference_around(source: str, offset: int) -> Span:
+    """Return the character reference around this offset, or else an empty span there.
 
     A browser reads `&copy 2011` as one, whatever our options say.
     """
-    start = source.rfind("&", max(place - LONGEST_REFERENCE, 0), place)
-    if start >= 0 and _REFERENCE_SO_FAR.match(source, start, place):
+    start = source.rfind("&", max(offset - LONGEST_REFERENCE, 0), offset)
+    if start >= 0 and _REFERENCE_SO_FAR.match(source, start, offset):
         end, _ = browser_reference(source, start, len(source)) or (start, "")
-        if end > place:
+        if end > offset:
             return start, end
-    return place, place
+    return offset, offset
 
 
 def _between_cells(tree: Tree) -> Iterator[Span]:
-    """What is in a table but in none of its cells, as in `<table>low tide<tr>`.
+    """Yield what is in a table but in none of its cells, as in `<table>low tide<tr>`.
 
     A browser moves such text out of the table, and a mark would part it from its spaces.
     """

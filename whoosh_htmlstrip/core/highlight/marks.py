@@ -8,12 +8,12 @@ Nothing is parsed and written again, so removing the marks gives the page back a
 import html
 import re
 from array import array
-from bisect import bisect_right
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from heapq import merge
-from itertools import count
+from itertools import chain, count
 from operator import itemgetter
-from typing import NamedTuple, Unpack
+from typing import Unpack
 
 from ..folding import joins_the_letter_before
 from ..offsets import MappedText, Span, TextBuilder, union
@@ -42,29 +42,12 @@ _NO_CLAUSE = -1
 _Marked = tuple[int, int, tuple[int, int]]
 """A span of the source, and the numbers of its match and its clause. `union` wants a bare tuple."""
 
-# The order of tags that stand at one place.
+# The order of tags that stand at one offset.
 _CLOSE_MARK, _CLOSE_WRAPPER, _OPEN_WRAPPER, _OPEN_MARK = range(4)
 
 
-class _Tag(NamedTuple):
-    """A tag to put into the source. These sort in the order in which they are written."""
-
-    place: int
-    order: int
-    text: str
-
-
-class _Marks:
-    """The marks to write, in columns, since a page may have millions."""
-
-    def __init__(self, runs: Iterable[_Marked], page_length: int) -> None:
-        columns = (array(array_code(page_length)) for _ in range(4))
-        self.starts, self.ends, self.matches, self.clauses = columns
-        for start, end, (match, clause) in runs:
-            self.starts.append(start)
-            self.ends.append(end)
-            self.matches.append(match)
-            self.clauses.append(clause)
+_Tag = tuple[int, int, str]
+"""An offset in the source, the order among the tags there, and the tag to put in."""
 
 
 def mark_spans(
@@ -79,38 +62,37 @@ def mark_spans(
     wrap: str | None = None,
     **options: Unpack[StripOptions],
 ) -> str:
-    """Like `mark_hit`, for ranges of `strip_html(source, **options).text` from any other engine.
+    """Mark spans of `strip_html(source, **options).text` that another engine has found.
 
     >>> mark_spans("<p>Caf&eacute; <b>au</b> lait", [(1, 8)])
     '<p><mark>Caf&eacute;</mark> <b><mark>au</mark></b> lait'
     """
     marker = Marker(tag, attrs, first_id, id_from, numbered, wrap)
     page = Page(source, **options)
-    in_order = enumerate(sorted(spans, key=itemgetter(0)))
-    whole = (
-        (n, start, _after_its_accents(page.text, end) if start < end else end)
-        for n, (start, end) in in_order
-    )
-    marked = ((*page.source_span(start, end), (n, _NO_CLAUSE)) for n, start, end in whole)
+    marked = []
+    for number, (start, end) in enumerate(sorted(spans, key=itemgetter(0))):
+        # Other engines may end a word between its last letter and that letter's accent.
+        while max(start, 0) < end < len(page.text) and joins_the_letter_before(page.text[end]):
+            end += 1
+        marked.append((*page.source_span(start, end), (number, _NO_CLAUSE)))
     return marker.mark(page, page, marked)
 
 
+@dataclass
 class Marker:
-    """Writes marks into a page. Its arguments are the keywords of `mark_hit`."""
+    """Writes marks into a page. Its fields are the keywords of `mark_hit`."""
 
-    def __init__(
-        self,
-        tag: str = "mark",
-        attrs: Mapping[str, str] | None = None,
-        first_id: str | None = None,
-        id_from: int = 0,
-        numbered: bool = False,
-        wrap: str | None = None,
-    ) -> None:
-        self._tag, self._attrs, self._wrap = tag, dict(attrs or {}), wrap
-        self._first_id, self._id_from = first_id, id_from
-        self._numbered = check_flag("numbered", numbered)
-        self._elements = [tag] if wrap is None else [tag, wrap]
+    tag: str = "mark"
+    attrs: Mapping[str, str] | None = None
+    first_id: str | None = None
+    id_from: int = 0
+    numbered: bool = False
+    wrap: str | None = None
+
+    def __post_init__(self) -> None:
+        check_flag("numbered", self.numbered)
+        self._attrs = dict(self.attrs or {})
+        self._elements = [self.tag] if self.wrap is None else [self.tag, self.wrap]
         for name in (*self._elements, *self._attrs):
             if not _NAME.fullmatch(name):
                 raise ValueError(f"{name!r} is not a name for a tag or an attribute")
@@ -119,64 +101,58 @@ class Marker:
                 raise ValueError(f"<{name}> can't stand around a word without changing the page")
 
     def mark_matches(self, value: FieldValue, matches: Iterable[WordMatch]) -> str:
+        """Return the value with its matches marked."""
         shown = value.shown
-        page = shown.layout.page if shown.layout else None
-        return self.mark(page, shown.mapped, _numbered(matches))
+        return self.mark(
+            shown.layout.page if shown.layout else None, shown.mapped, _numbered(matches)
+        )
 
     def mark(self, page: ParsedPage | None, shown: MappedText, marked: Iterable[_Marked]) -> str:
-        """`shown.source` with the marks in it. Without a page it is plain text, and is escaped."""
-        touching = not self._numbered  # Numbered marks that touch stay two.
-        runs = union(((start, end, label) for start, end, label in marked if start < end), touching)
+        """Return `shown.source` with marks. Without a page it is plain text, and is escaped."""
+        touching = not self.numbered  # Numbered marks that touch stay two.
+        runs = union((run for run in marked if run[0] < run[1]), touching)
         markable = page and MarkableText(page, shown, self._elements)
         if markable:
             runs = union(markable.runs(runs), touching)
-        marks = _Marks(runs, len(shown.source))
+        # A page may have millions of marks, so they are held in columns.
+        numbers = chain.from_iterable((start, end, *label) for start, end, label in runs)
+        table = array(array_code(len(shown.source)), numbers)
+        starts, ends, matches, clauses = (table[column::4] for column in range(4))
 
-        tags = self._mark_tags(marks)
-        if markable and self._wrap:
-            tags = merge(self._wrapper_tags(markable.texts_around(marks.starts)), tags)
-        render: Callable[[str], str] = str if page else escape
-        out, position = TextBuilder(), 0
-        for place, _, tag in tags:
-            out.write(render(shown.source[position:place]) + tag)
-            position = place
-        out.write(render(shown.source[position:]))
+        tags = self._mark_tags(starts, ends, matches, clauses)
+        if markable and self.wrap:
+            tags = merge(self._wrapper_tags(markable.texts_around(starts)), tags)
+        render = str if page else escape
+        out, copied = TextBuilder(), 0
+        for offset, _, tag in tags:
+            out.write(render(shown.source[copied:offset]) + tag)
+            copied = offset
+        out.write(render(shown.source[copied:]))
         return out.text()
 
-    def _mark_tags(self, marks: _Marks) -> Iterator[_Tag]:
-        with_id = bisect_right(marks.ends, self._id_from)
-        if with_id == len(marks.ends):
-            with_id = 0
+    def _mark_tags(self, *columns: Sequence[int]) -> Iterator[_Tag]:
+        _, ends, matches, _ = columns
+        with_id = next((index for index, end in enumerate(ends) if end > self.id_from), 0)
         # A match that could not be marked leaves no hole in the numbers.
-        shown_as = array(marks.matches.typecode, [-1]) * (max(marks.matches, default=0) + 1)
-        next_number = count()
-        plain = _start_tag(self._tag, self._attrs)
-        rows = zip(marks.starts, marks.ends, marks.matches, marks.clauses, strict=True)
-        for row, (start, end, match, clause) in enumerate(rows):
+        shown_as, next_number = array("q", [-1]) * (max(matches, default=0) + 1), count()
+        plain = _start_tag(self.tag, self._attrs)
+        for index, (start, end, match, clause) in enumerate(zip(*columns, strict=True)):
             more: dict[str, object] = {}
-            if row == with_id and self._first_id is not None:
-                more["id"] = self._first_id
-            if self._numbered:
+            if index == with_id and self.first_id is not None:
+                more["id"] = self.first_id
+            if self.numbered:
                 if shown_as[match] < 0:
                     shown_as[match] = next(next_number)
                 more["data-match"] = shown_as[match]
                 if clause != _NO_CLAUSE:
                     more["data-term"] = clause
-            start_tag = _start_tag(self._tag, self._attrs | more) if more else plain
-            yield _Tag(start, _OPEN_MARK, start_tag)
-            yield _Tag(end, _CLOSE_MARK, f"</{self._tag}>")
+            yield start, _OPEN_MARK, _start_tag(self.tag, self._attrs | more) if more else plain
+            yield end, _CLOSE_MARK, f"</{self.tag}>"
 
     def _wrapper_tags(self, texts: Iterable[Span]) -> Iterator[_Tag]:
         for start, end in texts:
-            yield _Tag(start, _OPEN_WRAPPER, f"<{self._wrap}>")
-            yield _Tag(end, _CLOSE_WRAPPER, f"</{self._wrap}>")
-
-
-def _after_its_accents(text: str, end: int) -> int:
-    """Other engines may end a word between its last letter and that letter's accent."""
-    while 0 < end < len(text) and joins_the_letter_before(text[end]):
-        end += 1
-    return end
+            yield start, _OPEN_WRAPPER, f"<{self.wrap}>"
+            yield end, _CLOSE_WRAPPER, f"</{self.wrap}>"
 
 
 def _numbered(matches: Iterable[WordMatch]) -> Iterator[_Marked]:

@@ -16,6 +16,7 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from itertools import chain
 from typing import Any, Self
 
@@ -28,7 +29,7 @@ from .field_query import WordMatch
 from .view import View
 
 
-@dataclass(slots=True)
+@dataclass
 class MatchToken:
     """A matched stretch of text. To a fragmenter, scorer or formatter it is a Token."""
 
@@ -37,17 +38,16 @@ class MatchToken:
     text: str
     """The name of its first word: a term."""
     weights: dict[str, float]
-    """By the name of each of its words."""
+    """The weight of each of its words, by name."""
     pos: int = 0
     continues: bool = False
-    """Whether it is a later word of a phrase."""
-    boost: float = 1.0
+    """True for a later word of a phrase."""
     matched: bool = True
-    stopped: bool = False
-    positions: bool = True
-    chars: bool = True
-    removestops: bool = False
-    mode: str = "index"
+
+    # Whoosh reads these of any token.
+    boost, mode = 1.0, "index"
+    positions = chars = True
+    stopped = removestops = False
 
     def copy(self) -> Self:
         return copy.copy(self)
@@ -61,23 +61,23 @@ class MatchTokens:
         self._starts, self._ends, self._positions = array("q"), array("q"), array("q")
         self._continues = bytearray()
         self._weights: list[dict[str, float]] = []
-        """Tokens of one form share a dict."""
+        """The weights of each token's words. Tokens of one form share a dict."""
         counts: defaultdict[str, int] = defaultdict(int)
-        shared: dict[tuple[str, float], dict[str, float]] = {}
+        weights_of = cache(lambda name, idf, form: {name: idf * math.sqrt(max(form, 0))})
         text_span, ends = view.mapped.text_span, self._ends
         for start, end, position, _, (name, idf, _, _), form, continues in matches:
             start, end = text_span(start, end)
-            weight = idf * math.sqrt(form) if form > 0 else 0.0
+            weights = weights_of(name, idf, form)
             if ends and start <= ends[-1]:
                 ends[-1] = max(ends[-1], end)
-                if weight > self._weights[-1].get(name, -1):
-                    self._weights[-1] = self._weights[-1] | {name: weight}
+                if weights[name] > self._weights[-1].get(name, -1):
+                    self._weights[-1] = self._weights[-1] | weights
             elif view.text[start:end].strip():
                 self._starts.append(start)
                 ends.append(end)
                 self._positions.append(position)
                 self._continues.append(continues)
-                self._weights.append(shared.setdefault((name, weight), {name: weight}))
+                self._weights.append(weights)
             if not continues:
                 counts[name] += 1
         for weights in {id(weights): weights for weights in self._weights}.values():
@@ -88,14 +88,14 @@ class MatchTokens:
         return bool(self._starts)
 
     def __iter__(self) -> Iterator[MatchToken]:
-        """The `<title>` is shown beside a snippet, so its tokens come only if there is no other."""
+        """Yield the tokens, but those of the `<title>` only if there is no other."""
         count = len(self._starts)
         edges = [0, *(bisect_left(self._starts, edge) for edge in self.view.titles), count]
         outside_titles = [run for run in map(range, edges[::2], edges[1::2]) if run]
         return map(self._token, chain(*outside_titles) if outside_titles else range(count))
 
     def within(self, start: int, end: int) -> list[MatchToken]:
-        """Those that overlap this range."""
+        """Return the tokens that overlap this span."""
         numbers = range(bisect_right(self._ends, start), bisect_left(self._starts, end))
         return list(map(self._token, numbers))
 
@@ -108,7 +108,7 @@ class MatchTokens:
 
 
 def stock_fragments(fragmenter: Any, collapsed: MappedText, tokens: MatchTokens) -> Any:
-    """What one of Whoosh's fragmenters makes of the text with its white space collapsed."""
+    """Run one of Whoosh's fragmenters on the text with its white space collapsed."""
     if getattr(fragmenter, "charlimit", None) == DEFAULT_CHARLIMIT:
         fragmenter = copy.copy(fragmenter)
         fragmenter.charlimit = None  # A limit that nobody chose shouldn't hide a deep match.
@@ -121,7 +121,7 @@ def stock_fragments(fragmenter: Any, collapsed: MappedText, tokens: MatchTokens)
 
 
 def _among_words(text: str, matches: list[MatchToken]) -> Iterator[MatchToken]:
-    """The matches and the words between them, by which Whoosh's fragmenters measure context."""
+    """Yield the matches and the words between them, by which Whoosh measures context."""
     shape, position = shape_of(text), 0
     for match in [*matches, None]:
         for word in WORD.finditer(shape, position, match.startchar if match else len(text)):

@@ -1,4 +1,4 @@
-"""Excerpts as what users get: one string for `hit.highlights()`, or a `Snippet` each.
+"""Turning excerpts into one string for `hit.highlights()`, or into a `Snippet` each.
 
 A snippet also says where it came from. In a whole page we look that up. A section's HTML doesn't
 tell where in its page it stood, so whoever stored it says that, with an `Origin`.
@@ -80,7 +80,7 @@ class MarkFormatter(Formatter):  # type: ignore[misc]
 
 
 class Origin(NamedTuple):
-    """Where a value, such as a section's HTML, stands in its page."""
+    """Says where a value, such as a section's HTML, stands in its page."""
 
     heading: str | None = None
     anchor: str | None = None
@@ -91,7 +91,7 @@ class Origin(NamedTuple):
 
 
 def snippet_of(excerpt: Excerpt, origin: Origin, defers_formatting: bool = False) -> Snippet:
-    """The excerpt as plain data.
+    """Turn the excerpt into plain data.
 
     :param defers_formatting: work `formatted` out when it is read, and hold the value until then.
     """
@@ -105,7 +105,7 @@ def snippet_of(excerpt: Excerpt, origin: Origin, defers_formatting: bool = False
     fragment: Any = (lambda: link(*in_page(_linked(excerpt)))) if link else None
     return Snippet(
         excerpt.text,
-        excerpt.match_spans(),
+        excerpt.match_spans,
         in_page(excerpt.span),
         origin.heading,
         origin.anchor,
@@ -117,7 +117,7 @@ def snippet_of(excerpt: Excerpt, origin: Origin, defers_formatting: bool = False
 
 
 def origin_of(excerpt: Excerpt, is_whole_page: bool = False) -> Origin:
-    """What a value that stands alone tells. It is a whole page if its markup is a page's."""
+    """Find the excerpt's heading in its own value, and a link if that value is a whole page."""
     view = excerpt.view
     if not (view.layout and view.outline):
         return Origin()
@@ -136,20 +136,21 @@ def origin_of(excerpt: Excerpt, is_whole_page: bool = False) -> Origin:
 
 
 def _focus(excerpt: Excerpt) -> Span:
-    """The range of the view that the first match has, or without one, the whole excerpt."""
+    """Return the span of the first match in the view, or that of an excerpt with no match."""
     start, end = excerpt.span
-    if not excerpt.tokens:
+    if not excerpt.matches_in_view:
         return start, end
-    return max(excerpt.tokens[0].startchar, start), min(excerpt.tokens[0].endchar, end)
+    first = excerpt.matches_in_view[0]
+    return max(first.startchar, start), min(first.endchar, end)
 
 
 def _linked(excerpt: Excerpt) -> Span:
-    """What a link leads to: the first match, or else the first word.
+    """Return the span that a link leads to: the first match, or else the first word.
 
     A browser shows no `<title>` in the page, so from there we link to the text that follows.
     """
     view, (start, end) = excerpt.view, excerpt.span
-    if excerpt.tokens and not view.is_in_title(_focus(excerpt)[0]):
+    if excerpt.matches_in_view and not view.is_in_title(_focus(excerpt)[0]):
         return _focus(excerpt)
     in_body = (block for block in view.blocks(start, end) if block.name != "title")
     start = max(next((block.start for block in in_body), start), start)
@@ -158,9 +159,9 @@ def _linked(excerpt: Excerpt) -> Span:
 
 
 def _formatted(excerpt: Excerpt) -> SafeHTML:
-    """The excerpt with its marks, and with the formatting that the page gives its text."""
+    """Write the excerpt with its marks, and the formatting that the page gives its text."""
     tidy, (low, high) = excerpt.tidy, excerpt.span
-    layout, matches = excerpt.view.layout, excerpt.match_spans()
+    layout, matches = excerpt.view.layout, excerpt.match_spans
     spans, spaces = defaultdict(list), {}
     for name, (start, end) in _formatting_around(layout, low, high) if layout else ():
         if name == "br":
@@ -181,7 +182,7 @@ def _formatted(excerpt: Excerpt) -> SafeHTML:
 
 
 def _formatting_around(layout: Layout, low: int, high: int) -> Iterator[tuple[str, Span]]:
-    """The formatting elements that this text lies in or holds, in order, with their text's span."""
+    """Yield the name and text span of each formatting element around or in this text."""
     tree = layout.page.tree
     start, end = layout.mapped.source_span(low, high)
     first, after = bisect_left(tree.columns.starts, start), bisect_left(tree.columns.starts, end)

@@ -16,7 +16,7 @@ class Snippet(HasDeferredFields):
     """A piece of a hit's text. Nothing here is escaped except `html` and `formatted`."""
 
     text: str
-    """With white space collapsed, and ` · ` between its blocks."""
+    """The text, with white space collapsed and ` · ` between its blocks."""
     matches: tuple[Span, ...]
     """The ranges of `text` that matched."""
     source_span: Span
@@ -26,9 +26,9 @@ class Snippet(HasDeferredFields):
     anchor: str | None = None
     """The id that links to that heading."""
     cut_before: bool = False
-    """Whether it starts inside a block."""
+    """True if the snippet starts inside a block."""
     cut_after: bool = False
-    """Whether it ends inside a block."""
+    """True if the snippet ends inside a block."""
     formatted: str = field(default=deferred(""), compare=False, repr=False)
     """`html`, with the page's bold, italics, code and the like: balanced, without attributes."""
     fragment: str | None = field(default=deferred(None), compare=False, repr=False)

@@ -47,9 +47,9 @@ def tagged(
     styles: Sequence[Style] = (),
     spaces: Mapping[int, str] | None = None,
 ) -> str:
-    """The text, escaped, with the styles' elements, and a `<mark>` innermost around each match.
+    """Escape the text, and write the styles' elements and, innermost, a `<mark>` for each match.
 
-    :param spaces: the HTML to write in place of the space at each of these places.
+    :param spaces: the HTML to write in place of the space at each of these offsets.
     """
     spaces = spaces or {}
     marks = [Style(start, end, "mark") for start, end in union(sorted(matches))]

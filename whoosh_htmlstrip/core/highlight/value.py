@@ -31,8 +31,8 @@ _START_OF_A_STEM = 3
 class Occurrences:
     """Terms and where they stand, in columns, since a page may have millions.
 
-    :param rows: each a start and an end in the source, a position and a term. They are kept in the
-        order of their starts, though a tokenizer may give them in any.
+    :param rows: the start and end in the source, the position and the term of each occurrence. They
+        are kept in the order of their starts, though a tokenizer may give them in any.
     """
 
     def __init__(self, rows: Iterable[tuple[int, int, int, str]]) -> None:
@@ -65,7 +65,7 @@ class FieldValue:
 
     @lazy
     def shown(self) -> FilteredText:
-        """HTML stripping alone, since people should see the page's own spelling."""
+        """The value after HTML stripping alone, since people should see the page's own spelling."""
         return FilteredText(self.source).through(self._strippers)
 
     def lexicon(self) -> WordListReader:
@@ -92,7 +92,7 @@ class FieldValue:
         )
 
     def read_by(self, analyzer: Any) -> "FieldValue":
-        """The same value in another field."""
+        """Return the same value as another field reads it."""
         if analyzer is self._analyzer:
             return self
         other = FieldValue(self.source, analyzer, self._is_html)
@@ -101,7 +101,7 @@ class FieldValue:
         return other
 
     def spells(self, start: int, end: int, term: str) -> bool:
-        """Whether the term could have come from this span of the source."""
+        """Tell whether the term could have come from this span of the source."""
         if self.source[start:end].lower() == term:
             return True
         shown = self.shown.mapped
