@@ -16,7 +16,7 @@ icon, a formula or something dropped, whose tags must not count as breaks.
 
 import re
 from array import array
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from heapq import merge
@@ -61,9 +61,9 @@ class Layout:
 
     def next_break(self, place: int) -> int:
         """Return the offset at which the block around this offset of the source ends."""
-        for tag in self._breaks.find(self._block_tag, place + 1):
-            return self._markup.starts[tag]
-        return len(self._markup.source) + 1
+        starts = self._markup.starts
+        tag = self._block_tag.search(self._breaks.kinds, bisect_right(starts, place))
+        return starts[tag.start()] if tag else len(self._markup.source) + 1
 
     def has_break(self, start: int, end: int) -> bool:
         """Tell whether a block ends within this range of the source."""
