@@ -68,7 +68,7 @@ def test_edits_out_of_order_or_range_are_refused(edits):
 @given(strategies.soup, strategies.options)
 def test_copied_stretches_agree_with_the_lookup(source, options):
     page = strip_html(source, **options)
-    page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
+    page = PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text)
     *stretches, last = copied_stretches(page)
     assert last[0] > len(page.text)
     shifts = {at: shift for low, high, shift in stretches for at in range(low, high)}
@@ -81,13 +81,18 @@ def test_copied_stretches_agree_with_the_lookup(source, options):
 
 
 @given(strategies.soup, strategies.options)
-def test_one_copied_stretch_is_found_without_the_others(source, options):
+def test_a_copied_stretch_is_found_through_several_passes(source, options):
     page = strip_html(source, **options)
     page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
-    *stretches, _ = copied_stretches(page)
-    holding = {at: stretch for stretch in stretches for at in range(*stretch[:2])}
-    for at in range(len(page.text)):
-        assert copied_stretch_at(page, at) == holding.get(at, (at, at, 0))
+    for at, character in enumerate(page.text):
+        low, high, shift = stretch = copied_stretch_at(page, at)
+        if low == high:
+            assert stretch == (at, at, 0)
+            assert character in " xyz" or "&" in source
+        else:
+            assert page.source_span(at, at + 1) == (at + shift, at + shift + 1)
+            assert page.text[low:high] == source[low + shift : high + shift]
+            assert copied_stretch_at(page, low) == copied_stretch_at(page, high - 1) == stretch
 
 
 spans = st.lists(st.tuples(st.integers(0, 30), st.integers(1, 5)).map(lambda s: (s[0], sum(s))))
