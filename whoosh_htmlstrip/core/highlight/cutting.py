@@ -145,13 +145,22 @@ def _with_neighbours(view: View, span: Span, bounds: Span, block: Block, offset:
 
 def _cut_to_size(view: View, core: Core, bounds: Span, size: int) -> Span:
     low, high = (view.reach(core.start, bound, size) for bound in bounds)
-    if high - low > size // 2:  # Less fits, even with a dot between each two characters.
+    if not _fits_whole(view, low, high, size):
         tidy = view.tidy(low, high)
         start, enough = tidy.text_span(core.start, core.enough)
         core = Core(start, enough, tidy.text_span(core.start, core.end)[1])
         extent = _best_extent(tidy.text, core, size, starts_block=not view.cuts_block(low))
         low, high = tidy.source_span(*extent)
     return view.trimmed(low, high) or (low, low)
+
+
+def _fits_whole(view: View, low: int, high: int, size: int) -> bool:
+    """Tell whether this text surely needs no cut, which is quicker than tidying it."""
+    if high - low <= size // 2:  # It fits, even with a dot between each two characters.
+        return True
+    if (width := view.width(low, high)) >= size or view.cuts_block(low):
+        return False
+    return width + sum(len(BETWEEN_BLOCKS) for _ in view.blocks(low, high)) < size
 
 
 def _best_extent(text: str, core: Core, size: int, starts_block: bool) -> Span:

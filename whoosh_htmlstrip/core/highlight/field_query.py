@@ -108,4 +108,6 @@ class FieldQuery:
 
 def in_order(matches_by_field: Sequence[Iterable[WordMatch]]) -> Iterable[WordMatch]:
     """Merge the matches that several fields have in one value."""
+    if len(matches_by_field) == 1:
+        return matches_by_field[0]
     return merge(*matches_by_field, key=attrgetter("start", "end"))

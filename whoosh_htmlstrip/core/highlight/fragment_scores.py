@@ -128,7 +128,7 @@ class _BestByKey:
         if not self.would_take(-candidate[0], key):
             return
         self._best[key] = candidate
-        if len(self._best) >= self._size * 5 // 4:  # So that a long list is seldom sorted.
+        if len(self._best) in (self._size, self._size * 5 // 4 + 1):  # So it is seldom sorted.
             self._best = dict(nsmallest(self._size, self._best.items(), key=itemgetter(1)))
             self._score_to_beat = -max(self._best.values())[0]
 

@@ -23,6 +23,7 @@ HEADS_TEXT = HEADINGS | {"dt"}
 # E-mails pad their preview with these. One alone may be part of a word or an emoji.
 _PADDING = "\u034f\u180e\u200b\u200c\u200d\u2800\u3164"
 _BLANK = f"[\\s{_PADDING}]"
+_ANY_PADDING = re.compile(f"[{_PADDING}]")
 _VISIBLE = re.compile(f"[^\\s{_PADDING}]")
 _UP_TO_LAST_VISIBLE = re.compile(f"(?s:.*)[^\\s{_PADDING}]")
 _UNTIDY = re.compile(f"{_BLANK}(?:{_BLANK}++|(?<=[^\\S ]))")
@@ -118,7 +119,7 @@ class View:
     def width(self, start: int, end: int) -> int:
         """Return the length of this text once it is tidied."""
         piece = self.text[start:end]
-        if piece.isascii():  # It has no padding then, and splitting is much quicker.
+        if piece.isascii() or not _ANY_PADDING.search(piece):  # Splitting is much quicker.
             return len(" ".join(f"x{piece}x".split())) - 2
         return len(_UNTIDY.sub(" ", piece))
 
