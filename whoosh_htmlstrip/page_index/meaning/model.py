@@ -1,4 +1,4 @@
-"""A model: it turns texts into vectors of length 1, and is known by those of a few fixed texts."""
+"""A model turns texts into unit vectors, and is known by its vectors of a few fixed texts."""
 
 from collections.abc import Callable, Iterator, Mapping
 from typing import Any
@@ -30,7 +30,10 @@ _LEAST_ALIKE = 0.95
 
 
 class Model:
-    """A function from texts to vectors. One that was loaded by a name has the other arguments."""
+    """A model wraps a function from texts to vectors.
+
+    One that was loaded by a name has the other arguments.
+    """
 
     def __init__(
         self,
@@ -63,7 +66,7 @@ class Model:
 
     def vector_documents(
         self,
-        settings: Record,
+        record: Record,
         changes: Mapping[str, NewPage | None],
         last: Snapshot | None,
         reusable: Mapping[str, int],
@@ -75,13 +78,13 @@ class Model:
             paths += sorted(last.by_path.keys() - reusable - changes.keys())
         for done, path in enumerate(paths, 1):
             if new := changes.get(path):
-                page, *sections = documents_for(new, settings)
+                page, *sections = documents_for(new, record)
             elif last:
                 first = last.by_path[path]
                 page, *sections = map(
                     last.searcher.stored_fields, [first, *last.sections_of(first)]
                 )
-            pieces = pieces_of(page[ENTRY]["title"], sections, settings.section_options)
+            pieces = pieces_of(page[ENTRY]["title"], sections, record.section_options)
             readable = [piece for piece in pieces if self.reads(piece[-1], page[ENTRY]["lang"])]
             earlier = last.vectors(reusable[path]) if last and path in reusable else b""
             rows = rows_for(readable, self.passage_vectors, self.size, earlier)

@@ -16,13 +16,13 @@ from whoosh_htmlstrip.core.page.matching import select
 from whoosh_htmlstrip.core.page.nesting import NONE
 from whoosh_htmlstrip.core.page.options import Options
 from whoosh_htmlstrip.core.page.parsed import ParsedPage
-from whoosh_htmlstrip.core.page.spacing import VISIBLE
+from whoosh_htmlstrip.core.page.spacing import PERMALINK_SIGNS, VISIBLE
 from whoosh_htmlstrip.core.scan.elements import HEADINGS
 
 _LONGEST_LABEL = 300
 """Characters. A longer stretch counts as content unread, which keeps the time linear."""
 
-_SIGN = re.compile("[¶§#🔗]")
+_SIGN = re.compile(f"[{PERMALINK_SIGNS}]")
 _NUMBERED_SIGN = re.compile(r"\s*+(?:[¶§]\s*+|#)\d")  # "§ 5" and "#12"
 
 _SAYS_FOOTNOTE = """[role~=doc-noteref], [epub:type~=noteref], a[rel~=footnote],
@@ -58,7 +58,7 @@ def without_ornaments(source: str) -> str:
 
 
 class _OrnamentedPage(ParsedPage):
-    """A page that can find its ornaments. Each is an element of its tree."""
+    """This page can find its ornaments. Each is an element of its tree."""
 
     def permalinks(self) -> Iterator[int]:
         """Yield the links that are one sign, and open or end the block that they lead to.
