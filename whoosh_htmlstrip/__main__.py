@@ -1,4 +1,7 @@
-"""The `whoosh-htmlstrip` command. pip installs it with or without the packages that it needs."""
+"""This module runs the `whoosh-htmlstrip` command.
+
+pip installs it with or without the packages that it needs.
+"""
 
 import sys
 from importlib.util import find_spec

@@ -1,4 +1,4 @@
-"""The command and the search page: a thin layer on `PageIndex`. It needs the `app` extra.
+"""The command and the search page are a thin layer on `PageIndex`. It needs the `app` extra.
 
 `commands.py` is the command line. To index, `indexing.py` compares a folder's `files.py` with what
 `site.py` remembers of them, and leaves out the pages that `unlisted.py` names.

@@ -1,4 +1,4 @@
-"""The addresses of a published site's pages.
+"""This module works out the addresses of a published site's pages.
 
 A path is any text, so it is escaped whole and put after the base. It can't name a scheme or a host,
 as `javascript:x` and `//host` would in a plain link, nor start a query or a fragment.

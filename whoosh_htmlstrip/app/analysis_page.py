@@ -1,4 +1,4 @@
-"""The Analysis page: how the index reads some HTML, and what it leaves out."""
+"""The Analysis page shows how the index reads some HTML, and what it leaves out."""
 
 from collections.abc import Iterator
 from itertools import islice

@@ -1,4 +1,7 @@
-"""Our scripts and styles. Their types are named here, since a system's own table may be wrong."""
+"""This module provides our scripts and styles.
+
+Their types are named here, since a system's own table may be wrong.
+"""
 
 import json
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""The progress of a commit, in the terminal: a bar for each of its steps, as that begins."""
+"""The terminal shows a commit's progress as a bar for each step, from when the step begins."""
 
 import sys
 from contextlib import ExitStack

@@ -1,4 +1,4 @@
-"""The command line: `index`, `search` and `serve`."""
+"""The command line has three commands: `index`, `search` and `serve`."""
 
 import io
 import json

@@ -26,7 +26,7 @@ from .site import AUTO, FIELDS, FLAGS, META, TOP_FOLDER, Site
 
 
 class Report(NamedTuple):
-    """What a run has done, for the command to print."""
+    """A report says what a run has done, for the command to print."""
 
     site: Site
     indexed: int
@@ -38,7 +38,7 @@ class Report(NamedTuple):
 
 
 class _LastRun(NamedTuple):
-    """What the index holds before this run."""
+    """The last run's state is what the index holds before this run."""
 
     site: Site = Site()
     paths: frozenset[str] = frozenset()
@@ -116,7 +116,7 @@ def _synonyms_for(site: Site, last: _LastRun) -> str:
 
 
 class _Listing:
-    """The files of a folder, with a hash of each that can be read and that no name rules out."""
+    """A listing has a folder's files, and a hash of each readable one that no name rules out."""
 
     def __init__(self, folder: Path, site: Site) -> None:
         errors: list[OSError] = []

@@ -1,4 +1,4 @@
-"""What the terminal and the search page both say."""
+"""The terminal and the search page share these messages."""
 
 from .. import DamagedIndex, IndexProblem, NoIndex, OtherIndex
 

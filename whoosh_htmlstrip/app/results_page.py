@@ -1,4 +1,7 @@
-"""The search page, and the same results as JSON. All of a search is in its address."""
+"""This module makes the search page, and the same results as JSON.
+
+All of a search is in its address.
+"""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -28,7 +31,7 @@ class BadChoice(ValueError):
 
 
 class Asked(NamedTuple):
-    """A search, as `?q=tide&lang=de&folder=birds&correct=no` says it."""
+    """This class holds a search, as `?q=tide&lang=de&folder=birds&correct=no` says it."""
 
     text: str
     narrow: Mapping[str, str] = {}
@@ -67,7 +70,10 @@ class Choice(NamedTuple):
 
 
 class Facet(NamedTuple):
-    """A way to narrow the results. The commonest choices are in sight, and the rest are `more`."""
+    """A facet is a way to narrow the results.
+
+    The commonest choices are in sight, and the rest are `more`.
+    """
 
     label: str
     choices: list[Choice]

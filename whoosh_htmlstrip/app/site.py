@@ -1,4 +1,4 @@
-"""What an index remembers of its site: the folder, the owner's flags, and how each page was put.
+"""An index remembers its site: the folder, the owner's flags, and how each page was put.
 
 It is part of the index's record, so that it changes in the same commit as the pages. That is a
 stored format, and holds only plain data.

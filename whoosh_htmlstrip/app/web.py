@@ -1,4 +1,4 @@
-"""The server: its routes, and what a browser may do with each reply.
+"""The server routes requests, and says what a browser may do with each reply.
 
 Beside a published site it serves only the search, to any host name. On a user's own machine it also
 serves the site, whose pages may be anybody's: so it keeps to localhost, and sandboxes them.

@@ -1,4 +1,4 @@
-"""A django-haystack backend for fields that hold HTML.
+"""This django-haystack backend searches fields that hold HTML.
 
 Set a connection's `ENGINE` to `"whoosh_htmlstrip.contrib.haystack.HTMLWhooshEngine"`. Add
 `"SEARCH_BOX": True`, and `auto_query` searches as `HTMLSearcher.ask` does, with any `"SYNONYMS"`.

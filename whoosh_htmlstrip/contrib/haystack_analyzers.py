@@ -1,4 +1,4 @@
-"""The analyzer of each Whoosh field, from what the search indexes name as `analyzer=`.
+"""Each Whoosh field gets its analyzer from what the search indexes name as `analyzer=`.
 
 Haystack builds Whoosh's schema itself, at every start, and passes an analyzer on to few of its
 fields. These functions work out what each field should have.

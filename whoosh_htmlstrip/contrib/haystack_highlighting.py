@@ -1,4 +1,4 @@
-"""Snippets in the tags that a Haystack project asks for."""
+"""This module writes snippets in the tags that a Haystack project asks for."""
 
 import html
 import re

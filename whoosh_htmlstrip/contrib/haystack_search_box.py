@@ -1,4 +1,4 @@
-"""`auto_query` as `HTMLSearcher.ask` reads it, for a connection with `"SEARCH_BOX": True`.
+"""A connection with `"SEARCH_BOX": True` reads `auto_query` as `HTMLSearcher.ask` does.
 
 Haystack joins all of a queryset's filters into one string in Whoosh's syntax, and its backend
 parses that. Typed text would not survive in there, so it travels packed, as hexadecimal digits:

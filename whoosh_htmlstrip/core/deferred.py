@@ -1,4 +1,4 @@
-"""Fields of a frozen dataclass that cost much and are seldom read, such as a link to exact words.
+"""A frozen dataclass can defer a field that costs much and is seldom read, such as a link.
 
 One may be given as a function, which is called at the first reading. The object still compares,
 copies and pickles as any dataclass does.
@@ -21,7 +21,7 @@ class HasDeferredFields:
 
 
 class _Deferred:
-    """A dataclass's field that takes a value, or a function that gives it when it is read."""
+    """A deferred field takes a value, or a function that gives the value when it is read."""
 
     def __init__(self, default: object) -> None:
         self._default = default

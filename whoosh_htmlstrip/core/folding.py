@@ -1,4 +1,4 @@
-"""Folding away the differences that a reader doesn't type: case, width, ligatures, accents.
+"""Folding removes the differences that a reader doesn't type: case, width, ligatures, accents.
 
 Every fact about a character comes from `unicodedata`, the first time that the character is met.
 """

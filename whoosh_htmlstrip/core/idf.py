@@ -1,4 +1,4 @@
-"""The inverse document frequency, by which ranking and snippets both weigh a word."""
+"""Ranking and snippets both weigh a word by its inverse document frequency."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""`functools.cached_property`, without the lock that it has in Python 3.11.
+"""`lazy` is `functools.cached_property`, without the lock that it has in Python 3.11.
 
 All instances share that lock, so a process that is forked while another thread holds it hangs.
 """
@@ -10,7 +10,7 @@ _T = TypeVar("_T")
 
 
 class lazy(Generic[_T]):
-    """An attribute that is worked out when it is first read."""
+    """A lazy attribute is worked out when it is first read."""
 
     def __init__(self, work: Callable[[Any], _T]) -> None:
         self._work, self.__doc__ = work, work.__doc__

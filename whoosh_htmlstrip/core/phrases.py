@@ -1,4 +1,6 @@
-"""The phrase matcher. Searching and marking both use it, so a phrase that is found is marked.
+"""This module matches phrases.
+
+Searching and marking both use it, so a phrase that is found is marked.
 
 A phrase is a row of slots, each 1 to `slop` positions after the one before. Comparing every pair
 of positions is quadratic, and `"the the the"~50` would take minutes. Here a set of positions is

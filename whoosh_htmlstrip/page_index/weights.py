@@ -1,4 +1,6 @@
-"""Every weight of the ranking of pages, with its effect. `benchmarks/relevance.py` measures them.
+"""This module lists every weight of the ranking of pages, with its effect.
+
+`benchmarks/relevance.py` measures them.
 
 Those of a word's forms are in `search_box/form_weights.py`.
 """
@@ -7,7 +9,7 @@ from typing import NamedTuple
 
 
 class BM25(NamedTuple):
-    """The parameters of BM25 for one part of a page."""
+    """This class holds the parameters of BM25 for one part of a page."""
 
     weight: float
     k1: float

@@ -1,4 +1,4 @@
-"""A search box for any Whoosh index: `SearchBoxParser`, and the searcher that has it built in."""
+"""`SearchBoxParser` is a search box for any Whoosh index, and `HTMLSearcher` has it built in."""
 
 import math
 from collections.abc import Iterable, Mapping
@@ -73,7 +73,7 @@ class SearchBoxParser:
 
 
 class HTMLSearcher(Searcher):  # type: ignore[misc]
-    """A Whoosh searcher whose results already have an `HTMLHighlighter`.
+    """This Whoosh searcher gives results that already have an `HTMLHighlighter`.
 
     It takes an index or a reader, and the keywords of `index.searcher()`. Its key terms, by which
     `more_like_this` searches, have no stop words.
@@ -146,7 +146,7 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
 
 
 class _Results(Results):  # type: ignore[misc]
-    """Results that ask their searcher for key terms. Whoosh's own work them out by themselves."""
+    """These results ask their searcher for key terms. Whoosh's own work them out by themselves."""
 
     def key_terms(self, fieldname: str, docs: int = 10, *args: Any, **kwargs: Any) -> Any:
         docnums = [docnum for _, docnum in self.top_n[:docs]]

@@ -26,7 +26,7 @@ def language_of(field: Any) -> str:
 
 
 class KeyTerms(Expander):  # type: ignore[misc]
-    """Whoosh's `Expander`, without the stop words and single characters that our analyzer keeps."""
+    """This is Whoosh's `Expander`, less the stop words and single characters that we index."""
 
     def add(self, vector: Iterable[tuple[str, float]]) -> None:
         """Count the terms of one document, whose own words may show its language."""

@@ -1,4 +1,4 @@
-"""`char filter | char filter | tokenizer | filter`: the parts that `|` puts together.
+"""The `|` operator joins these parts: `char filter | char filter | tokenizer | filter`.
 
 Whoosh's analyzers start at the tokenizer, and their offsets point into the text that it got. A char
 filter changes that text first. So `CharFilterAnalyzer` runs the char filters, then any Whoosh

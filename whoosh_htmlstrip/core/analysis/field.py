@@ -1,4 +1,4 @@
-"""The field type that puts the library's parts together.
+"""The `HTML` field type puts the library's parts together.
 
 `HTML` is Whoosh's `TEXT` with our analyzer and our defaults. It also steps in wherever Whoosh would
 let a value past that analyzer, and makes its postings without making tokens.
@@ -29,7 +29,7 @@ _DEFAULTS: dict[str, Any] = {
 
 
 class FieldOptions(AnalyzerOptions, total=False):
-    """The keywords of `HTML`: those of `HTMLStripAnalyzer`, and these of Whoosh's `TEXT`."""
+    """`HTML` takes the keywords of `HTMLStripAnalyzer`, and these keywords of Whoosh's `TEXT`."""
 
     stored: bool
     chars: bool
@@ -45,7 +45,7 @@ class FieldOptions(AnalyzerOptions, total=False):
 
 
 class HTML(TEXT):  # type: ignore[misc]
-    """A field for HTML that finds every word a reader can see.
+    """This field indexes HTML, and finds every word that a reader can see.
 
     It is stored, headings weigh more, and a phrase keeps to one block. Its postings have the format
     that `TEXT` has with the same arguments, so either field can go on with the other's index.
@@ -89,7 +89,10 @@ class HTML(TEXT):  # type: ignore[misc]
 
     @property
     def vector(self) -> Any:
-        """The format of the term vector, if there is one. It too reads a list as one page."""
+        """Return the format of the term vector, if there is one.
+
+        It too reads a list as one page.
+        """
         stored = self.__dict__.get("vector")
         return preparing_values(tolerant(stored), as_one_page) if stored else None
 

@@ -1,4 +1,4 @@
-"""A value on its way through char filters.
+"""This module follows a value on its way through char filters.
 
 Each filter makes a new text, and the tokenizer sees only the last. But offsets must point into the
 value, and boosts and gaps need the page that one of the filters read. So each step adds to one map,
@@ -17,13 +17,16 @@ from ..page.page import Page
 
 
 class TextFilter(Protocol):
-    """The part of `CharFilter` that is needed here."""
+    """A text filter is the part of `CharFilter` that is needed here."""
 
     def apply(self, text: str) -> MappedText: ...
 
 
 class FilteredText:
-    """The text that char filters have made of a value. A new one has been through no filter."""
+    """This class holds the text that char filters have made of a value.
+
+    A new one has been through no filter.
+    """
 
     def __init__(self, source: str) -> None:
         self.mapped = MappedText(source, source)

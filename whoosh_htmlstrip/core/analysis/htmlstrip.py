@@ -1,4 +1,4 @@
-"""HTML stripping, as a char filter and as a whole analyzer.
+"""This module offers HTML stripping, as a char filter and as a whole analyzer.
 
 The stripping itself is `Page`'s. These classes put it ahead of a tokenizer, and check their options
 when they are made, since an error inside `add_document` would wreck the writer.
@@ -18,7 +18,7 @@ from .chain import CharFilter, CharFilterAnalyzer, call_repr
 
 
 class AnalyzerOptions(StripOptions, total=False):
-    """The keywords of `HTMLStripAnalyzer`: those of `strip_html`, and these."""
+    """`HTMLStripAnalyzer` takes these keywords, as well as the keywords of `strip_html`."""
 
     boosts: Mapping[str, float] | None
     """The weight of words by selector: `{"title": 5, "h1, h2": 3}`."""

@@ -1,4 +1,4 @@
-"""Tokenizing only around some terms.
+"""This module tokenizes only the text around some terms.
 
 A snippet needs a few terms of a page that has thousands of words. `str.find` is hundreds of times
 as quick as tokenizing, so it picks the places where a term may be, and the tokenizer's own pattern

@@ -1,4 +1,4 @@
-"""Char filters that replace text, in documents and queries alike.
+"""These char filters replace text, in documents and queries alike.
 
 Each gives its changes as edits, and `CharFilter` builds the text and its map from those.
 """

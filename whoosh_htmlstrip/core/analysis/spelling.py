@@ -1,4 +1,4 @@
-"""The spelling that people type, where it isn't the one that pages have.
+"""This module gives the spelling that people type, where it isn't the one that pages have.
 
 Russians type е for ё, most keyboards have only ASCII digits, and an Arabic keyboard has another yeh
 and kaf than a Persian one. Folding can't take these differences away, since its terms are stored in

@@ -1,4 +1,4 @@
-"""Languages and their stemmers.
+"""This module finds the stemmer for each language.
 
 There are two sets of stemmers: Snowball's package, and Whoosh's older port of some of them. Their
 stems differ, and stems are stored in indexes. So `SafeStemFilter` keeps to Whoosh's wherever that
@@ -99,7 +99,7 @@ def snowball_stem(name: str, word: str) -> str:
 
 
 class SafeStemFilter(Filter):  # type: ignore[misc]
-    """Like `StemFilter(lang=lang)`, but for every language of Snowball's, and it never raises.
+    """This filter stems as `StemFilter` does, in every Snowball language, and never raises.
 
     After `UnicodeAnalyzer` it stems a word with its accents, and in a document without them too.
     """

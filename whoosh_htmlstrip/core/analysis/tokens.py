@@ -1,4 +1,4 @@
-"""Words as plain tuples, and the way to them from Whoosh's tokens and back.
+"""This module turns Whoosh's tokens into words as plain tuples, and back.
 
 A word goes from the tokenizer, as a `Word`, through `structure.placed`, which makes a `PlacedWord`
 of it. Then it becomes a posting, a match or a Token. Both are bare tuples because making a Token or

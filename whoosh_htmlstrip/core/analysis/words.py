@@ -1,4 +1,4 @@
-"""Finding words in any script.
+"""This module finds words in any script.
 
 Python's `\\w` cuts a Hindi word at each vowel sign, and takes a Chinese sentence for one word. So
 we fold the text, and run one pattern over its shape: a string as long as the text, in which each

@@ -1,4 +1,4 @@
-"""Showing why a document matched: as snippets of its text, or as marks in the page itself.
+"""This package shows why a document matched: in snippets, or by marks in the page itself.
 
 `highlighter.py` has the ways in. All of them find their matches by one route:
 

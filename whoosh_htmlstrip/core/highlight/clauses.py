@@ -1,4 +1,4 @@
-"""The highlighter's input: clauses that are made of terms and phrases, with weights.
+"""The highlighter's input is clauses that are made of terms and phrases, with weights.
 
 `whoosh_queries.py` turns a Whoosh query into these, and the search box turns its plan into them.
 """
@@ -16,7 +16,7 @@ from .value import Occurrences
 
 
 class WeightedPhrase(NamedTuple):
-    """A row of slots, each of which stands 1 to `slop` positions after the one before."""
+    """A phrase is a row of slots, each of which stands 1 to `slop` positions after the last."""
 
     slots: Sequence[frozenset[str]]
     """The terms that may stand in each slot."""
@@ -59,7 +59,7 @@ class WeightedPhrase(NamedTuple):
 
 
 class HighlightClause(NamedTuple):
-    """One word or phrase of a query, in all the forms in which a page may write it."""
+    """A clause is one word or phrase of a query, in all the forms in which a page may write it."""
 
     field: str | None
     terms: Mapping[str, float]

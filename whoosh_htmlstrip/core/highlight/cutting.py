@@ -1,4 +1,4 @@
-"""Choosing how much text to show around some matches.
+"""This module chooses how much text to show around some matches.
 
 A block that says enough is shown by itself. One that doesn't takes in its neighbours, but none from
 another section, since a snippet links to one heading. Only the title, which is shown beside a
@@ -51,7 +51,7 @@ _FOR_A_FULL_STOP = 1 / 5
 
 
 class Core(NamedTuple):
-    """The span from the first to the last of the matches that a snippet is built around."""
+    """A core spans the matches that a snippet is built around, from the first to the last."""
 
     start: int
     enough: int

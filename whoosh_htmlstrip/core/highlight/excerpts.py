@@ -1,4 +1,4 @@
-"""Choosing what to show of a value.
+"""This module chooses which excerpts of a value to show.
 
 Whoosh takes the fragments with the best scores, which may overlap or say the same. We go down the
 ranked fragments instead, and give each the text that the better ones have left free. Then we drop
@@ -22,7 +22,10 @@ from .view import BETWEEN_BLOCKS, View
 
 
 class Excerpt(Fragment):  # type: ignore[misc]
-    """A span of a view, cut out and tidied. Its `matches` are spans of its own `text`."""
+    """An excerpt is a span of a view, cut out and tidied.
+
+    Its `matches` are spans of its own `text`.
+    """
 
     def __init__(self, tokens: MatchTokens, start: int, end: int) -> None:
         self.view, self.span, self._tokens = tokens.view, (start, end), tokens
@@ -64,7 +67,7 @@ class Excerpt(Fragment):  # type: ignore[misc]
 
 
 class _ExcerptInView(Fragment):  # type: ignore[misc]
-    """An order function sees this: an excerpt's offsets in the view, and its length as shown."""
+    """An order function sees an excerpt's offsets in the view, and its length as shown."""
 
     def __init__(self, excerpt: Excerpt) -> None:
         super().__init__(excerpt.view.text, excerpt.matches_in_view, *excerpt.span)

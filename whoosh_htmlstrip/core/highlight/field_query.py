@@ -1,4 +1,7 @@
-"""Finding the words of a value that a query matches. Snippets and marks both get them here."""
+"""This module finds the words of a value that a query matches.
+
+Snippets and marks both get them here.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -11,7 +14,7 @@ from .value import ANY_SLOP, FieldValue, Occurrences
 
 
 class QueryWord(NamedTuple):
-    """What counts as one word of a query: a clause that has a name, or one term of any other."""
+    """One word of a query is a clause that has a name, or one term of any other clause."""
 
     name: str
     """Words of one name count once in a snippet."""
@@ -22,7 +25,7 @@ class QueryWord(NamedTuple):
 
 
 class WordMatch(NamedTuple):
-    """A word of a value that a clause matched. `start:end` is its span of the source."""
+    """A match is a word of a value that a clause matched. `start:end` is its span of the source."""
 
     start: int
     end: int
@@ -40,7 +43,7 @@ _Reasons = tuple[tuple[QueryWord, float, bool], ...]
 
 
 class FieldQuery:
-    """The clauses that a query has for one field.
+    """A field query holds the clauses that a query has for one field.
 
     :param idf: returns the idf of a term whose clause has no name.
     :param first_number: the number of the first clause.

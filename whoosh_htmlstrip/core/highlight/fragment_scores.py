@@ -1,4 +1,4 @@
-"""Scoring and ranking fragments.
+"""This module scores and ranks fragments.
 
 A fragment is worth the weight of its words, each counted once; `match_tokens.py` says what a word
 weighs. What answers a question nearly always stands in one sentence, so the words of the heaviest

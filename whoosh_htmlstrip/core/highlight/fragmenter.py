@@ -1,4 +1,4 @@
-"""Gathering the matches that would be shown together.
+"""This module gathers the matches that would be shown together.
 
 Whoosh's fragmenters count characters, so a fragment may start in a menu and end in mid-sentence.
 Ours keeps to a block, and within it to whole sentences: as many as fit. Only a sentence that is
@@ -33,7 +33,9 @@ _Run = list[list[Any]]
 
 
 class BlockFragment(Fragment):  # type: ignore[misc]
-    """A group of matches to show together. Most are never shown, so its extent is found lazily.
+    """A fragment is a group of matches to show together.
+
+    Most are never shown, so its extent is found lazily.
 
     :param sentences: the matches, sentence by sentence.
     :param lead_in: the matches of the last earlier sentence in the block that has any.

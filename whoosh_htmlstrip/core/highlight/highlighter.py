@@ -1,4 +1,4 @@
-"""The ways to ask for snippets and marks: for a hit, or for a string with no index.
+"""This module gives snippets and marks for a hit, or for a string with no index.
 
 Each finds the matches in a value, and hands them to `excerpts.py` or to `marks.py`.
 """
@@ -32,7 +32,7 @@ from .whoosh_queries import clauses_of
 
 
 class HTMLHighlighter(Highlighter):  # type: ignore[misc]
-    """A Whoosh highlighter that fragments a page's text instead of its markup.
+    """This Whoosh highlighter fragments a page's text instead of its markup.
 
     By default a snippet is escaped, and each match is in a bare `<mark>`. Whoosh's own fragmenters,
     scorers, formatters and orders can take the place of ours.

@@ -1,4 +1,4 @@
-"""Finding the matches in a hit, with the help of its index: its idfs, lexicon and offsets.
+"""This module finds the matches in a hit, with the help of the index's idfs, lexicon and offsets.
 
 Stored offsets are quicker, but there may be none, or they may belong to another text than the one
 that we are given. So they are checked against the text, and tokenizing is the way out.
@@ -74,7 +74,10 @@ def matches_in_hit(
 
 
 class _Document:
-    """A hit's document in its segment. Whoosh searches each segment by itself, and so do we."""
+    """This class reads a hit's document in its segment.
+
+    Whoosh searches each segment by itself, and so do we.
+    """
 
     def __init__(self, hit: Any) -> None:
         self._hit, self._schema = hit, hit.searcher.schema

@@ -1,4 +1,4 @@
-"""Finding where in a page an element can be put around text without changing anything else.
+"""This module finds where in a page an element can go around text and change nothing else.
 
 None can go in a tag or a comment, nor in a `<textarea>`, where `<mark>` would show as text,
 nor in `<table>here<tr>`, from where a browser would move it. We list such closed ranges in order,
@@ -33,7 +33,7 @@ _REFERENCE_SO_FAR = re.compile(r"&#?[a-zA-Z0-9]*\Z")
 
 
 class MarkableText:
-    """The parts of a page that any of `elements` can stand around.
+    """Markable text is the parts of a page that any of `elements` can stand around.
 
     :param shown: leads from the source to the text that people see.
     """

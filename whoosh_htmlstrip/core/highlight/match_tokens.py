@@ -1,4 +1,4 @@
-"""Matches as the tokens that Whoosh's fragmenters, scorers and formatters expect.
+"""Matches become the tokens that Whoosh's fragmenters, scorers and formatters expect.
 
 Those work on a text, so each match moves from the source to the stripped text. Matches that overlap
 or touch, as the pairs of characters in 灯台守 do, become one token, which has all their words.
@@ -31,7 +31,10 @@ from .view import View
 
 @dataclass
 class MatchToken:
-    """A matched stretch of text. To a fragmenter, scorer or formatter it is a Token."""
+    """A match token is a matched stretch of text.
+
+    To a fragmenter, scorer or formatter it is a Token.
+    """
 
     startchar: int
     endchar: int
@@ -54,7 +57,10 @@ class MatchToken:
 
 
 class MatchTokens:
-    """A value's tokens, in order. They are held in columns, and made when they are asked for."""
+    """This class holds a value's tokens, in order.
+
+    They are held in columns, and made when they are asked for.
+    """
 
     def __init__(self, view: View, matches: Iterable[WordMatch]) -> None:
         self.view = view

@@ -1,4 +1,4 @@
-"""Turning excerpts into one string for `hit.highlights()`, or into a `Snippet` each.
+"""This module turns excerpts into one string for `hit.highlights()`, or into a `Snippet` each.
 
 A snippet also says where it came from. In a whole page we look that up. A section's HTML doesn't
 tell where in its page it stood, so whoever stored it says that, with an `Origin`.
@@ -34,7 +34,7 @@ _DOCTYPE = re.compile(r"(?>[\s\ufeff]|<!--.*?-->|<\?[^>]*+>)*+<!doctype", re.IGN
 
 
 class MarkFormatter(Formatter):  # type: ignore[misc]
-    """The default formatter: escaped text, with a bare `<mark>` around each match.
+    """The default formatter writes escaped text, with a bare `<mark>` around each match.
 
     It has the settings of Whoosh's `HtmlFormatter`, but writes no class until one is named.
     """

@@ -1,4 +1,4 @@
-"""A snippet as its users get it: plain data, which can also write itself as HTML.
+"""Users get a snippet as plain data, which can also write itself as HTML.
 
 Two of its fields cost more than all the others, and many callers never read them. So they are
 deferred.
@@ -13,7 +13,10 @@ from .tagging import SafeHTML, tagged, with_ellipses
 
 @dataclass(frozen=True)
 class Snippet(HasDeferredFields):
-    """A piece of a hit's text. Nothing here is escaped except `html` and `formatted`."""
+    """A snippet is a piece of a hit's text.
+
+    Nothing here is escaped except `html` and `formatted`.
+    """
 
     text: str
     """The text, with white space collapsed and ` · ` between its blocks."""
@@ -41,7 +44,7 @@ class Snippet(HasDeferredFields):
 
     @property
     def html(self) -> SafeHTML:
-        """`text`, escaped, with each match in a `<mark>` and `…` where it was cut."""
+        """Return `text`, escaped, with each match in a `<mark>` and `…` where it was cut."""
         return with_ellipses(tagged(self.text, self.matches), self.cut_before, self.cut_after)
 
     def __html__(self) -> SafeHTML:

@@ -1,4 +1,4 @@
-"""Finding the occurrences in a value that a span query matches.
+"""This module finds the occurrences in a value that a span query matches.
 
 Whoosh's span matchers need an index, and give the range of each match but not its words: for
 `SpanNear(low, tide)` in "low ebb tide", all three. So we evaluate the query ourselves, from the
@@ -19,7 +19,7 @@ from .value import ANY_SLOP, Occurrences
 
 
 class _Range(NamedTuple):
-    """The first and the last position of a match."""
+    """A range has the first and the last position of a match."""
 
     first: int
     last: int
@@ -32,7 +32,7 @@ _Ranges = list[_Range]
 
 
 class ExpandedQuery(NamedTuple):
-    """A Whoosh query with the terms that it stands for in one field, wildcards expanded."""
+    """An expanded query has the terms that a Whoosh query and its wildcards match in one field."""
 
     query: Any
     operands: list["ExpandedQuery"]
@@ -46,7 +46,10 @@ class ExpandedQuery(NamedTuple):
 
 
 class SpanPattern(NamedTuple):
-    """A span query that is no plain phrase. It has the interface of a `WeightedPhrase`."""
+    """A span pattern is a span query that is no plain phrase.
+
+    It has the interface of a `WeightedPhrase`.
+    """
 
     expanded: ExpandedQuery
     weights: Mapping[str, float]

@@ -1,4 +1,4 @@
-"""Writing a snippet's text as HTML. It is escaped here, and nowhere before.
+"""This module writes a snippet's text as HTML. It is escaped here, and nowhere before.
 
 Marks and the page's own formatting are ranges of the text, which may overlap in any way. HTML's
 elements must nest, so one that overlaps another is closed and opened again:
@@ -15,7 +15,7 @@ from ..offsets import Span, union
 
 
 class SafeHTML(str):
-    """A `str` of HTML for an element's content, which Jinja and Django don't escape again."""
+    """This `str` holds HTML for an element's content, which Jinja and Django don't escape again."""
 
     __module__ = "whoosh_htmlstrip"
     __slots__ = ()
@@ -25,7 +25,7 @@ class SafeHTML(str):
 
 
 class Style(NamedTuple):
-    """A range of text, and the name of the element to put around it."""
+    """A style is a range of text, and the name of the element to put around it."""
 
     start: int
     end: int

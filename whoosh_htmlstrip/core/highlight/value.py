@@ -1,4 +1,4 @@
-"""A field's value, read as its analyzer reads it.
+"""This module reads a field's value as the field's analyzer reads it.
 
 A highlighter needs two things of a value: the text that people see, and the terms that the index
 has, each with its span of the source. Both start from the same stripping, which is done once, even
@@ -29,7 +29,7 @@ _START_OF_A_STEM = 3
 
 
 class Occurrences:
-    """Terms and where they stand, in columns, since a page may have millions.
+    """Occurrences are terms and their places, kept in columns, since a page may have millions.
 
     :param rows: the start and end in the source, the position and the term of each occurrence. They
         are kept in the order of their starts, though a tokenizer may give them in any.
@@ -53,7 +53,7 @@ class Occurrences:
 
 
 class FieldValue:
-    """A value and the analyzer of its field.
+    """This class pairs a value and the analyzer of its field.
 
     :param is_html: False to read the value as plain text, even if the analyzer strips HTML.
     """
@@ -65,7 +65,7 @@ class FieldValue:
 
     @lazy
     def shown(self) -> FilteredText:
-        """The value after HTML stripping alone, since people should see the page's own spelling."""
+        """Return the value with only its HTML stripped, so that people see the page's spelling."""
         return FilteredText(self.source).through(self._strippers)
 
     def lexicon(self) -> WordListReader:
@@ -74,7 +74,7 @@ class FieldValue:
 
     @lazy
     def _every_occurrence(self) -> Occurrences:
-        """These are kept, so that a value whose lexicon was needed is not tokenized twice."""
+        """Return and keep all occurrences, so that the lexicon and a search tokenize only once."""
         words = self._words(None, 0)
         return Occurrences((start, end, at, term) for term, at, start, end, _, _ in words)
 

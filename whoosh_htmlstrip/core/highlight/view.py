@@ -1,4 +1,4 @@
-"""A value's text as a reader sees it: in blocks and sections, with no runs of white space.
+"""A view is a value's text as a reader sees it: in blocks and sections, with white space collapsed.
 
 Stripped text keeps the page's indentation, and doesn't say where a paragraph ends. Tidying all of
 it would cost more than a snippet does, so a `View` answers questions about one place at a time, and
@@ -35,7 +35,9 @@ _LONGEST_TITLE = 400
 
 
 class View:
-    """A stripped value and its layout, without which it is one block. Offsets are in `text`.
+    """A view has a stripped value and its layout, without which the value is one block.
+
+    Offsets are in `text`.
 
     :param is_one_section: spares looking for headings, in a text known to have no second one.
     """

@@ -1,4 +1,4 @@
-"""Turning a Whoosh query into the highlighter's clauses.
+"""This module turns a Whoosh query into the highlighter's clauses.
 
 Whoosh's matchers say which documents match, but not which of their words. So we take the query
 apart into the words, phrases and span queries that a document is found for having. A word counts

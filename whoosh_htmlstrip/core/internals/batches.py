@@ -1,4 +1,4 @@
-"""Keeping the documents of a batch that has no words, in `index.writer(procs=2)`.
+"""This module keeps the documents of a batch that has no words, in `index.writer(procs=2)`.
 
 Each process of that writer sorts its postings into files, and at the end hands over the first. With
 no postings it has no file, and dies. The commit then succeeds without its documents. That is rare

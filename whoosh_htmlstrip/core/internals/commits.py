@@ -1,4 +1,4 @@
-"""Committing segments that were built elsewhere, by writing Whoosh's table of contents.
+"""This module commits segments that were built elsewhere, by writing Whoosh's table of contents.
 
 Whoosh's own commit won't do for a folder that may hold a user's files: it deletes any named like
 `MAIN_notes.txt`, and all of `MAIN.tmp`. Nor can it take segments from other processes without

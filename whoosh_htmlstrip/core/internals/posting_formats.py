@@ -1,4 +1,4 @@
-"""Formats that write postings as Whoosh's do, and read them with or without offsets.
+"""These formats write postings as Whoosh's do, and read them with or without offsets.
 
 A segment doesn't say which format wrote it. Whoosh decodes it by the schema of the day, and a merge
 copies postings as they are. So once a field has changed, one term can have postings of both kinds.

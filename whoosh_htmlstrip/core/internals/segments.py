@@ -1,4 +1,4 @@
-"""Knowing a segment again when another searcher opens it.
+"""This module recognizes a segment when another searcher opens it.
 
 A segment's terms never change, so what is worked out from them holds until a merge replaces it.
 But Whoosh makes new reader objects for each searcher, and a segment's id comes from `random`, so it
@@ -17,7 +17,7 @@ _T = TypeVar("_T")
 
 
 class _Memory(dict[Hashable, object]):
-    """The cached values of one segment. A plain dict can't be held weakly."""
+    """A memory holds the cached values of one segment. A plain dict can't be held weakly."""
 
 
 # No lock guards these, so a fork can't inherit one that is held. At worst, work is done twice.

@@ -1,4 +1,4 @@
-"""Merging some fields of one segment with the fields of another.
+"""This module merges some fields of one segment with the fields of another.
 
 Whoosh can copy a whole reader with `writer.add_reader`, but has no way to copy a part. So we give
 it a stand-in, which has just the methods that it calls.
@@ -23,7 +23,7 @@ def names_in_use(reader: Any) -> set[str]:
 
 
 class SideBySide:
-    """The `copied` fields of one segment and all those of another, as `add_reader` reads them."""
+    """This reader gives `add_reader` one segment's `copied` fields, and all of another's."""
 
     def __init__(self, old: Any, copied: set[str], new: Any) -> None:
         self._old, self._copied, self._new = old, copied, new

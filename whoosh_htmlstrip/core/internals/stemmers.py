@@ -1,4 +1,7 @@
-"""Whoosh's own stemmers, which raise for some words. An error would wreck the writer."""
+"""This module guards Whoosh's own stemmers, which raise for some words.
+
+An error would wreck the writer.
+"""
 
 import re
 from functools import lru_cache

@@ -1,4 +1,4 @@
-"""Running any Whoosh analyzer safely, whatever its tokenizer and filters leave undone."""
+"""This module runs any Whoosh analyzer safely, whatever its tokenizer and filters leave undone."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain

@@ -1,4 +1,4 @@
-"""Letting a field prepare its value for a term vector.
+"""This module lets a field prepare its value for a term vector.
 
 The writer asks a field for its postings, but gives the value straight to the format of its vector.
 That takes a list for words that are analyzed already. The vector then has terms that the index

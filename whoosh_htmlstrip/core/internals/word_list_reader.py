@@ -1,4 +1,4 @@
-"""A stand-in for an index reader, so that `tid*` or `heron~` can be expanded with no index.
+"""A word list stands in for an index reader, so that `tid*` or `heron~` expands with no index.
 
 Whoosh expands such a query with `expanded_terms(reader)`, and doesn't say which of the reader's
 many methods each kind of query calls. These are the ones that it does call. The public way, an

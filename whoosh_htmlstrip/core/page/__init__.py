@@ -1,4 +1,6 @@
-"""A page's structure: its elements, sections and passages, and links into it. No Whoosh here.
+"""This package reads a page's structure: its elements, sections and passages, and links into it.
+
+No Whoosh here.
 
 Each line leans only on those above it:
 

@@ -1,4 +1,4 @@
-"""Attribute values as text, for the `attributes` option.
+"""This module turns attribute values into text, for the `attributes` option.
 
 The scanner has already replaced each tag with a space or with nothing. Selectors can say only
 afterwards which tags matter, so for those few the scanner's edit is made again, this time leaving

@@ -91,7 +91,10 @@ class Finder:
 
 
 class _Trie:
-    """The offsets at which a text goes on with the same words. A node branches on first use."""
+    """A trie groups the offsets at which a text goes on with the same words.
+
+    A node branches on first use.
+    """
 
     def __init__(self) -> None:
         self.starts = array("q")

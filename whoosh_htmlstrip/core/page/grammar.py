@@ -1,4 +1,4 @@
-"""HTML5's rules for nesting, as a table with a row for each element.
+"""A table with a row for each element holds HTML5's rules for nesting.
 
 The standard gives these rules as prose that searches the stack of open elements. Here each is a
 *target* and a *shield*: `<li>` ends the innermost open `li`, unless a list or the like is open

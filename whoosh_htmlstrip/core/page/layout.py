@@ -1,4 +1,4 @@
-"""Where a page's blocks end, and where its inline tags stood inside words.
+"""This module finds where a page's blocks end, and where its inline tags stood inside words.
 
 Stripping leaves a space for `<p>` and `<img>` alike, and nothing for `<b>`. Analysis and snippets
 need more than that, so they ask here about one place at a time. In
@@ -39,7 +39,7 @@ _BR = re.compile(f"[{kinds_of(['br'])}]")
 
 
 class Block(NamedTuple):
-    """The text between two breaks."""
+    """A block is the text between two breaks."""
 
     start: int
     end: int
@@ -48,7 +48,7 @@ class Block(NamedTuple):
 
 
 class Layout:
-    """The blocks and seams of a page, as places in a text that was made from it.
+    """A layout has a page's blocks and seams, as places in a text that was made from the page.
 
     Char filters may run on either side of the stripping. `before` leads from the field's value to
     the page's source, and `mapped` from that source to the text after the last filter.
@@ -111,7 +111,10 @@ class Layout:
 
     @lazy
     def has_footnotes(self) -> bool:
-        """Whether a footnote may be joined to a word. One in brackets, as `[1]` is, can't be."""
+        """Return whether a footnote may be joined to a word.
+
+        One in brackets, as `[1]` is, can't be.
+        """
         text, seams = self.mapped.text, self.footnote_seams(0, len(self.page.source))
         return any(text[seam - 1] not in "[(" and text[seam] not in "])" for seam in seams)
 
@@ -139,7 +142,7 @@ class Layout:
 
     @lazy
     def _breaks(self) -> Markup:
-        """The page's markup, with a comment in place of each tag that `is_break` turns down."""
+        """Return the markup, with a comment in place of each tag that `is_break` turns down."""
         markup, pieces, done = self._markup, [], 0
         kinds = markup.kinds
         if self.page.is_reading:

@@ -1,4 +1,4 @@
-"""A page's text laid out in lines, so that code, tables and lists can still be read.
+"""This module lays a page's text out in lines, so that code, tables and lists can still be read.
 
 Stripping leaves one space for every block's tag. Here each run of such tags becomes the break that
 a browser would show, and other white space is collapsed, except in code:

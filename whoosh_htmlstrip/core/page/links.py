@@ -1,4 +1,4 @@
-"""Links that make a browser scroll to some words of a page and mark them: URL text fragments.
+"""A link with a URL text fragment makes a browser scroll to some words of a page and mark them.
 
     #anchor:~:text=[prefix-,]start[,end][,-suffix]
 
@@ -39,7 +39,7 @@ _LONGEST_PERIOD = 2000
 
 
 class Directive(NamedTuple):
-    """The terms of a text fragment, as spans of the text that a browser shows."""
+    """A directive has the terms of a text fragment, as spans of the text that a browser shows."""
 
     prefix: Span | None
     start: Span

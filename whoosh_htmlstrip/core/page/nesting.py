@@ -1,4 +1,4 @@
-"""The walk: one pass over a page's tags that finds its elements, as HTML5's tree builder would.
+"""The walk is one pass over a page's tags that finds its elements, as HTML5's tree builder would.
 
 Text never moves, so each element is one span of the source. docs/page.md lists where that differs
 from a browser. `_cnesting.c` is the twin of this file, and must give the same output.
@@ -29,7 +29,7 @@ _SPARE_COPYING = 4096
 
 
 class Columns(NamedTuple):
-    """The elements, numbered in document order."""
+    """The columns describe the elements, numbered in document order."""
 
     codes: "array[int]"
     parents: "array[int]"
@@ -63,7 +63,7 @@ def _row(code: int) -> g.Row:
 
 
 class _Walk:
-    """HTML5's stack of open elements and its list of formatting, with no searching of either."""
+    """A walk keeps HTML5's stack of open elements and its formatting list, and searches neither."""
 
     def __init__(
         self, source: str, starts: Sequence[int], ends: Sequence[int], out: Columns

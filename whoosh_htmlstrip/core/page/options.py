@@ -1,4 +1,4 @@
-"""The stripping options, and the checks of what users pass in.
+"""This module defines the stripping options, and checks what users pass in.
 
 Every function and class that strips takes the same keywords. They are checked here, once, so that
 a mistake raises where it was made and names its cause. They are then put in one form that can be
@@ -17,7 +17,10 @@ _ATTRIBUTE_NAME = rf"""[^{SPACE}/<>="']+"""
 
 
 class StripOptions(TypedDict, total=False):
-    """The keywords of `strip_html`, and of everything else that strips. `None` is the default."""
+    """`strip_html` takes these keywords, and so does everything else that strips.
+
+    `None` is the default.
+    """
 
     exclude: str | None
     """A selector for elements to drop with their content."""
@@ -38,7 +41,10 @@ class StripOptions(TypedDict, total=False):
 
 
 class Options(NamedTuple):
-    """`StripOptions` in a form that can be hashed. Make one with `Options.checked`."""
+    """This class holds `StripOptions` in a form that can be hashed.
+
+    Make one with `Options.checked`.
+    """
 
     escaped_tags: tuple[str, ...] = ()
     inline_tags: tuple[str, ...] | None = None

@@ -1,4 +1,4 @@
-"""Which heading each place in a page stands under, and the id that links there.
+"""This module finds which heading each place in a page stands under, and the id that links there.
 
 Mostly that is the last heading before the place. The exception is a *box*: a note, an aside or the
 like, whose heading doesn't reach past its end.
@@ -50,7 +50,7 @@ _PROSE = "blockquote, dl, ol, p, pre, table, ul"
 
 
 class Label(NamedTuple):
-    """What a section or a passage says of its heading."""
+    """A label is what a section or a passage says of its heading."""
 
     heading: str | None
     path: tuple[str, ...]
@@ -63,7 +63,9 @@ def title_spans(page: ParsedPage) -> Iterator[Span]:
 
 
 class Outline:
-    """The headings of one page, known by their number in its order. Places are source offsets.
+    """An outline has the headings of one page, known by their number in its order.
+
+    Places are source offsets.
 
     :param choose: given the elements that match `at`, it gives those that are to be headings.
     """
@@ -194,7 +196,7 @@ class Outline:
 
     @lazy
     def _anchors(self) -> dict[int, str]:
-        """The elements that a link can lead to, each with the name that leads there.
+        """Return the elements that a link can lead to, each with the name that leads there.
 
         A browser takes the first element with that id, though our selectors may drop it. Failing
         that, it takes the first `a` with that name. It looks into no inert template.
@@ -264,7 +266,7 @@ class Outline:
 
     @lazy
     def _highest_ranks(self) -> bytes:
-        """For each heading, the highest rank up to there."""
+        """Return, for each heading, the highest rank of any heading up to it."""
         ranks: Iterator[int] = accumulate(map(self._rank, range(len(self._elements))), min)
         return bytes(ranks)
 

@@ -1,4 +1,4 @@
-"""`Page` and the functions that strip: the public face of this package.
+"""`Page` and the functions that strip are the public face of this package.
 
 A page is scanned once, when it is made. All else is worked out when it is first asked for, from the
 `ParsedPage` that `Page` extends, so `strip_html` pays for no structure. The methods here check
@@ -27,7 +27,7 @@ from .tree import ElementSet
 
 
 class Page(ParsedPage):
-    """Stripped HTML that knows its structure. It takes the options of `strip_html`.
+    """A page is stripped HTML that knows its structure. It takes the options of `strip_html`.
 
     >>> page = Page("<title>Tides</title><h2 id=low>Low water</h2><p>At <b>noon</b>")
     >>> page.title, [element.text for element in page.select("h2 + p > b")]
@@ -82,7 +82,7 @@ class Page(ParsedPage):
 
     @lazy
     def title(self) -> str | None:
-        """The document's title, even if the selectors drop it; else the first `h1` that is left."""
+        """Return the document's title, even if selectors drop it, or else the first `h1` kept."""
         for start, end in self.tree.spans(self._matches(TITLES)):
             alone = strip_html(
                 self.source[start:end], bare_entities=self.rules.options.bare_entities
@@ -93,7 +93,7 @@ class Page(ParsedPage):
 
     @property
     def lang(self) -> str | None:
-        """The root element's language."""
+        """Return the root element's language."""
         root = self.tree.attributes(0)
         return (root.get("lang") or root.get("xml:lang", "")).strip() or None
 
@@ -133,29 +133,29 @@ class Page(ParsedPage):
 
 @dataclass(frozen=True, slots=True, repr=False)
 class Element:
-    """An element of a page, from `Page.select`."""
+    """`Page.select` gives each element of a page as one of these objects."""
 
     _page: Page
     _number: int
 
     @property
     def name(self) -> str:
-        """The element's name, in lower case."""
+        """Return the element's name, in lower case."""
         return self._page.tree.name(self._number)
 
     @property
     def attrs(self) -> dict[str, str]:
-        """The attributes, with names in lower case and references in values decoded."""
+        """Return the attributes, with names in lower case and references in values decoded."""
         return self._page.tree.attributes(self._number)
 
     @property
     def text(self) -> str:
-        """The element's part of the page's text, with white space collapsed."""
+        """Return the element's part of the page's text, with white space collapsed."""
         return collapsed(self._page.text_of(*self.source_span))
 
     @property
     def source_span(self) -> Span:
-        """The span of the source that the element covers, with its tags."""
+        """Return the span of the source that the element covers, with its tags."""
         return self._page.tree.span(self._number)
 
     @property

@@ -1,4 +1,4 @@
-"""A page as it was read: its text, its elements, and what the options took out.
+"""A parsed page has its text, its elements, and what the options took out.
 
 This is the core that the outline, sections, passages and links are all worked out from. `Page`
 adds the public methods that call them, so none of them has to import it.
@@ -20,7 +20,10 @@ from .tree import Tree
 
 
 class ParsedPage(MappedText):
-    """Stripped HTML with its structure. None of the members here is part of the public API."""
+    """A parsed page is stripped HTML with its structure.
+
+    None of the members here is part of the public API.
+    """
 
     is_reading = False
     """Whether the text is as a reader takes it, and not only stripped. See `reading.py`."""

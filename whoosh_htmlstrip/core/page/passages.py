@@ -1,4 +1,4 @@
-"""A page's sections, cut into passages that are short enough to quote or to hand to a model.
+"""This module cuts a page's sections into passages short enough to quote or to hand to a model.
 
 A section is first laid out in lines, as a browser would show it. That string is then cut at the
 last block that fits, or else at a line, a sentence or a word. Laying out changes only white space,
@@ -38,7 +38,10 @@ _LINKS_SHARE = 0.75
 
 @dataclass(frozen=True)
 class Passage(HasDeferredFields):
-    """A piece of one section's text, with a link to it. Nothing here is escaped but `fragment`."""
+    """A passage is a piece of one section's text, with a link to it.
+
+    Nothing here is escaped but `fragment`.
+    """
 
     text: str
     """The text, with a line for each block, item and row, tabs between cells, and code as it is."""

@@ -1,4 +1,4 @@
-"""Where a quotation stands in a page, though whoever quoted it changed what doesn't matter.
+"""This module finds a quotation in a page, even if it was changed in ways that don't matter.
 
 People and models retype case, white space, quotes and dashes. So the page and the quotation are
 both reduced to what is left without those differences, and `str.find` does the rest. Accents and

@@ -1,4 +1,4 @@
-"""Edits that make stripped text say what a reader takes the page to say.
+"""These edits make stripped text say what a reader takes the page to say.
 
 Stripping leaves nothing for an inline tag, as Solr does. That can join two things into a third:
 
@@ -68,7 +68,7 @@ class Reader:
 
     @lazy
     def indexed(self) -> MappedText:
-        """The text in which to find words. A raised number is parted from a number."""
+        """Return the text in which to find words. A raised number is parted from a number."""
         text, edges = self._cut.text, set(self._edges_of_changes())
         for span in self._spans(self._cut, "sub", "sup"):
             edges.update(edge for edge in span if _BETWEEN_NUMBERS.match(text, edge))
@@ -76,7 +76,7 @@ class Reader:
 
     @lazy
     def shown(self) -> MappedText:
-        """The text to show. What is raised is written in raised characters."""
+        """Return the text to show. What is raised is written in raised characters."""
         spaces = ((edge, edge, " ") for edge in sorted(set(self._edges_of_changes())))
         return edited(self._cut, merge(spaces, self._scripts()))
 

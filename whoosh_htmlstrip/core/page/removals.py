@@ -1,4 +1,4 @@
-"""What is cut out after the scan: elements that nobody sees, and those that the selectors drop.
+"""After the scan, this module cuts out the elements that nobody sees or that the selectors drop.
 
 The scanner can't do this, since it doesn't know where an element ends. So it keeps all the text,
 and a second pass of edits takes these elements' part of it out. Each leaves what its tag would:
@@ -23,7 +23,7 @@ _TWO_VISIBLE = re.compile(r"\S\S")
 
 
 class Removals:
-    """The elements that the options take out of one page.
+    """Removals are the elements that the options take out of one page.
 
     `excluded` is what matches `exclude`. `dropped` adds what nobody sees, such as a template.
     """

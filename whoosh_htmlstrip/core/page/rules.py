@@ -1,4 +1,4 @@
-"""Options, compiled into the tables that drive the scanner and the steps after it.
+"""This module compiles options into the tables that drive the scanner and the steps after it.
 
 Compiling takes longer than stripping a small page, and a program uses few sets of options, so the
 result is cached. The patterns here search `Markup.kinds`, which has a character for each tag.
@@ -14,7 +14,7 @@ from .options import Options
 
 
 class Rules:
-    """What one set of options makes of each element. Get these from `rules_for`."""
+    """The rules say what one set of options makes of each element. Get these from `rules_for`."""
 
     def __init__(self, options: Options) -> None:
         self.options = options

@@ -1,4 +1,4 @@
-"""Which stretches of a page's text can be a term of a link.
+"""This module finds which stretches of a page's text can be a term of a link.
 
 A browser matches a term only within a *run*: text with no block, image or line break in it, and no
 white space but what it shows as one space. `<p>a <b>b</b><br>c<pre>d  e</pre>` has the runs "a b",

@@ -1,4 +1,4 @@
-"""A page, cut into sections that each stand alone, so that each can be a document in an index.
+"""This module cuts a page into sections that stand alone, so each can be a document in an index.
 
 The outline says where to cut: before each heading, and after each box that has one.
 
@@ -35,7 +35,7 @@ _LONGEST_SOURCE = 100_000
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """A heading and the text under it. Nothing here is escaped except `html`."""
+    """A section is a heading and the text under it. Nothing here is escaped except `html`."""
 
     heading: str | None
     path: tuple[str, ...]
@@ -81,7 +81,7 @@ def page_span(origins: Sequence[Sequence[int]], start: int, end: int) -> Span:
 
 
 class Part(NamedTuple):
-    """Where a section lies, before any of its text or HTML is made."""
+    """A part says where a section lies, before any of its text or HTML is made."""
 
     source_span: Span
     heading: int

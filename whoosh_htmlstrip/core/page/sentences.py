@@ -1,4 +1,4 @@
-"""Where sentences start, so that snippets and passages are cut where an editor would cut them.
+"""This module finds where sentences start, so snippets and passages are cut as an editor would.
 
 One regular expression finds the marks that can end a sentence, in any script. Only the full stop
 is in doubt, since it also ends "Dr.", "z. B." and the "3." of "am 3. Mai"; the words on either

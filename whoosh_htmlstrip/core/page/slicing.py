@@ -1,4 +1,4 @@
-"""Stretches of a page's source as HTML that stands alone: balanced, without what is dropped.
+"""This module makes a stretch of source stand alone as balanced HTML, without what is dropped.
 
 A section starts and ends wherever its heading says, in the middle of any elements. With
 `exclude="nav"`, the slice from the `h2` on of

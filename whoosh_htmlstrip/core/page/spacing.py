@@ -1,4 +1,4 @@
-"""White space in stripped text.
+"""This module handles white space in stripped text.
 
 Every block's tag leaves a space, so a page's text has long runs of it. These helpers get past such
 runs at C speed, without holding all of a long text's words at once.

@@ -1,4 +1,4 @@
-"""A page's elements, as a table with a row for each.
+"""A tree holds a page's elements, as a table with a row for each.
 
 An object for each element would cost more than all the rest of stripping. So an element is a
 number, its facts are in arrays, and a set of elements is one large integer. In document order, an
@@ -123,7 +123,7 @@ class Tree:
 
     @lazy
     def _code_bytes(self) -> bytes:
-        """Each element's code as one byte. The codecs narrow 32 bits to 8 at C speed."""
+        """Return each element's code as one byte. The codecs narrow 32 bits to 8 at C speed."""
         return str(self.columns.codes, "utf-32").encode("latin-1")
 
     def values(self, attribute: str) -> dict[str, list[int]]:

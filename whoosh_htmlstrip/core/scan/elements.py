@@ -1,4 +1,4 @@
-"""What we know about each element, by name.
+"""These tables say what we know about each element, by name.
 
 The sets come from the HTML standard's parsing rules and default styles. We read no CSS, so a name
 is all there is to go on: a `span` is inline however it is styled, and an unknown name parts words.

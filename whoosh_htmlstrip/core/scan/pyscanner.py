@@ -1,4 +1,4 @@
-"""The scanner: one pass that strips a page, maps the edits and lists the markup.
+"""The scanner strips a page, maps the edits and lists the markup, all in one pass.
 
 One regular expression finds the next "<", "&" or invisible character, and reads a tidy tag whole.
 Anything else goes to `syntax.py`, which says where it ends. The text between is copied.

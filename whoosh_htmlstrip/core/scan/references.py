@@ -1,4 +1,4 @@
-"""Character references: `&eacute;`, `&#233;` and `&#xE9;`.
+"""This module decodes character references, such as `&eacute;`, `&#233;` and `&#xE9;`.
 
 Their values are HTML5's. A browser also reads some names with no semicolon, which turns the URL
 `?a=1&copy=2` into `?a=1©=2`; in text we do so only with `bare_entities`. Attribute values are

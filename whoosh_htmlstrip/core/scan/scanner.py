@@ -22,7 +22,7 @@ from .tables import FLAG_BITS, FORMS, HTML, START, Scan, Tables
 
 @dataclass
 class Markup:
-    """A page's tags and comments, in order. They are known by their index."""
+    """The markup is a page's tags and comments, in order. They are known by their index."""
 
     source: str
     kinds: str
@@ -36,7 +36,7 @@ class Markup:
 
     @lazy
     def names(self) -> list[str]:
-        """The elements' names, by code."""
+        """Return the elements' names, by code."""
         return [""] * HTML + [*self.known_names, *self.rare_names]
 
     def code(self, name: str) -> int:

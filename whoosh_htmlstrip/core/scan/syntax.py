@@ -1,4 +1,4 @@
-"""Where each piece of markup ends: HTML5's tokenizer, with Solr's exceptions.
+"""Each piece of markup ends where HTML5's tokenizer ends it, with Solr's exceptions.
 
 To a browser, markup that never closes takes the rest of the page, so `if a<b then` loses "b then".
 A search index should keep those words. `Syntax` therefore gives up on such markup, which stays as
@@ -179,7 +179,7 @@ class Syntax:
                 return match.start()
 
     def _skip_quoted(self, start: int) -> int:
-        """Solr's exception: go straight to a script comment's unquoted `-->`, if it has one."""
+        """Go straight to a script comment's unquoted `-->`, if it has one, as Solr does."""
         if start >= self._script_quotes_from:
             code = _CODE_AND_STRINGS.match(self.source, start)
             assert code

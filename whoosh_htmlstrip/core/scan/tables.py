@@ -1,4 +1,4 @@
-"""What goes into a scanner and what comes out.
+"""This module defines what goes into a scanner and what comes out.
 
 The Python and C twins must agree, so neither knows any element by name. All that they need is in
 `Tables`: for each name one number, with its code and flags that say what its tags do. They fill the
@@ -43,7 +43,7 @@ _WINDOWS_1252 = {
 
 
 class Tables(NamedTuple):
-    """Everything that a scanner needs besides the page."""
+    """The tables hold everything that a scanner needs besides the page."""
 
     tags: dict[str, int]
     keep_cdata: bool = False
@@ -53,7 +53,7 @@ class Tables(NamedTuple):
 
 
 class Scan(NamedTuple):
-    """The containers that a scanner fills."""
+    """A scan has the containers that a scanner fills."""
 
     text: list[str]
     """The stripped text, in pieces."""

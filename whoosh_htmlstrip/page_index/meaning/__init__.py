@@ -1,4 +1,6 @@
-"""Search by meaning. It needs the `meaning` extra, and is imported only for an index that has it.
+"""This package searches by meaning.
+
+It needs the `meaning` extra, and is imported only for an index that has it.
 
 `model.py` turns texts into vectors. `loading.py` loads a named model: `hub.py` finds its files,
 `configuration.py` reads how they are to be run, and `encoder.py` runs them. `embedding.py` cuts a

@@ -30,7 +30,7 @@ _EXTERNAL_DATA = re.compile(rb"\n\x08location\x12([\x01-\x7f])")
 
 
 class Configuration:
-    """How the model in a folder is to be run, and which of the folder's files it is made of."""
+    """A configuration says how to run the model in a folder, and which files make up the model."""
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder

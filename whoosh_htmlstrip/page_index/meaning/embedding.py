@@ -1,4 +1,4 @@
-"""The documents that hold pages' vectors: one for a page, with a row for each piece of its text.
+"""One document holds each page's vectors, with a row for each piece of the page's text.
 
 They stand apart from the page's own documents, so that an index gains or loses them without its
 pages being indexed again.

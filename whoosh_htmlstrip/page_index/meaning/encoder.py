@@ -34,7 +34,7 @@ _WORTH_THREADS = 8
 
 
 class Encoder:
-    """A function from texts to their vectors.
+    """An encoder is a function from texts to their vectors.
 
     :param usual_pooling: what the model is known to use, in case its files don't say.
     """

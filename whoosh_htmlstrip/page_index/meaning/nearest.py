@@ -19,7 +19,7 @@ _SENTENCES_COMPARED = 6
 
 
 class VectorHit(NamedTuple):
-    """The piece of a section that is nearest to a query."""
+    """A vector hit is the piece of a section that is nearest to a query."""
 
     closeness: float
     """It runs from 0, which is as near as nonsense comes to that piece, to 1."""
@@ -28,7 +28,10 @@ class VectorHit(NamedTuple):
 
 
 class QueryVector:
-    """The vector of a typed text. This class is all that a search knows of vectors."""
+    """This class holds the vector of a typed text.
+
+    This class is all that a search knows of vectors.
+    """
 
     def __init__(self, text: str, model: Model) -> None:
         self._model, (self._vector,) = model, model.query_vectors([text])
@@ -68,7 +71,10 @@ class QueryVector:
 
 
 class _SegmentVectors:
-    """The vectors of one segment, deleted ones too. They are read once for all commits."""
+    """This class holds the vectors of one segment, deleted ones too.
+
+    They are read once for all commits.
+    """
 
     def __init__(self, leaf: Any, size: int, nonsense: bytes) -> None:
         stored = list(map(bytes, leaf.column_reader(VECTORS)))

@@ -1,4 +1,4 @@
-"""`PageIndex`, whose `search` method in `index.py` runs these stages in order.
+"""`PageIndex.search`, in `index.py`, runs this package's stages in order.
 
     visible.py    ─►  searching.py  ─►  ranking.py  ─►  listing.py    ─►  presenting.py
     applies `where`   parses the text   scores pages    narrows, sorts    makes the results

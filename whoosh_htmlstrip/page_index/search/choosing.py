@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 
 
 class ModelChooser:
-    """The models of one `PageIndex`: those in its folder, and the functions that it was given."""
+    """A chooser picks among the models in an index's folder and the functions that it was given."""
 
     def __init__(self, index_folder: Path) -> None:
         self._index_folder = index_folder

@@ -1,4 +1,7 @@
-"""The public face of an index of pages. It checks its arguments, and runs the stages in order."""
+"""`PageIndex` is the public face of an index of pages.
+
+It checks its arguments, and runs the stages in order.
+"""
 
 import copy
 import logging
@@ -35,7 +38,7 @@ _PAGES_BETWEEN_LOGS = 50
 
 
 class PageIndex:
-    """An index of HTML pages in a folder, which ranks their sections and gives results by page.
+    """This index of HTML pages in a folder ranks their sections, and gives results by page.
 
     It is opened, or else created. Threads may share it, and each search sees the last commit.
 
@@ -252,29 +255,29 @@ class PageIndex:
 
     @property
     def fields(self) -> dict[str, Any]:
-        """The user's Whoosh fields, by name."""
+        """Return the user's Whoosh fields, by name."""
         return dict(self._record().fields)
 
     @property
     def options(self) -> dict[str, Any]:
-        """The stripping options that aren't the defaults."""
+        """Return the stripping options that aren't the defaults."""
         return self._record().options.given()
 
     @property
     def synonyms(self) -> str:
-        """The synonyms that searches use: the given ones, or else the stored ones."""
+        """Return the synonyms that searches use: the given ones, or else the stored ones."""
         return self._record().synonyms if self._synonyms is None else self._synonyms
 
     @property
     def notes(self) -> dict[str, Any]:
-        """The dict that was last committed as a writer's `notes`."""
+        """Return the dict that was last committed as a writer's `notes`."""
         with self._snapshot() as snapshot:
             notes = snapshot.record.notes
         return pickle.loads(notes) if notes else {}
 
     @property
     def site(self) -> dict[str, Any] | None:
-        """The command's memory of its folder. It is no part of the public API."""
+        """Return the command's memory of its folder. It is no part of the public API."""
         return self._record().site
 
     def check(self) -> None:

@@ -1,4 +1,4 @@
-"""The bonuses for a page or a section that is called just what was typed.
+"""A page or a section gets a bonus if its name is just what was typed.
 
 Telling that takes its title or its stored heading, so only those that lead so far are compared.
 """

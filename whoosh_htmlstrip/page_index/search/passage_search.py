@@ -35,7 +35,7 @@ _SECTIONS_OF_AN_OPENING = 8
 
 @dataclass
 class _Candidate:
-    """A passage that is being scored."""
+    """A candidate is a passage that is being scored."""
 
     passage: Passage
     page: int

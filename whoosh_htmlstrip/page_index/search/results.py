@@ -1,4 +1,4 @@
-"""The results of `PageIndex`'s methods. They stay valid when the index changes."""
+"""`PageIndex`'s methods return these classes. They stay valid when the index changes."""
 
 import math
 from collections.abc import Callable
@@ -17,7 +17,10 @@ _SNIPPET_KEYS = "text matches source_span heading anchor cut_before cut_after fr
 
 @dataclass(frozen=True)
 class Result:
-    """A page that was found. Nothing here is escaped except `title_html` and the snippets' HTML."""
+    """A result is a page that was found.
+
+    Nothing here is escaped except `title_html` and the snippets' HTML.
+    """
 
     path: str
     title: str
@@ -38,7 +41,7 @@ class Result:
 
     @property
     def fragment(self) -> str:
-        """The text to add to the page's URL for a browser to scroll to the best match."""
+        """Return the text to add to the page's URL for a browser to scroll to the best match."""
         return next((snippet.fragment or "" for snippet in self.snippets), "")
 
     def as_json(self) -> dict[str, Any]:
@@ -51,7 +54,10 @@ class Result:
 
 
 class Facets(NamedTuple):
-    """The facet counts of a search. A field's are worked out only when they are asked for."""
+    """This class gives the facet counts of a search.
+
+    A field's are worked out only when they are asked for.
+    """
 
     fieldnames: list[str]
     counts: Callable[[str], dict[Any, int]]
@@ -66,7 +72,7 @@ class Facets(NamedTuple):
 
 @dataclass(frozen=True)
 class Results:
-    """One page of the results of a search."""
+    """This class holds one page of the results of a search."""
 
     total: int
     number: int
@@ -110,7 +116,7 @@ class Results:
 
 @dataclass(frozen=True)
 class FoundPassage(Passage):
-    """A passage that answers a search."""
+    """A found passage answers a search."""
 
     page: str = field(kw_only=True)
     """The path of its page."""
@@ -119,7 +125,7 @@ class FoundPassage(Passage):
 
 @dataclass(frozen=True)
 class Explanation:
-    """A score, and the parts that sum to it. It prints as a tree."""
+    """An explanation is a score, and the parts that sum to it. It prints as a tree."""
 
     name: str
     score: float
@@ -132,7 +138,7 @@ class Explanation:
 
 @dataclass(frozen=True)
 class StoredPage:
-    """A page as it was put."""
+    """A stored page is a page as it was put."""
 
     path: str
     source: str

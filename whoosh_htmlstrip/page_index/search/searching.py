@@ -1,4 +1,4 @@
-"""One search: the object that ranking, listing and presenting all work on."""
+"""A `Search` is the object that ranking, listing and presenting all work on."""
 
 import heapq
 import re
@@ -33,7 +33,7 @@ _LINK_CONTEXT = 8000
 
 
 class Search(VisiblePages):
-    """The pages that a reader may see, with what was asked of them and how well they answer.
+    """A search holds the pages that a reader may see, what was asked, and how well they answer.
 
     It begins with an empty plan. `parse` sets the plan and the vector hits, and then
     `ranking.rank` sets the found pages and their scores.
@@ -87,7 +87,7 @@ class Search(VisiblePages):
 
     @lazy
     def pages_with_word(self) -> dict[str, set[int]]:
-        """By the text of each typed word, the pages that have it in any form."""
+        """Map the text of each typed word to the pages that have the word in any form."""
         return {word.chunk.text: self.matching(word.condition) for word in self.plan.words}
 
     def section_highlighter(self, page: int) -> QueryHighlighter:

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 
 class VectorHits:
-    """The visible sections that are nearest to a plan's semantic text.
+    """Vector hits are the visible sections that are nearest to a plan's semantic text.
 
     There are none without a model, or if the text asks for something exact.
     """

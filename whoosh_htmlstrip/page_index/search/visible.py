@@ -1,4 +1,4 @@
-"""The pages that one reader may see, as a corpus in which a page is what has a word.
+"""The pages that one reader may see form a corpus, which counts words by page.
 
 `heron NOT egret` must hold for a page, whose words are in many documents. So where a plain corpus
 gives documents, this one gives their pages.
@@ -21,7 +21,9 @@ from .filters import Where, pages_where
 
 
 class VisiblePages(Corpus):
-    """The pages of a snapshot that `where` admits. Its caches last for one search.
+    """The visible pages are the pages of a snapshot that `where` admits.
+
+    Its caches last for one search.
 
     A page is known by the number of its own document, whose body is the page's title.
     """
@@ -40,17 +42,17 @@ class VisiblePages(Corpus):
 
     @lazy
     def everything(self) -> set[int]:
-        """All the visible pages."""
+        """Return all the visible pages."""
         return set(self.entries)
 
     @lazy
     def document_count(self) -> int:
-        """The number of visible pages and sections together."""
+        """Return the number of visible pages and sections together."""
         return sum([1 + entry.section_count for entry in self.entries.values()])
 
     @lazy
     def languages(self) -> list[str]:
-        """The codes of the pages' languages, the commonest first."""
+        """Return the codes of the pages' languages, the commonest first."""
         counts = Counter(map(self.snapshot.language_of.__getitem__, self.entries))
         return sorted(counts, key=lambda code: (-counts[code], code)) or ["en"]
 

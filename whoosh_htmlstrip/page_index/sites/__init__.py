@@ -1,4 +1,4 @@
-"""What the pages of one site have in common, worked out from the pages alone.
+"""This package works out what the pages of one site have in common, from the pages alone.
 
 `survey.py` runs the steps, and keeps a `summary.py` of each page. `learning.py` finds the regions
 of the template among the `groups.py` of elements in a sample of the pages, and `template.py`

@@ -1,4 +1,4 @@
-"""`furniture_selector`: one selector for the template of pages whose paths are not known."""
+"""`furniture_selector` gives one selector for the template of pages whose paths are not known."""
 
 import re
 import zlib
@@ -55,7 +55,10 @@ def _checksum(source: str) -> int:
 
 
 class _UnnamedPages(LinkedPages):
-    """A site whose paths are not known. A link leads to the page whose title it gives."""
+    """This class stands for a site whose paths are not known.
+
+    A link leads to the page whose title it gives.
+    """
 
     def __init__(self, sources: list[str]) -> None:
         super().__init__(sources, str, Options())

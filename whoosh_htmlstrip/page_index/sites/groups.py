@@ -18,7 +18,7 @@ _PLAIN_NAME = re.compile(r"[A-Za-z_][\w-]*")
 
 
 class Member:
-    """One element of a sampled page, with the facts that the learner's rules ask about.
+    """A member is one element of a sampled page, with the facts that the learner's rules need.
 
     :param own: the page's own runs, which are no links and which hardly any other page has.
     """

@@ -1,4 +1,4 @@
-"""The pages of a site by their paths, as a template's rules ask about them."""
+"""A template's rules look up the pages of a site here, by their paths."""
 
 from collections.abc import Callable, Collection
 from functools import cache, lru_cache

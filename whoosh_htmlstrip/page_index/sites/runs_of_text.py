@@ -1,4 +1,4 @@
-"""A page of a site, cut into runs of text at each line's end and at each edge of a link.
+"""This module cuts a page into runs of text, at each line's end and at each edge of a link.
 
 `<p>Next: <a href=b>Tides</a>` has two runs. The first may be the same on every page, and the second
 is the label of a link. A template is learnt and left out a run at a time.

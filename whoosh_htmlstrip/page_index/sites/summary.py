@@ -27,7 +27,9 @@ headings, a table of contents doesn't seem to quote its chapters."""
 
 
 class PageSummary:
-    """What is known of one page. The survey amends it, once it has seen the whole site.
+    """A summary holds what is known of one page.
+
+    The survey amends it, once it has seen the whole site.
 
     :param page: the page without its template.
     :param exclude: the selector that left the template out.

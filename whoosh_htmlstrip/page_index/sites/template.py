@@ -28,7 +28,10 @@ _DEEPEST = 12
 
 
 class Region(NamedTuple):
-    """A place in which the template stands. It is plain data, which the index's record stores."""
+    """A region is a place in which the template stands.
+
+    It is plain data, which the index's record stores.
+    """
 
     selector: str
     is_navigation: bool

@@ -1,4 +1,4 @@
-"""How a `PageIndex` lies in its folder.
+"""This package keeps a `PageIndex` in its folder.
 
 `schema.py` has its documents' fields, and `record.py` all else that it knows. `upgrades.py` opens
 the formats of earlier releases. `writer.py` takes pages, `documents.py` cuts each up, `building.py`

@@ -44,7 +44,7 @@ _WORDS = UnicodeAnalyzer()
 
 
 class NewPage(NamedTuple):
-    """A page as it was put, waiting for the commit."""
+    """A new page is kept as it was put, and waits for the commit."""
 
     path: str
     packed_source: bytes
@@ -58,7 +58,10 @@ class NewPage(NamedTuple):
 
 
 class PageEntry(NamedTuple):
-    """The facts about a page. Its document stores them as a dict, so the index names no class."""
+    """An entry holds the facts about a page.
+
+    Its document stores them as a dict, so the index names no class.
+    """
 
     path: str
     title: str

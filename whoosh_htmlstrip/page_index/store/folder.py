@@ -1,4 +1,4 @@
-"""The index's folder: reading its last commit, and changing it all at once or not at all.
+"""This module reads a folder's last commit, and changes the index all at once or not at all.
 
 Opening an index takes longer than a search, so a snapshot is kept until another commit replaces it.
 A Whoosh searcher is for one thread, so threads take turns with it. The folder may hold a user's own
@@ -60,7 +60,7 @@ if hasattr(os, "register_at_fork"):
 
 @dataclass
 class _Opened:
-    """The snapshot that one process holds open, and the lock by which its threads take turns."""
+    """A process holds one snapshot open, with a lock by which its threads take turns."""
 
     turn: threading.RLock = field(default_factory=threading.RLock)
     snapshot: Snapshot | None = None
@@ -68,7 +68,10 @@ class _Opened:
 
 
 class IndexFolder:
-    """The folder of an index. It is touched only when asked, and reading never creates an index."""
+    """This class reads and changes the folder of an index.
+
+    It is touched only when asked, and reading never creates an index.
+    """
 
     def __init__(self, folder: str | os.PathLike[str]) -> None:
         self.name = Path(folder)

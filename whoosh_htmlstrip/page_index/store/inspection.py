@@ -1,4 +1,4 @@
-"""What the index is given for a page, to show to a person. It calls what indexing calls."""
+"""This module shows a person what the index is given for a page. It calls what indexing calls."""
 
 import html
 import re
@@ -18,7 +18,7 @@ from .snapshot import Snapshot
 
 
 class IndexedWord(NamedTuple):
-    """One term that the index gets for a page."""
+    """An indexed word is one term that the index gets for a page."""
 
     term: str
     field: str
@@ -31,7 +31,7 @@ class IndexedWord(NamedTuple):
 
 
 class Analysis(NamedTuple):
-    """A page as the index reads it, with the terms that it gives."""
+    """An analysis shows a page as the index reads it, with the terms that it gives."""
 
     page: Page
     """The page, as the index's options and the page's own selectors leave it."""

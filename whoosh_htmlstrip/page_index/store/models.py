@@ -1,4 +1,4 @@
-"""All that the store knows of search by meaning: a model's files, and what a writer asks of it."""
+"""The store knows only this of search by meaning: a model's files, and what a writer asks of it."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ MODEL_FOLDER = re.compile(r"MAIN-[0-9a-f]{32}\.model")
 
 
 class ModelFiles(NamedTuple):
-    """The files that a model is made of."""
+    """This class describes the files that a model is made of."""
 
     folder: Path
     names: list[str]
@@ -44,7 +44,7 @@ def is_whole(copy: Path) -> bool:
 
 
 class Embedder(Protocol):
-    """A model, as a writer uses it."""
+    """An embedder is a model, as a writer uses it."""
 
     record: ModelRecord
     files: ModelFiles | None
@@ -70,7 +70,7 @@ class Embedder(Protocol):
 
 
 class ModelSource(Protocol):
-    """Where a writer gets its model."""
+    """A writer gets its model from a model source."""
 
     def choose(self, meaning: Meaning, record: ModelRecord | None) -> Embedder | None:
         """Return the model that a user's `meaning` argument stands for."""

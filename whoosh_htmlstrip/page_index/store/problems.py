@@ -1,4 +1,7 @@
-"""Why an index can't be read or written. Each message is for the user, and names the folder."""
+"""These errors say why an index can't be read or written.
+
+Each message is for the user, and names the folder.
+"""
 
 import errno
 

@@ -1,4 +1,4 @@
-"""What an index is: one record, which each commit writes beside its list of segments.
+"""One record describes an index, and each commit writes it beside the list of segments.
 
 The record lies in Whoosh's table of contents, and so it changes together with the pages, survives
 damage to a segment, and travels with a copy of the folder.
@@ -25,7 +25,7 @@ FORMAT = 3
 
 
 class PageSchema(Schema):  # type: ignore[misc]
-    """A schema that carries the record into the table of contents, even through Whoosh's commits.
+    """This schema carries the record into the table of contents, even through Whoosh's commits.
 
     Its name is a stored format. A release that lacks it knows the index for a later one's.
     """
@@ -49,7 +49,7 @@ class ModelRecord(NamedTuple):
 
 @dataclass(frozen=True)
 class Record:
-    """All that an index knows beside its pages."""
+    """The record holds all that an index knows beside its pages."""
 
     schema: Any
     """Our Whoosh fields and the user's."""
@@ -117,25 +117,25 @@ class Record:
 
     @lazy
     def fields(self) -> dict[str, Any]:
-        """The user's fields, by name, without those that Whoosh adds for spelling."""
+        """Return the user's fields, by name, without those that Whoosh adds for spelling."""
         others = {name: field for name, field in self.schema.items() if name not in RESERVED}
         return {name: field for name, field in others.items() if not isinstance(field, SpellField)}
 
     @lazy
     def text_boosts(self) -> dict[str, float]:
-        """By name, the `field_boost` of each of the user's fields that is searched."""
+        """Map the name of each of the user's searched fields to its `field_boost`."""
         texts = {name: field for name, field in self.fields.items() if isinstance(field, TEXT)}
         boosts = {name: field.format.field_boost for name, field in texts.items()}
         return {name: boost for name, boost in boosts.items() if boost > 0}
 
     @lazy
     def section_options(self) -> Options:
-        """The options for a section's HTML, which is already without what the selectors drop."""
+        """Return the options for a section's HTML, which already lacks what the selectors drop."""
         return self.options._replace(include=None, exclude=None)
 
     @lazy
     def section_fields(self) -> dict[str, Any]:
-        """The fields by which the highlighter reads a section, under their names in a query."""
+        """Return the fields by which the highlighter reads a section, by their names in a query."""
         return self.fields_to_mark(self.section_options)
 
     def fields_to_mark(self, options: Options) -> dict[str, Any]:

@@ -1,4 +1,4 @@
-"""What the index holds: for each page a document, followed by one for each of its sections.
+"""The index holds a document for each page, followed by one for each of the page's sections.
 
 It is an ordinary Whoosh index, and this schema is a stored format. Words are not stemmed here: the
 parser gathers their forms when it is asked.

@@ -1,4 +1,4 @@
-"""One commit of the index, read as pages and their sections.
+"""A snapshot is one commit of the index, read as pages and their sections.
 
 Whoosh knows only documents. Here a page is known by the number of its own document, and its
 sections are the documents after that. Which those are is read once for each segment.
@@ -25,7 +25,7 @@ _T = TypeVar("_T")
 
 
 class Lengths(NamedTuple):
-    """The number of words that a field has."""
+    """A field's lengths are the numbers of words that it has."""
 
     by_document: list[int]
     in_sections: dict[int, int]
@@ -33,7 +33,10 @@ class Lengths(NamedTuple):
 
 
 class Snapshot:
-    """The pages of one commit. It holds a Whoosh searcher, and so is for one thread at a time."""
+    """A snapshot has the pages of one commit.
+
+    It holds a Whoosh searcher, and so is for one thread at a time.
+    """
 
     def __init__(self, searcher: Any) -> None:
         self.searcher = searcher

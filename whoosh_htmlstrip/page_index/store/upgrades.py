@@ -1,4 +1,4 @@
-"""The formats of earlier releases, and how each is read as today's.
+"""This module reads the formats of earlier releases as today's format.
 
 | Format | Release  | What its upgrade does |
 |--------|----------|-----------------------|

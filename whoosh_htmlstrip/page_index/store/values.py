@@ -1,4 +1,4 @@
-"""What a value of a user's field means, the same to `put`, `where`, `counts` and `sort`.
+"""A value of a user's field means the same to `put`, `where`, `counts` and `sort`.
 
 Whoosh takes "5" and 5 for one number but stores two, drops a time's zone, and finds some values
 unfit only as it commits. So each value is put in one plain form first, and that is what is kept.
