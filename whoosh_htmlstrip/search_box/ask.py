@@ -99,8 +99,8 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
         The keywords, such as `limit` and `filter`, are those of `search`, and so is the result.
         But an empty `filter` admits nothing, and the words are judged among what is admitted.
         """
-        rights = {name: arguments.pop(name, None) for name in ("filter", "mask")}
-        parser = SearchBoxParser(self, fields, lang=lang, synonyms=synonyms, **rights)
+        restrictions = {name: arguments.pop(name, None) for name in ("filter", "mask")}
+        parser = SearchBoxParser(self, fields, lang=lang, synonyms=synonyms, **restrictions)
         return self.search(parser.parse(text), **arguments)
 
     def key_terms(
@@ -131,7 +131,11 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
         return terms.expanded_terms(numterms, normalize)
 
     def search_with_collector(self, q: Any, collector: Any, *args: Any, **kwargs: Any) -> None:
-        """Every search comes through here, and leaves it to the collector to make the results."""
+        """Run a search, and have the collector give its results an `HTMLHighlighter`.
+
+        Every Whoosh search comes through here. The caller then asks the collector for the results,
+        so the collector's `results` method is wrapped.
+        """
         plain_results = type(collector).results
 
         def results() -> Any:
@@ -146,7 +150,7 @@ class HTMLSearcher(Searcher):  # type: ignore[misc]
 
 
 class _Results(Results):  # type: ignore[misc]
-    """These results ask their searcher for key terms. Whoosh's own work them out by themselves."""
+    """These results ask their searcher for key terms. Whoosh's own results bypass it."""
 
     def key_terms(self, fieldname: str, docs: int = 10, *args: Any, **kwargs: Any) -> Any:
         docnums = [docnum for _, docnum in self.top_n[:docs]]
@@ -154,7 +158,10 @@ class _Results(Results):  # type: ignore[misc]
 
 
 def _admitted(searcher: Any, allowed: Any, masked: Any) -> bytes | None:
-    """Return a `Corpus`'s flags. Whoosh's own filter takes an empty set for no filter at all."""
+    """Return a byte for each document, which is 1 if it is admitted, or None to admit them all.
+
+    Whoosh's own filter would take an empty set for no filter at all.
+    """
     if allowed is None and masked is None:
         return None
     documents = set(searcher.reader().all_doc_ids())

@@ -94,6 +94,7 @@ def best_excerpts(
     size, end = limits.maxchars, limits.end_of_search(view)
     tokens = MatchTokens(view, takewhile(lambda match: match.end <= end, matches))
     shortlist = Shortlist(highlighter.scorer, minscore, top)
+    # Rank fragments: the opening if nothing matched, or else ours, or else a Whoosh fragmenter's.
     if not tokens and (fallback or type(fragmenter) is BlockFragmenter):
         ranked = [Fragment(view.text, [], *opening(view, size))]
         if not fallback:  # A scorer or a `minscore` may still want the start of the text.
@@ -111,11 +112,12 @@ def best_excerpts(
             for fragment in shortlist.best_first(stock_fragments(fragmenter, collapsed, tokens))
         ]
 
+    # Turn the best fragments into excerpts, until `top` of them are used up.
     chosen: list[Excerpt] = []
     for fragment in ranked:
         if top > 0 and (span := _free_span(view, fragment, chosen)):
             top -= _add(Excerpt(tokens, *span), chosen, size)
-    # A title that couldn't run on, because the text after it was taken, has nothing to add.
+    # An excerpt that only repeats the page's title is dropped, unless there is no other kind.
     chosen = [excerpt for excerpt in chosen if not excerpt.only_repeats_title()] or chosen
     return sorted(chosen, key=lambda excerpt: highlighter.order(_ExcerptInView(excerpt)))
 

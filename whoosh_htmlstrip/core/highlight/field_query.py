@@ -85,7 +85,7 @@ class FieldQuery:
                 yield WordMatch._make(occurrence + reason)
 
     def _reasons(self, found: Occurrences) -> list[_Reasons]:
-        """Return the reasons of each occurrence.
+        """Return why each occurrence matches: one reason for each clause that has it.
 
         Occurrences share their tuples, or a page in which every word matches would have millions.
         """

@@ -63,9 +63,13 @@ class HTMLHighlighter(Highlighter):  # type: ignore[misc]
         minscore: float = 1,
         strict_phrase: bool = True,
     ) -> Any:
-        """Serve `hit.highlights()`. Phrases are strict, whatever Whoosh's forks pass."""
+        """Find the hit's matches, choose the best excerpts, and format them as one string.
+
+        Whoosh's `hit.highlights()` calls this. A phrase's words are marked only where the whole
+        phrase matches, whatever Whoosh's forks pass as `strict_phrase`.
+        """
         value, matches = matches_in_hit(
-            hitobj, fieldname, text, (), self.always_retokenize, _may_read_positions(self)
+            hitobj, fieldname, text, (), self.always_retokenize, _needs_exact_positions(self)
         )
         return self.formatter.format(best_excerpts(View(value.shown), matches, self, top, minscore))
 
@@ -169,7 +173,7 @@ def snippets(
     highlighter = hit.results.highlighter
     if not isinstance(highlighter, HTMLHighlighter):
         highlighter = HTMLHighlighter()
-    retokenize, exact_positions = highlighter.always_retokenize, _may_read_positions(highlighter)
+    retokenize, exact_positions = highlighter.always_retokenize, _needs_exact_positions(highlighter)
     value, matches = matches_in_hit(
         hit, fieldname, text, matched_fields, retokenize, exact_positions
     )
@@ -197,7 +201,7 @@ def snippets_html(
     """
     highlighter = highlighter or HTMLHighlighter()
     value, matches = _matches_in_source(
-        source, query, analyzer, fieldname, _may_read_positions(highlighter)
+        source, query, analyzer, fieldname, _needs_exact_positions(highlighter)
     )
     excerpts = best_excerpts(View(value.shown), matches, highlighter, top, minscore, fallback)
     return [snippet_of(excerpt, origin_of(excerpt, is_whole_page=True)) for excerpt in excerpts]
@@ -260,7 +264,7 @@ def mark_html(
     return marker.mark_matches(*_matches_in_source(source, query, analyzer, fieldname))
 
 
-def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
+def _needs_exact_positions(highlighter: HTMLHighlighter) -> bool:
     """Tell whether a scorer or fragmenter may read a token's `pos`. Our own never do."""
     is_ours = highlighter.scorer is weight_score and type(highlighter.fragmenter) is BlockFragmenter
     return not is_ours
@@ -269,7 +273,7 @@ def _may_read_positions(highlighter: HTMLHighlighter) -> bool:
 def _matches_in_source(
     source: str, query: Any, analyzer: Any, fieldname: str | None, exact_positions: bool = False
 ) -> tuple[FieldValue, Iterable[WordMatch]]:
-    """Do what `matches_in_hit` does, for the arguments of `mark_html`."""
+    """Return the source as a field's value, and the query's matches in it, with no index."""
     field = analyzer if isinstance(analyzer, FieldType) else _field_for(analyzer)
     if isinstance(query, str):
         fieldname = fieldname or "text"

@@ -1,7 +1,7 @@
 """This module finds the matches in a hit, with the help of the index's idfs, lexicon and offsets.
 
 Stored offsets are quicker, but there may be none, or they may belong to another text than the one
-that we are given. So they are checked against the text, and tokenizing is the way out.
+that we are given. So they are checked against the text, and if they fail, the text is tokenized.
 """
 
 from collections.abc import Callable, Iterable
@@ -43,7 +43,7 @@ def matches_in_hit(
     """Return the field's value, or `text` in its place, and the matches in it, in order.
 
     :param retokenize: don't use the offsets in the index.
-    :param exact_positions: as in `FieldQuery.matches_in`.
+    :param exact_positions: give each match the position that it has in the index.
     """
     if isinstance(matched_fields, str):
         raise TypeError(f"matched_fields takes a list of names, not {matched_fields!r}")
@@ -66,10 +66,10 @@ def matches_in_hit(
     found = []
     for name in names:
         if schema[name].indexed and schema[name].analyzer:
-            in_field = value.read_by(schema[name].analyzer)
-            query = document.field_query(name, in_field)
-            indexed = None if retokenize else document.occurrences(name, query.terms, in_field)
-            found.append(query.matches_in(in_field, exact_positions, indexed))
+            analyzed = value.read_by(schema[name].analyzer)
+            query = document.field_query(name, analyzed)
+            indexed = None if retokenize else document.occurrences(name, query.terms, analyzed)
+            found.append(query.matches_in(analyzed, exact_positions, indexed))
     return value, in_order(found)
 
 
@@ -110,15 +110,16 @@ class _Document:
         if not has_offsets or len(terms) > _FEW_TERMS + size // _CHARACTERS_PER_TERM:
             return None
         found: list[tuple[int, int, int, str]] = []
-        most, decode = _FEW_OFFSETS + size // _CHARACTERS_PER_OFFSET, field.format.decode_as
-        docnums = self._with_neighbours()
+        max_offsets, decode = _FEW_OFFSETS + size // _CHARACTERS_PER_OFFSET, field.format.decode_as
+        docnums = self._docnums_of_result_page()
         for term in terms:
             postings = self._once_per_search(self._postings, fieldname, term, docnums)
             if posting := postings.get(self._docnum):
-                if len(found) + decode("frequency", posting) > most:
+                if len(found) + decode("frequency", posting) > max_offsets:
                     return None
                 found += [
-                    (start, end, at, term) for at, start, end in decode("characters", posting)
+                    (start, end, position, term)
+                    for position, start, end in decode("characters", posting)
                 ]
         # This may not be the text that was indexed: it may have come as _stored_<field>.
         # And the spans are empty if the document is older than the field's `chars=True`.
@@ -141,7 +142,7 @@ class _Document:
             cache(lambda t: idf(searcher.doc_frequency(fieldname, t), searcher.doc_count_all())),
         )
 
-    def _with_neighbours(self) -> frozenset[int]:
+    def _docnums_of_result_page(self) -> frozenset[int]:
         """Return the numbers in this segment of the hits on this hit's page of results."""
         first = (self._hit.rank or 0) // _HITS_READ_AT_ONCE * _HITS_READ_AT_ONCE
         page = self._hit.results.top_n[first : first + _HITS_READ_AT_ONCE]

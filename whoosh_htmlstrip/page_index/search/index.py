@@ -25,9 +25,9 @@ from ..store.snapshot import Snapshot
 from ..store.writer import PATIENCE, PageWriter
 from .choosing import ModelChooser
 from .filters import Where
-from .listing import Sort, listed
+from .listing import Sort, list_pages
 from .passage_search import best_passages
-from .presenting import marked, results
+from .presenting import marked, result_page
 from .ranking import explained, rank
 from .results import Explanation, FoundPassage, Results, StoredPage
 from .searching import Search
@@ -100,6 +100,7 @@ class PageIndex:
 
         :param number: which page of results, from 1. Beyond the ends, it is the first or the last.
         :param size: how many results make a page of them.
+        :param where: a filter for the pages that this reader may see. No other page counts.
         :param narrow: what the reader picked among the results, in the form of `where`.
         :param sort: a field, "path" or "title"; "-field" reverses; or a list of them.
         :param correct: False searches a word that the index lacks as it was typed.
@@ -107,8 +108,9 @@ class PageIndex:
         """
         _check_paging(number, size)
         with self._snapshot() as snapshot:
-            search = self._ranked(snapshot, text, where, correct)
-            return results(search, *listed(search, narrow, sort, _first), number, size)
+            search = self._ranked_search(snapshot, text, where, correct)
+            pages, facets = list_pages(search, narrow, sort, _first)
+            return result_page(search, pages, facets, number, size)
 
     def browse(
         self,
@@ -124,7 +126,8 @@ class PageIndex:
         with self._snapshot() as snapshot:
             search = Search(snapshot, where)
             search.found, search.scores = search.everything, dict.fromkeys(search.entries, 0.0)
-            return results(search, *listed(search, narrow, sort, None), number, size)
+            pages, facets = list_pages(search, narrow, sort, first=None)
+            return result_page(search, pages, facets, number, size)
 
     def passages(
         self, text: str, *, top: int = 5, maxchars: int = 1200, where: Where = None
@@ -133,7 +136,7 @@ class PageIndex:
         check_count("top", top)
         check_count("maxchars", maxchars)
         with self._snapshot() as snapshot:
-            return best_passages(self._ranked(snapshot, text, where), top, maxchars)
+            return best_passages(self._ranked_search(snapshot, text, where), top, maxchars)
 
     def explain(self, text: str, path: str, *, where: Where = None) -> Explanation:
         """Return a page's score for a text, with its parts. It is 0 if the page is not found.
@@ -141,7 +144,7 @@ class PageIndex:
         :raises KeyError: if no page has this path.
         """
         with self._snapshot() as snapshot:
-            search = self._ranked(snapshot, text, where)
+            search = self._ranked_search(snapshot, text, where)
             if (page := search.page_at(require_text(path))) is not None:
                 return explained(search, page)
         raise _no_page(path)
@@ -164,7 +167,7 @@ class PageIndex:
         :raises KeyError: if no page has this path.
         """
         with self._snapshot() as snapshot:
-            search = self._ranked(snapshot, text, where, correct)
+            search = self._ranked_search(snapshot, text, where, correct)
             if (page := search.page_at(require_text(path))) is not None:
                 source = snapshot.source(page) if source is None else source
                 return marked(search, page, source, options)
@@ -326,7 +329,9 @@ class PageIndex:
             if not (had_model and is_read_only(problem)):  # Else the vectors that it has will do.
                 raise
 
-    def _ranked(self, snapshot: Snapshot, text: str, where: Where, correct: bool = True) -> Search:
+    def _ranked_search(
+        self, snapshot: Snapshot, text: str, where: Where, correct: bool = True
+    ) -> Search:
         """Return the search for a text among the pages that `where` admits, with their scores."""
         search, record, model = Search(snapshot, where), snapshot.record, None
         if record.model and not self._by_words_alone:

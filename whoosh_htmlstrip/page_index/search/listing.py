@@ -19,18 +19,18 @@ from .searching import Search
 Sort: TypeAlias = str | Sequence[str] | None
 
 
-def listed(search: Search, narrow: Where, sort: Sort, first: Where) -> tuple[list[int], Facets]:
+def list_pages(search: Search, narrow: Where, sort: Sort, first: Where) -> tuple[list[int], Facets]:
     """Return the pages to list, and their facet counts.
 
     They are in the order of `sort`. Ties go to the pages that `first` admits, then to the higher
     score, and then to the earlier path.
     """
     snapshot, entries, found = search.snapshot, search.entries, search.found
-    wider = {}  # For each field of `narrow`, the pages if that one choice were undone.
+    found_without = {}  # For each field of `narrow`, the pages if that one choice were undone.
     if isinstance(narrow, Mapping):
         admitted = {n: pages_where(snapshot, {n: narrow[n]}, search.everything) for n in narrow}
         for name in admitted:
-            wider[name] = found.intersection(*(admitted[n] for n in admitted if n != name))
+            found_without[name] = found.intersection(*(admitted[n] for n in admitted if n != name))
         found = found.intersection(*admitted.values())
     else:
         found = pages_where(snapshot, narrow, found)
@@ -42,15 +42,17 @@ def listed(search: Search, narrow: Where, sort: Sort, first: Where) -> tuple[lis
     keys = [sort] if isinstance(sort, str) else [] if sort is None else sort
     if not isinstance(keys, list | tuple) or not all(isinstance(key, str) for key in keys):
         raise TypeError(f'sort takes a name such as "-updated", or a list of them, not {sort!r}')
-    for key in reversed(keys):
+    for key in reversed(keys):  # Sorting is stable, so the key that is applied last counts most.
         pages.sort(key=snapshot.derived(_ranks, key).__getitem__)
 
     def counts(name: str) -> dict[Any, int]:
-        by_value = pages_by_value({n: entries[n] for n in wider.get(name, found)}, name, None)
+        by_value = pages_by_value(
+            {n: entries[n] for n in found_without.get(name, found)}, name, None
+        )
         return {value: len(collapsed(by_value[value])) for value in by_value if value is not None}
 
     countable = [name for name, field in search.record.fields.items() if is_countable(field)]
-    totals_without = {name: len(collapsed(wider[name])) for name in wider}
+    totals_without = {name: len(collapsed(found_without[name])) for name in found_without}
     return pages, Facets([*countable, LANG], counts, totals_without)
 
 
@@ -62,20 +64,20 @@ def _collapser(search: Search) -> Callable[[set[int]], set[int]]:
     """
     repeating = sorted(search.found & search.snapshot.repeating, key=search.snapshot.place_of)
     originals_of = {page: _originals(search, page) for page in repeating}
-    pages_with = []
+    pages_by_word = []
     if repeating:
         conditions = [word.condition for word in search.plan.words]
-        pages_with = list(map(search.matching, conditions))
+        pages_by_word = list(map(search.matching, conditions))
         # A title with all the words counts as one more, so a tag's list is found by its name.
         in_body = (c for each in conditions for c in clauses_in(each) if c.field == BODY)
-        pages_with.append(search.found.intersection(*map(search.frequencies, in_body)))
+        pages_by_word.append(search.found.intersection(*map(search.frequencies, in_body)))
 
     def collapsed(pages: set[int]) -> set[int]:
         kept = set(pages)
         # One at a time, so that of two pages that name each other, one stays.
         for page in filter(kept.__contains__, repeating):
             originals = originals_of[page] & kept
-            if originals and all(originals & having for having in pages_with if page in having):
+            if originals and all(originals & having for having in pages_by_word if page in having):
                 kept.remove(page)
         return kept
 

@@ -25,8 +25,10 @@ _SECTIONS_COMPARED = 5
 """So many of a page's best sections are looked at, to find one that is worth a second snippet."""
 
 
-def results(search: Search, pages: list[int], facets: Facets, number: int, size: int) -> Results:
-    """Return the result page with this number, of the listed pages."""
+def result_page(
+    search: Search, pages: list[int], facets: Facets, number: int, size: int
+) -> Results:
+    """Cut the listed pages into result pages of `size`, and return the one with this number."""
     plan, last_number = search.plan, ceil(len(pages) / size)
     number = min(max(number, 1), last_number)
     shown = pages[(number - 1) * size : number * size]
@@ -74,12 +76,13 @@ def _snippets(search: Search, page: int, may_have_two: bool) -> list[Snippet]:
     """
     sections = search.snapshot.sections_of(page)
     best = search.best_sections(page, _SECTIONS_COMPARED if may_have_two else 1)
-    seconds = (other for other in best[1:] if _is_worth_a_snippet(search, other, best[0]))
-    shown = [*(best or sections)[:1], *islice(seconds, 1)]
+    runners_up = (other for other in best[1:] if _is_worth_a_snippet(search, other, best[0]))
+    shown = [*(best or sections)[:1], *islice(runners_up, 1)]
     top = 2 if may_have_two and len(best) == 1 else 1
     snippets = [snippet for section in shown for snippet in _snippets_of(search, section, top)]
     if not snippets or not _only_repeats(snippets[0], search.entries[page].title):
         return snippets
+    # The first snippet only repeats the title. Drop it, or show the next section in its place.
     following = shown[0] + 1
     if len(snippets) > len(shown) or following in shown or following not in sections:
         return snippets[1:] or snippets

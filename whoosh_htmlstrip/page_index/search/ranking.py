@@ -35,6 +35,8 @@ def rank(search: Search) -> None:
     found = search.found = search.matching(search.plan.condition) | search.vector_hits.pages
     if not found:
         return
+    # `typed` has every clause, `words` drops those of the user's fields, and `in_body` keeps only
+    # those of the body. Pages and sections are both documents, and `found` has only pages.
     typed = [c for word in search.plan.words if word.is_known for c in clauses_in(word.condition)]
     words = [clause for clause in typed if clause.field not in search.record.text_boosts]
     in_body = [word for word in words if word.field == BODY]
@@ -72,7 +74,10 @@ def explained(search: Search, page: int) -> Explanation:
 
 
 def _add_bm25(search: Search, typed: list[Clause], shares: dict[int, float]) -> dict[Clause, float]:
-    """Score the typed clauses and the plan's hints. Return the idfs of those in our own fields."""
+    """Score the typed clauses, and the hints: optional clauses that only add to a score.
+
+    Return the idf of each clause that is not in one of the user's fields.
+    """
     idfs, hints = {}, [hint for hint in search.plan.optional_clauses if hint not in typed]
     # A word that is typed twice counts twice, but is worked out once.
     for clause, times in Counter(typed + hints).items():
@@ -92,7 +97,7 @@ def _add_word(search: Search, clause: Clause, times: int, shares: dict[int, floa
     in_pages: Frequencies = defaultdict(float)
     for document, frequency in in_text.items():
         in_pages[page_of[document]] += frequency
-    # A page with only a far-fetched form does little to make the word common.
+    # In the document frequency, a page with only a low-weighted form counts as part of a page.
     whole = form_weights.INSIDE_A_WORD.weight
     page_count = sum([1 if f >= whole else f / whole for f in in_pages.values()])
     word_idf = clause.boost * idf(round(page_count, DIGITS), len(search.entries))
@@ -105,11 +110,12 @@ def _add_word(search: Search, clause: Clause, times: int, shares: dict[int, floa
         search.add_signal(f"{clause.name!r} in {part}", points)
 
     add("the whole page", weights.WHOLE_PAGE, clause.field, in_pages)
+    # The body of a page's own document is its title. The other documents are sections.
     in_sections = {n: f for n, f in in_text.items() if n not in in_pages}
     add("the text", weights.SECTION, clause.field, in_sections)
     if clause.field != BODY:
         return word_idf
-    in_titles = _once({page: in_text[page] for page in in_text.keys() & search.found})
+    in_titles = _capped_at_one({page: in_text[page] for page in in_text.keys() & search.found})
     add("the title", weights.TITLE, BODY, in_titles)
     as_headings = {n: weight * f * _title_weight(search, clause, n) for n, f in in_titles.items()}
     search.add_signal(f"{clause.name!r} in the title, as its heading", as_headings)
@@ -120,7 +126,7 @@ def _add_word(search: Search, clause: Clause, times: int, shares: dict[int, floa
         ("the anchor", weights.ANCHOR, ANCHOR),
     ):
         if field != ANCHOR or not search.plan.is_question:
-            add(part, bm25, field, _once(search.frequencies(clause, field)))
+            add(part, bm25, field, _capped_at_one(search.frequencies(clause, field)))
     for stop_word, phrase in search.plan.stop_phrases:
         if phrase == clause:
             headed = dict.fromkeys(search.frequencies(stop_word, HEADING).keys() & in_text, 1.0)
@@ -171,7 +177,7 @@ def _bm25_points(
     return bm25.scores(frequencies, search.lengths(field), average, weight)
 
 
-def _once(frequencies: Frequencies) -> Frequencies:
+def _capped_at_one(frequencies: Frequencies) -> Frequencies:
     """Cap each frequency at 1, since a title or heading that repeats a word is no more about it."""
     return {document: count if count < 1 else 1 for document, count in frequencies.items()}
 

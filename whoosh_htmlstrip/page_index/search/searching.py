@@ -59,7 +59,9 @@ class Search(VisiblePages):
         )
         self.plan = parse(text, self, options, correct)
         self.vector_hits = VectorHits(self.plan, model, self)
-        if model and self.plan.correction:  # "car" is no typo for "can" beside a page on vans.
+        # Undo a spelling correction if the text as typed is clearly nearer in meaning to a page:
+        # "car" is no typo for "can" if there is a page on vans.
+        if model and self.plan.correction:
             as_typed = parse(text, self, options, correct=False)
             hits = VectorHits(as_typed, model, self)
             if hits.pages and hits.best > self.vector_hits.best + weights.CLEARLY_NEARER:

@@ -170,7 +170,7 @@ class IndexFolder:
     def commit(
         self, scratch: Path, record: Record, kept: list[Any], check: Callable[[], None]
     ) -> None:
-        """Make the index of the kept segments, and those of the indexes in `scratch`.
+        """Commit the kept segments, together with the new segments that were built in `scratch`.
 
         :param check: is called at the last moment, and may raise to stop the commit.
         """
@@ -210,7 +210,7 @@ class IndexFolder:
                 raise DamagedIndex(f"the index in {self.name} is damaged: its model is not whole")
 
     def pinned(self) -> "IndexFolder":
-        """Return the folder that this one is now, wherever a link to it may lead later."""
+        """Return this folder with its symbolic links resolved, so that it can't be redirected."""
         pinned = IndexFolder(self.name)
         pinned.place = self.place.resolve()
         return pinned

@@ -28,9 +28,9 @@ from .values import checked, naming_refusals
 PATIENCE = 30
 """The seconds that a writer waits for its turn."""
 _MERGE_BUDGET = 1500
-"""So many documents take about a second to merge. Only a commit that adds more may merge more."""
-_CROWD = 6
-"""So many segments that have outgrown the budget are merged all the same."""
+"""A commit merges up to this many documents (a second's work), or as many as it adds."""
+_MERGE_FACTOR = 6
+"""When this many segments are about as large as the budget, they are merged in spite of it."""
 
 
 class PageWriter:
@@ -105,9 +105,9 @@ class PageWriter:
         with ExitStack() as held:
             held.enter_context(self._folder.locked(self._timeout))
             held.callback(self._folder.close)
-            self._base, self._process = self._folder.last_commit(), os.getpid()
+            self._base_commit, self._pid = self._folder.last_commit(), os.getpid()
             yield
-            self._held = held.pop_all()
+            self._lock_and_files = held.pop_all()
 
     @property
     def notes(self) -> dict[str, Any] | None:
@@ -137,7 +137,8 @@ class PageWriter:
     ) -> None:
         """Add a page, or replace the one with this path.
 
-        What is refused raises here, names the page, and leaves the writer as it was.
+        The page is only checked here, and is indexed at the commit. A bad argument raises an error
+        that names the page, and leaves the writer as it was.
 
         :param path: any text that names the page.
         :param title: by default the page's own, or else its path.
@@ -224,16 +225,16 @@ class PageWriter:
                 self._check_base()
                 with self._folder.scratch() as scratch:
                     self._write(scratch)
-                    # Or Windows could not remove the segments that the commit drops.
+                    # Close the readers, or Windows could not remove the segments that were dropped.
                     self._searched_folder.close()
                     self._folder.close()
         finally:
-            self.cancel()
+            self.cancel()  # This releases the lock, after a successful commit too.
 
     def cancel(self) -> None:
         """Drop the changes, and let other writers in."""
         self._changes, self._has_ended = {}, True
-        self._held.close()
+        self._lock_and_files.close()
 
     def __enter__(self) -> Self:
         return self
@@ -252,9 +253,9 @@ class PageWriter:
 
         The lock keeps other writers out, but not someone who moves or copies files.
         """
-        if os.getpid() != self._process:
+        if os.getpid() != self._pid:
             raise IndexProblem("this writer is the parent process's; ask the index for another")
-        if self._searched_folder.last_commit() != self._base:
+        if self._searched_folder.last_commit() != self._base_commit:
             raise IndexProblem(
                 f"the index in {self._folder.name} was replaced while this writer was open, "
                 "so nothing was committed; make the changes again"
@@ -273,7 +274,7 @@ class PageWriter:
         built = sum(segment.doc_count_all() for _, segment in building.segments_in(scratch))
         merged = _worth_merging(leaves, added=built + writer.doc_count())
         for leaf in merged:
-            leaf.schema = self._record.schema  # Whoosh asks it of each field, the new ones too.
+            leaf.schema = self._record.schema  # Merging looks up new fields in this schema too.
             writer.add_reader(leaf)
         writer.commit()
         kept = [leaf.segment() for leaf in leaves if leaf not in merged]
@@ -283,7 +284,7 @@ class PageWriter:
         """Return the new documents of vectors, and see that the index has the model's files."""
         model, last = self._chosen_model or self._recorded_model(), self._last
         if not model:
-            return []  # The next commit that has the model makes up for this.
+            return []  # Any missing vectors are added by the next commit that has a model.
         if model.files or not last:
             self._record = replace(self._record, model=model.record)
         if model.files and not (last and self._folder.has_model(model.files)):
@@ -308,7 +309,7 @@ class PageWriter:
             return None
 
     def _delete_outdated(self, last: Snapshot) -> list[Any]:
-        """Delete the documents that the changes replace. Return the leaves that have any left."""
+        """Delete the documents that the changes replace. Return a reader for each live segment."""
         for path, document in last.vector_documents.items():
             if path in self._changes or not self._keeps_vectors:
                 last.delete(document)
@@ -334,8 +335,8 @@ def _worth_merging(leaves: list[Any], added: int) -> list[Any]:
             merged.append(leaf)
             added, room = added + count, room - count
     grown = [leaf for leaf in leaves if _MERGE_BUDGET / 2 < leaf.doc_count() <= 2 * _MERGE_BUDGET]
-    crowd = [leaf for leaf in grown if leaf not in merged][:_CROWD]
-    return merged + crowd if len(crowd) == _CROWD else merged
+    crowd = [leaf for leaf in grown if leaf not in merged][:_MERGE_FACTOR]
+    return merged + crowd if len(crowd) == _MERGE_FACTOR else merged
 
 
 def _checked_text(action: str, what: str, text: object) -> str:
