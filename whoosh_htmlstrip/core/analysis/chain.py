@@ -22,6 +22,7 @@ from ..offsets import Edit, MappedText
 from ..page.layout import Layout
 from ..page.options import require_text
 from .filtered import FilteredText
+from .nearby import is_standard, standard_words_near
 from .structure import Structure, placed
 from .tokens import PlacedWord, Word, tokens_of, unstopped, words_of
 from .words import UnicodeAnalyzer
@@ -143,9 +144,10 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
     ) -> Iterator[PlacedWord]:
         """Return the words that indexing finds in a value that has been through the char filters.
 
-        :param near: terms, if only those matter. A plain `UnicodeAnalyzer` then skips most of the
-            text, which is several times as quick. Every occurrence of these terms still comes, with
-            its exact span, and some other words may. Boosts are left out.
+        :param near: terms, if only those matter. Every occurrence of these terms still comes, with
+            its exact span, and some other words may. Boosts are left out. A plain `UnicodeAnalyzer`
+            then skips most of the text, which is several times as quick. So does Whoosh's
+            `StandardAnalyzer`, if `reach` is 0.
         :param reach: with `near`, how far positions must be right. Two occurrences that the index
             has at most `reach` positions apart are exactly that far apart here, and any others are
             more than `reach` apart. For a phrase, pass its slop; for single terms, 0.
@@ -154,7 +156,11 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         if type(self.analyzer) is not UnicodeAnalyzer:
             analyze = partial(words_of, self.analyzer)
             structure = self._structure(filtered, analyze, boosts, self.block_gap)
-            return unstopped(placed(analyze(text), filtered.mapped, structure))
+            if near is not None and reach == 0 and is_standard(self.analyzer):
+                words = standard_words_near(self.analyzer, text, near)
+            else:  # With a structure, any word may have one of the terms as a part, or start a gap.
+                words = words_of(self.analyzer, text, only=None if structure else near)
+            return unstopped(placed(words, filtered.mapped, structure))
         gap = self.block_gap if near is None or reach else 0  # Only a phrase could tell.
         structure = self._structure(filtered, self.analyzer.find_words, boosts, gap)
         words = self.analyzer.find_words(text, near=near, reach=reach)

@@ -9,10 +9,14 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from heapq import merge
 from itertools import groupby, islice, pairwise
+from typing import Any
+
+from whoosh.analysis import CompositeAnalyzer, LowercaseFilter, RegexTokenizer, StopFilter
 
 from ..folding import EMOJI, MARK, RAISED, UNSPACED, shape_of
 from ..offsets import MappedText, Span, copied_stretches
 from .spelling import respelled_text
+from .tokens import Word, words_of
 
 # With more terms than this, or with places this close, it is quicker to tokenize everything.
 _MOST_TERMS = 100
@@ -20,6 +24,8 @@ _LEAST_CHARACTERS_PER_PLACE = 20
 
 # What can stand before a place in the same word. Like the tokenizer's pattern, it reads a shape.
 _REST_OF_WORD = re.compile(f"[a-zA-Z0-9_.,{MARK}{RAISED}{EMOJI}]*+")
+# The same for Whoosh's default pattern, which reads the text itself.
+_REST_OF_STANDARD_WORD = re.compile(r"[\w.]*+")
 
 
 def places_of(
@@ -81,12 +87,17 @@ def _uneven_folds(folded: MappedText) -> Iterator[Span]:
 
 
 def matches_near(
-    pattern: re.Pattern[str], shape: str, places: Iterable[Span], reach: int
+    pattern: re.Pattern[str],
+    shape: str,
+    places: Iterable[Span],
+    reach: int,
+    rest_of_word: re.Pattern[str] = _REST_OF_WORD,
 ) -> Iterator[re.Match[str]]:
     """Yield the pattern's matches that touch a place, and at least `reach` more after each."""
-    backwards, done = shape[::-1], 0
+    done = 0
     for start, end in places:
-        if before := _REST_OF_WORD.match(backwards, len(shape) - start, len(shape) - done):
+        since_space = shape[max(done, shape.rfind(" ", done, start)) : start]
+        if before := rest_of_word.match(since_space[::-1]):
             done = max(done, start - len(before[0]))
         matches = pattern.finditer(shape, done)
         while done < end and (match := next(matches, None)):
@@ -95,3 +106,31 @@ def matches_near(
         for match in islice(matches, min(reach, len(shape))) if reach else ():
             yield match
             done = match.end()
+
+
+def standard_words_near(analyzer: Any, text: str, terms: Collection[str]) -> Iterator[Word]:
+    """Yield at least the words that hold one of these terms, for an analyzer that `is_standard`.
+
+    The analyzer reads each such word by itself, so positions are only in order.
+    """
+    # Of all letters, only İ grows in lower case, and only Σ depends on its neighbours.
+    has_odd_case = "İ" in text or "Σ" in text
+    places = None if has_odd_case else places_of(terms, MappedText(text, text), text, False)
+    if places is None:
+        yield from words_of(analyzer, text)
+        return
+    matches = matches_near(analyzer[0].expression, text, places, 0, _REST_OF_STANDARD_WORD)
+    for position, match in enumerate(matches):
+        for term, *_ in words_of(analyzer, match[0]):
+            yield term, position, *match.span(), False, None
+
+
+def is_standard(analyzer: Any) -> bool:
+    """Tell whether this is Whoosh's `StandardAnalyzer`, with its default pattern and any stop list.
+
+    Each of its terms is a piece of the text in lower case, and depends on no other word.
+    """
+    if type(analyzer) is not CompositeAnalyzer:
+        return False
+    steps, standard = list(map(type, analyzer.items)), [RegexTokenizer, LowercaseFilter, StopFilter]
+    return steps in (standard, standard[:2]) and vars(analyzer[0]) == vars(RegexTokenizer())

@@ -5,7 +5,7 @@ of it. Then it becomes a posting, a match or a Token. Both are bare tuples becau
 a NamedTuple costs more than finding the word does. Unpack them by name.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from typing import Any
 
 from whoosh.analysis import Token
@@ -31,9 +31,16 @@ PlacedWord = tuple[str, int, int, int, float, Token | None]
 """
 
 
-def words_of(analyzer: Any, text: str, arguments: Mapping[str, Any] = AS_INDEXED) -> Iterator[Word]:
-    """Yield the tokens of any analyzer as words."""
+def words_of(
+    analyzer: Any,
+    text: str,
+    arguments: Mapping[str, Any] = AS_INDEXED,
+    only: Collection[str] | None = None,
+) -> Iterator[Word]:
+    """Yield the tokens of any analyzer as words. With `only`, yield just those with these terms."""
     for token in tokenize(analyzer, text, arguments):
+        if only is not None and token.text not in only:
+            continue
         start, end = span_of(token, text)
         if hasattr(token, "origin") and not token.original.isascii():
             start, end = _unfolded_span(token, start, end)
