@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from .core.highlight.marks import mark_spans
     from .core.highlight.snippet import Snippet
     from .core.highlight.tagging import SafeHTML
+    from .core.internals.html_writer import HTMLWriter
     from .core.migrate import migrate_index
     from .core.offsets import Edit, MappedText, Span
     from .core.page.options import StripOptions
@@ -67,6 +68,7 @@ __all__ = [
     "HTMLSearcher",
     "HTMLStripAnalyzer",
     "HTMLStripCharFilter",
+    "HTMLWriter",
     "IndexLocked",
     "IndexProblem",
     "LaterIndex",
@@ -114,6 +116,7 @@ _NAMES_BY_MODULE = {
     ".core.highlight.marks": "mark_spans",
     ".core.highlight.snippet": "Snippet",
     ".core.highlight.tagging": "SafeHTML",
+    ".core.internals.html_writer": "HTMLWriter",
     ".core.migrate": "migrate_index",
     ".core.offsets": "Edit MappedText Span",
     ".core.page.options": "StripOptions",

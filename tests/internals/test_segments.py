@@ -1,4 +1,4 @@
-"""What `internals/segments.py`, `bulk.py` and `commits.py` need of Whoosh."""
+"""What `internals/segments.py` and `commits.py` need of Whoosh."""
 
 import random
 
@@ -10,7 +10,6 @@ from whoosh.writing import BufferedWriter
 
 from whoosh_htmlstrip import HTML
 from whoosh_htmlstrip.core.internals import commits
-from whoosh_htmlstrip.core.internals.bulk import bulk_writer
 from whoosh_htmlstrip.core.internals.segments import remembered
 
 SCHEMA = Schema(key=ID(stored=True), tags=KEYWORD, size=NUMERIC, new=BOOLEAN, body=HTML())
@@ -50,24 +49,6 @@ def test_a_segment_that_still_grows_is_read_anew(tmp_path):
         leaf, _ = writer.reader().leaf_readers()[-1]
         assert len(remembered(leaf, words_in)) == count
     writer.close()
-
-
-def test_the_bulk_writer_writes_what_whooshs_own_does(tmp_path):
-    contents = []
-    for name, make_writer in ("stock", lambda made: made.writer()), ("bulk", bulk_writer):
-        made = new_index(tmp_path / name)
-        with make_writer(made) as writer:
-            for n in range(257):  # Two blocks and one posting.
-                body = f"<h1>w{n % 2}</h1>{'low tide ' * (n % 5 + 1)}"
-                writer.add_document(key=str(n), tags="a b a", size=n, new=n < 128, body=body)
-        with made.reader() as reader:
-            infos = [(term, i.weight(), i.doc_frequency(), i.max_id()) for term, i in reader]
-            skipped = reader.postings("body", "tide")
-            skipped.skip_to(256)
-            stored = list(reader.all_stored_fields())
-            contents.append((list(reader.iter_postings()), infos, skipped.id(), stored))
-    assert contents[0] == contents[1]
-    assert b"internals" not in commits.last_table(tmp_path / "bulk").read_bytes()
 
 
 def test_segments_from_elsewhere_are_committed(tmp_path):

@@ -254,14 +254,13 @@ def test_a_segment_that_is_mostly_deleted_is_rewritten(pages, put, folder):
     assert (segment_sizes(folder), pages.search("heron").total) == ([8], 4)
 
 
-@pytest.mark.parametrize("processes", [1, 2])
-def test_a_large_commit_is_cut_into_segments(pages, folder, monkeypatch, processes):
-    monkeypatch.setattr(building, "_CHARACTERS_PER_SEGMENT", 10)
+@pytest.mark.parametrize(("processes", "sizes"), [(1, [8]), (2, [4, 4])])
+def test_each_process_writes_a_segment(pages, folder, processes, sizes):
     done = []
     with pages.writer(processes=processes, progress=done.append) as changes:
         for path in "abcd":
             changes.put(path, "heron")
-    assert (segment_sizes(folder), sorted(done)) == ([4, 4], list("abcd"))
+    assert (segment_sizes(folder), sorted(done)) == (sizes, list("abcd"))
     assert pages.search("heron").total == 4
 
 

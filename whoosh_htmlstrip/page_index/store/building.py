@@ -20,14 +20,12 @@ from typing import Any, NamedTuple
 from whoosh.index import create_in
 
 from whoosh_htmlstrip.core.internals import commits
-from whoosh_htmlstrip.core.internals.bulk import bulk_writer
+from whoosh_htmlstrip.core.internals.html_writer import HTMLWriter
 
 from .documents import NewPage, documents_for
 from .problems import IndexProblem
 from .record import Record
 
-_CHARACTERS_PER_SEGMENT = 64 * 2**20
-"""A segment's postings wait in memory, where they take about three times the size of its pages."""
 _CHARACTERS_WORTH_A_PROCESS = 2**20
 
 
@@ -49,20 +47,13 @@ class SegmentBuilder(NamedTuple):
         """
         if len(shares := _shares_of(pages, processes)) > 1:
             self._build_in_workers(shares)
-            return self._new_writer()
-        writer, size = self._new_writer(), 0
+            pages = []
+        writer = HTMLWriter(create_in(tempfile.mkdtemp(dir=self.scratch), self.record.schema))
         for page in pages:
-            if size and size + page.size > _CHARACTERS_PER_SEGMENT:
-                writer.commit()
-                writer, size = self._new_writer(), 0
             for document in documents_for(page, self.record):
                 writer.add_document(**document)
-            size += page.size
             self.progress(page.path)
         return writer
-
-    def _new_writer(self) -> Any:
-        return bulk_writer(create_in(tempfile.mkdtemp(dir=self.scratch), self.record.schema))
 
     def _build_in_workers(self, shares: list[list[NewPage]]) -> None:
         context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
