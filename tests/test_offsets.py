@@ -68,7 +68,7 @@ def test_edits_out_of_order_or_range_are_refused(edits):
 @given(strategies.soup, strategies.options)
 def test_copied_stretches_agree_with_the_lookup(source, options):
     page = strip_html(source, **options)
-    page = PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text)
+    page = page.then(PatternReplaceCharFilter("(?=o)|de", "xyz").apply(page.text))
     *stretches, last = copied_stretches(page)
     assert last[0] > len(page.text)
     shifts = {at: shift for low, high, shift in stretches for at in range(low, high)}

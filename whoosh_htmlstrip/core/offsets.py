@@ -200,20 +200,40 @@ def amended(mapped: MappedText, patches: Iterable[tuple[int, MappedText]]) -> Ma
 
 
 def copied_stretches(mapped: MappedText) -> Iterator[Copied]:
-    """Return, in order, each span of the text that a single pass of edits left untouched.
+    """Return each span of the text that no edit touches, with its shift to the source.
 
-    The last stretch is empty, and lies beyond any text.
+    A stream of words is mapped faster along these than by a search for each. The last is empty,
+    and lies beyond any text.
     """
-    ((source, text),) = mapped._passes or [Cuts((), ())]
-    lows, highs = chain([0], text[1::2]), chain(text[::2], [len(mapped.text)])
-    shifts = chain([0], map(sub, source[1::2], text[1::2]))
-    return chain(zip(lows, highs, shifts, strict=True), [(sys.maxsize, sys.maxsize, 0)])
+    stretches: Iterator[Copied] = iter([(0, len(mapped.source), 0)])
+    length = len(mapped.source)
+    for number, (source, text) in enumerate(mapped._passes):
+        length += text[-1] - source[-1] if source else 0
+        lows, highs = chain([0], text[1::2]), chain(text[::2], [length])
+        shifts = chain([0], map(sub, source[1::2], text[1::2]))
+        later = zip(lows, highs, shifts, strict=True)
+        stretches = _within(later, stretches) if number else later
+    return chain(stretches, [(sys.maxsize, sys.maxsize, 0)])
+
+
+def _within(later: Iterable[Copied], earlier: Iterator[Copied]) -> Iterator[Copied]:
+    """Yield the stretches that two passes both copy."""
+    first = last = first_shift = 0
+    for low, high, shift in later:
+        while low < high:
+            if last - shift <= low:
+                first, last, first_shift = next(earlier, (sys.maxsize, sys.maxsize, 0))
+                continue
+            start = first - shift if first - shift > low else low
+            low = last - shift if last - shift < high else high
+            if start < low:
+                yield start, low, shift + first_shift
 
 
 def copied_stretch_at(mapped: MappedText, place: int) -> Copied:
     """Return the copied stretch that holds this character, or an empty one inside an edit.
 
-    It takes a search of each pass, so callers keep the answer for the places next to this one.
+    It takes a search of each pass, so it is for places that are far apart.
     """
     low, high, shift = 0, len(mapped.text), 0
     for source, text in reversed(mapped._passes):

@@ -164,7 +164,7 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
         gap = self.block_gap if near is None or reach else 0  # Only a phrase could tell.
         structure = self._structure(filtered, self.analyzer.find_words, boosts, gap)
         words = self.analyzer.find_words(text, near=near, reach=reach)
-        return placed(words, filtered.mapped, structure)
+        return placed(words, filtered.mapped, structure, are_few=near is not None)
 
     def _structure(
         self,

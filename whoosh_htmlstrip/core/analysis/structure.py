@@ -13,7 +13,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, pairwise
 
-from ..offsets import MappedText, copied_stretch_at
+from ..offsets import MappedText, copied_stretch_at, copied_stretches
 from ..page.layout import Layout
 from .tokens import PlacedWord, Word
 
@@ -98,13 +98,17 @@ class Structure:
 
 
 def placed(
-    words: Iterable[Word], mapped: MappedText, structure: Structure | None
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool = False
 ) -> Iterator[PlacedWord]:
-    """Give the words of `mapped.text` their spans in `mapped.source`, and what `structure` adds."""
+    """Give the words of `mapped.text` their spans in `mapped.source`, and what `structure` adds.
+
+    :param are_few: search the map for each word. For all of a page's words, it is a tenth quicker
+        to pass along the whole map.
+    """
     if not structure:
-        return _in_source(words, mapped, None)
+        return _in_source(words, mapped, None, are_few)
     layout = structure.layout
-    in_page = _in_source(words, layout.mapped, structure)
+    in_page = _in_source(words, layout.mapped, structure, are_few)
     if layout.page.source is mapped.source:
         return in_page
     to_value = layout.before.source_span  # Other char filters ran ahead of the stripping.
@@ -115,7 +119,7 @@ def placed(
 
 
 def _in_source(
-    words: Iterable[Word], mapped: MappedText, structure: Structure | None
+    words: Iterable[Word], mapped: MappedText, structure: Structure | None, are_few: bool
 ) -> Iterator[PlacedWord]:
     """Place each word, with three answers that are kept from the word before it.
 
@@ -128,13 +132,18 @@ def _in_source(
 
     Words may run backwards. They still get their spans and boosts, but no gap is taken back.
     """
+    stretches = copied_stretches(mapped)
     low = high = shift = 0
     boost, boost_low, boost_high = 1.0, 0, 0 if structure else sys.maxsize
     gap = structure.gap if structure else 0
     skipped, block_end = -gap, 0 if gap else sys.maxsize  # The first block has no gap before it.
     for term, position, start, end, is_variant, token in words:
-        if start >= high:
+        if start >= high and are_few:
             low, high, shift = copied_stretch_at(mapped, start)
+        elif start >= high:
+            for low, high, shift in stretches:  # noqa: B007
+                if start < high:
+                    break
         first, last = start + shift, end + shift
         is_copied = low <= start < end <= high
         if is_copied and boost_low <= first < boost_high and first < block_end:
