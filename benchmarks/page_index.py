@@ -133,7 +133,7 @@ def time_writers(pages: dict[str, str]) -> None:
     with tempfile.TemporaryDirectory() as ours, tempfile.TemporaryDirectory() as theirs:
         bulk = seconds(lambda: index_of(pages, ours).close())
         with patch(
-            "whoosh_htmlstrip.page_index.store.building.bulk_writer", lambda index: index.writer()
+            "whoosh_htmlstrip.page_index.store.building.HTMLWriter", lambda index: index.writer()
         ):
             stock = seconds(lambda: index_of(pages, theirs).close())
     print(f"indexing {len(pages)} pages: {bulk:.1f} s, and {stock:.1f} s with Whoosh's own writer")

@@ -1,19 +1,15 @@
 """Time whoosh-htmlstrip and its peers in turn on a folder of HTML, and print the ratios.
 
-python benchmarks/run.py FOLDER [stripping] [selectors] [indexing] [snippets] [memory]
+python benchmarks/run.py FOLDER [stripping] [selectors] [indexing] [writer_memory] [memory]
 """
 
 import argparse
-import copy
 import gc
 import platform
-import re
 import tempfile
 import time
 import tracemalloc
-from collections import Counter
 from collections.abc import Callable
-from contextlib import ExitStack
 from functools import partial
 from html.parser import HTMLParser
 from pathlib import Path
@@ -26,12 +22,16 @@ import turbohtml
 from selectolax.lexbor import LexborHTMLParser
 from w3lib.encoding import html_to_unicode
 from whoosh import index
-from whoosh.analysis import StandardAnalyzer
 from whoosh.fields import TEXT, Schema
-from whoosh.highlight import ContextFragmenter, Highlighter
-from whoosh.query import Or, Term
 
-from whoosh_htmlstrip import HTML, SCANNER, HTMLHighlighter, HTMLStripAnalyzer, Page, strip_html
+from whoosh_htmlstrip import (
+    HTML,
+    SCANNER,
+    HTMLStripAnalyzer,
+    HTMLWriter,
+    Page,
+    strip_html,
+)
 from whoosh_htmlstrip.core import twins
 
 EXCLUDE = "nav > ul, .sidebar a, [class*=share], footer :not(p), a.headerlink"
@@ -130,9 +130,11 @@ def sample(pages: list[str]) -> list[str]:
     return pages[:: max(1, round(sum(map(len, pages)) / INDEXED_CHARACTERS))]
 
 
-def build_index(folder: str, values: list[str], field: TEXT) -> index.Index:
+def build_index(
+    folder: str, values: list[str], field: TEXT, make_writer: Any = index.FileIndex.writer
+) -> index.Index:
     ix = index.create_in(tempfile.mkdtemp(dir=folder), Schema(body=field))
-    with ix.writer() as writer:
+    with make_writer(ix) as writer:
         for value in values:
             writer.add_document(body=value)
     return ix
@@ -145,55 +147,35 @@ def small_documents(pages: list[str]) -> list[str]:
 
 
 def indexing(pages: list[str], rounds: int) -> None:
-    every_word = TEXT(StandardAnalyzer(r"\w+", stoplist=None))
-    for name, sources, ours, plain in (
-        ("HTML()", sample(pages), HTML(stored=False), every_word),
-        ("HTML(), small documents", small_documents(pages), HTML(stored=False), every_word),
-        ("HTMLStripAnalyzer", sample(pages), TEXT(HTMLStripAnalyzer()), TEXT()),
-    ):
+    for name, sources in ("pages", sample(pages)), ("small documents", small_documents(pages)):
         texts = [strip_html(source).text for source in sources]
+        ways = {
+            "HTML() with HTMLWriter": (sources, HTML(stored=False), HTMLWriter),
+            "HTML() with Whoosh's writer": (sources, HTML(stored=False)),
+            "TEXT(HTMLStripAnalyzer()) with HTMLWriter": (
+                sources,
+                TEXT(HTMLStripAnalyzer()),
+                HTMLWriter,
+            ),
+            "TEXT() on the raw HTML": (sources, TEXT()),
+            "stock": (texts, TEXT()),
+        }
         with tempfile.TemporaryDirectory() as folder:
-            html = partial(build_index, folder, sources, ours)
-            times = race({"html": html, "text": partial(build_index, folder, texts, plain)}, rounds)
-        print(f"  {name}: {times['html'] / times['text']:.2f}x the time of stripped text")
+            times = race({way: partial(build_index, folder, *ways[way]) for way in ways}, rounds)
+        stock = times.pop("stock")
+        for way, seconds in times.items():
+            print(f"  {name}, {way}: {seconds / stock:.2f}x the time of TEXT() on stripped text")
 
 
-def snippets(pages: list[str], rounds: int) -> None:
-    pages = sample(pages)
-    texts = [strip_html(page).text for page in pages]
-    counts = Counter(token.text for text in texts for token in StandardAnalyzer()(text))
-    words = [word for word, _ in counts.most_common() if re.fullmatch(r"\w{4,}", word)]
-    queries = [
-        Or([Term("body", word) for word in words[rank : rank + 2]])
-        for rank in (10, 30, 100, 300, 1000)
-    ]
-
-    def highlight_all(ix: index.Index, highlighter: Highlighter) -> Callable[[], None]:
-        searches = []
-        for query in queries:
-            results = searchers.enter_context(ix.searcher()).search(query)
-            results.highlighter = highlighter
-            # A hit keeps its stored fields, so only the first round loads them.
-            searches.append((results, list(results)))
-
-        def run() -> None:
-            for results, hits in searches:
-                fresh = copy.copy(results)  # What its hits share must not outlive a round.
-                for hit in hits:
-                    hit.results = fresh
-                    hit.highlights("body")
-
-        return run
-
-    with tempfile.TemporaryDirectory() as folder, ExitStack() as searchers:
-        stock = Highlighter(ContextFragmenter(charlimit=None))
-        contenders = {"stock": highlight_all(build_index(folder, texts, TEXT(stored=True)), stock)}
-        for chars in (True, False):
-            ix = build_index(folder, pages, HTML(chars=chars))
-            contenders[f"chars={chars}"] = highlight_all(ix, HTMLHighlighter())
-        times = race(contenders, rounds)
-    for name in ("chars=True", "chars=False"):
-        print(f"  {name}: {times['stock'] / times[name]:.2f}x the speed of Whoosh on stripped text")
+def writer_memory(pages: list[str], rounds: int) -> None:
+    """The peak of a writer's memory, for a sample of the pages and for ten copies of it."""
+    for copies in 1, 10:
+        with tempfile.TemporaryDirectory() as folder:
+            tracemalloc.start()
+            build_index(folder, sample(pages) * copies, HTML(), partial(HTMLWriter, limitmb=4))
+            _, peak = tracemalloc.get_traced_memory()
+            tracemalloc.stop()
+        print(f"  {len(sample(pages)) * copies} pages, limitmb=4: {peak / 2**20:.1f} MB")
 
 
 def memory(pages: list[str], rounds: int) -> None:
@@ -219,7 +201,8 @@ def memory(pages: list[str], rounds: int) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (stripping, selectors, indexing, snippets, memory)}
+    all_parts = stripping, selectors, indexing, writer_memory, memory
+    parts = {part.__name__: part for part in all_parts}
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("folder", type=Path)
     parser.add_argument("parts", nargs="*", help=f"any of {', '.join(parts)}; by default all")

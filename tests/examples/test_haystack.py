@@ -491,3 +491,15 @@ def test_typed_text_stays_text(help_pages, text):
 def test_the_search_box_has_synonyms(help_pages):
     help_pages(SEARCH_BOX=True, SYNONYMS="modem, router")
     assert ranked(SearchQuerySet().auto_query("modems")) == ["3"]
+
+
+def test_an_object_that_fails_to_index_leaves_the_others_whole(project):
+    class Picky(indexes.IntegerField):
+        def convert(self, value):
+            return value
+
+    index = index_for(Post, html(), size=Picky(model_attr="title"))
+    project([index], Post(1, "1", "<p>old heron"))
+    posts = [Post(1, "large", "<p>lost"), Post(2, "2", "<p>new heron")]
+    connections["default"].get_backend().update(index, posts)
+    assert (found("heron"), found("lost")) == (["1", "2"], [])

@@ -24,7 +24,7 @@ from whoosh_htmlstrip.core.analysis.chain import needs_phrases
 from whoosh_htmlstrip.core.analysis.htmlstrip import strippers_of
 from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 
-from .. import HTMLHighlighter, HTMLSearcher, SafeHTML, snippets
+from .. import HTMLHighlighter, HTMLSearcher, HTMLWriter, SafeHTML, snippets
 from .haystack_analyzers import as_indexed, html_analyzers, is_ours, with_char_filters, with_ngrams
 from .haystack_highlighting import HTMLTagHighlighter, requested_tags, with_tags
 from .haystack_search_box import SearchBoxPlugin, SearchBoxQuery, correction, packed, unpacked
@@ -51,6 +51,7 @@ class HTMLWhooshSearchBackend(WhooshSearchBackend):  # type: ignore[misc]
         super().setup()
         self._keep_analyzers_of_index()
         self.index.searcher = partial(HTMLSearcher, self.index)  # For `more_like_this`.
+        self.index.writer = partial(HTMLWriter, self.index)
         if self.has_search_box:
             self.parser.add_plugin(SearchBoxPlugin(self))
 

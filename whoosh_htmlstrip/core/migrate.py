@@ -15,6 +15,7 @@ from typing import Any
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import create_in, open_dir
 
+from .internals.html_writer import HTMLWriter
 from .internals.side_by_side import SideBySide, names_in_use
 
 
@@ -46,7 +47,7 @@ def migrate_index(index: Any, folder: str | os.PathLike[str], /, **fields: Any) 
         with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as work:
             draft = Path(work, "draft")
             draft.mkdir()
-            with create_in(str(draft), schema, index.indexname).writer() as writer:
+            with HTMLWriter(create_in(str(draft), schema, index.indexname)) as writer:
                 for segment, _ in reader.leaf_readers():
                     if segment.doc_count():
                         scratch = _indexed_again(segment, redone, schema, work)
@@ -88,7 +89,7 @@ def _indexed_again(segment: Any, names: set[str], schema: Any, work: str) -> Any
     # A closed reader may leave its file mapped, and Windows can't remove such a file.
     scratch = FileStorage(tempfile.mkdtemp(dir=work), supports_mmap=False).create_index(schema)
     boosts = {name: _boosts_in(segment, name) for name in names}
-    with scratch.writer() as writer:
+    with HTMLWriter(scratch) as writer:
         for docnum in range(segment.doc_count_all()):
             stored = {} if segment.is_deleted(docnum) else segment.stored_fields(docnum)
             values = {name: stored[name] for name in names & stored.keys()}

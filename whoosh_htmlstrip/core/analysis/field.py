@@ -110,7 +110,7 @@ class HTML(TEXT):  # type: ignore[misc]
     def _postings(self, source: str) -> Iterator[tuple[bytes, int, float, bytes]]:
         """Yield what the format would make of the analyzer's tokens, in half the time."""
         # Flat lists, since a tuple for each word would keep Python's collector busy.
-        occurrences = defaultdict[str, list[int]](list)
+        occurrences = defaultdict[str, list[Any]](list)
         extra_weights = defaultdict[str, float](float)
         has_offsets = isinstance(self.format, Characters)
         filtered = FilteredText(source).through(self.analyzer.char_filters)
@@ -124,10 +124,10 @@ class HTML(TEXT):  # type: ignore[misc]
         encode, field_boost = self.format.encode, self.format.field_boost
         while occurrences:
             term, found = occurrences.popitem()  # The writer can reuse its memory.
-            count, each = len(found) // 3 if has_offsets else len(found), iter(found)
-            weight = (count + extra_weights.get(term, 0)) * field_boost
-            value = encode(zip(each, each, each) if has_offsets else found)  # noqa: B905
-            yield term.encode(), count, weight, value
+            if has_offsets:
+                found = list(zip(found[0::3], found[1::3], found[2::3], strict=True))
+            weight = (len(found) + extra_weights.get(term, 0)) * field_boost
+            yield term.encode(), len(found), weight, encode(found)
 
     def spellable_words(self, value: Any) -> Any:
         return super().spellable_words(as_one_page(value))

@@ -7,6 +7,7 @@ leaves half a document in the segment. Here all fields are analyzed before any i
 import io
 import pickle
 import warnings
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from whoosh.filedb.structfile import StructFile
@@ -100,7 +101,7 @@ class HTMLWriter(SegmentWriter):  # type: ignore[misc]
                 self.pool.add_field(field.spelling_fieldname(name), 0, spellings, 1.0)
             if vector:
                 documents.add_vector_items(name, field, vector)
-            length = sum(posting[1] for posting in postings) if field.scorable else 0
+            length = sum(map(itemgetter(1), postings)) if field.scorable else 0
             documents.add_field(name, field, stored, length)
             if column_value is not None:
                 documents.add_column_value(name, field.column_type, column_value)
