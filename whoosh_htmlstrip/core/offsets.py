@@ -1,4 +1,4 @@
-"""Text, plus a map between it and its source. All offset arithmetic lives here.
+"""This module keeps a map between a text and its source, and does all arithmetic on offsets.
 
 Words are found in stripped text, but marked in the HTML, so spans must go both ways. A map with an
 entry for each character would be many times the page. We keep only the edges of the edits:
@@ -38,7 +38,7 @@ _PIECES_PER_JOIN = 512
 
 
 class Cuts(NamedTuple):
-    """One pass of edits, as two sorted lists.
+    """Cuts record one pass of edits, as two sorted lists.
 
     Edit `n` turned `source[2n]:source[2n + 1]` into `text[2n]:text[2n + 1]`. What lies between
     edits was copied. So a bisection that lands on an odd index is inside an edit.
@@ -74,7 +74,7 @@ class TextBuilder:
 
 
 class MappedText:
-    """A `text` made from a `source`, which can translate spans between the two.
+    """A mapped text has a `text` and its `source`, and translates spans between the two.
 
     A span's start moves forward past removed markup and its end moves back, so markup on either
     side stays outside. A replacement, such as a character reference, is never cut in two. Spans

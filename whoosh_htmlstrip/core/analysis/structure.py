@@ -21,7 +21,7 @@ _SPACE = re.compile(r"\s")
 
 
 class Structure:
-    """The boosts, the gaps and the parts of words that an analyzer's options give one page.
+    """A structure holds the boosts, gaps and parts of words that the options give one page.
 
     :param analyze: finds the words of a text. It is used for the parts of a word.
     """
