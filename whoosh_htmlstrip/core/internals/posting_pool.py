@@ -69,7 +69,8 @@ class TermPool(PostingPool):  # type: ignore[misc]
 
     def _write_run(self, file: Any, items: Iterable[Any]) -> None:
         with file:  # Whoosh's protocol, 2, is slow to read and write bytes.
-            file.writelines(map(pickle.dumps, items))
+            for item in items:
+                pickle.dump(item, file)
 
     def _drain(self) -> Iterator[tuple[str, bytes, Iterable[Postings]]]:
         for name, terms in sorted(self._fields.items()):
