@@ -95,6 +95,16 @@ def test_a_result_links_to_its_very_words(folder):
     assert pickle.loads(pickle.dumps(result)).fragment == result.fragment
 
 
+@pytest.mark.parametrize("order", [(0, 1), (1, 0)])
+def test_two_snippets_far_apart_link_to_their_words_in_either_order(pages, order):
+    source = f"<h2 id=a>One</h2><p>A heron<h2>Two</h2>{FILLER * 100}<h2 id=b>Three</h2><p>An egret"
+    with pages.writer() as writer:
+        writer.put("a", source)
+    (result,) = pages.search("heron egret").results
+    links = {result.snippets[n].fragment for n in order}
+    assert links == {"#a:~:text=heron", "#b:~:text=egret"}
+
+
 def test_a_title_is_text(pages):
     with pages.writer() as writer:
         writer.put("a", "<title>Its own</title>", title="Using <select> & more")

@@ -50,6 +50,7 @@ class Search(VisiblePages):
         self.signals: list[tuple[str, dict[int, float]]] = []
         """The parts of the scores: the name that `explain` shows, and the points by document."""
         self._highlighters: dict[str, QueryHighlighter] = {}
+        self._links: dict[int, _PageLinks] = {}
 
     def parse(self, text: str, synonyms: str, model: "Model | None", correct: bool) -> None:
         """Make the plan for a typed text, and find the sections that are near to it in meaning."""
@@ -107,21 +108,35 @@ class Search(VisiblePages):
 
     def linker(self, page: int, anchor: str | None) -> Callable[[int, int], str]:
         """Return a function from a span of a page to its URL fragment. It outlasts the search."""
-        packed_source, options = self.snapshot.packed_source(page), self.snapshot.options_of(page)
-        return partial(_url_fragment, packed_source, options, anchor)
+        if page not in self._links:
+            source, options = self.snapshot.packed_source(page), self.snapshot.options_of(page)
+            self._links[page] = _PageLinks(source, options)
+        return partial(self._links[page].fragment, anchor)
 
 
-def _url_fragment(
-    packed_source: bytes, options: Options, anchor: str | None, start: int, end: int
-) -> str:
-    """Return the link to a span of a stored page.
+class _PageLinks:
+    """This class makes the links into a stored page, which share a parse where they can.
 
     Reading ten pages takes as long as a search does. But a browser goes to the first place that
     matches, so only the text before the span can mislead it, and the rest is not read.
     """
-    source = unpacked(packed_source)
-    cut = source.find("<", end + _LINK_CONTEXT)
-    # A selector such as `:last-child` would choose other elements in a page that is cut short.
-    if cut >= 0 and not re.search("(?i)last-|only-", f"{options.include} {options.exclude}"):
-        source = source[:cut]
-    return Linker(Page.with_options(source, options)).fragment(start, end, anchor)
+
+    def __init__(self, packed_source: bytes, options: Options) -> None:
+        self._packed_source, self._options = packed_source, options
+        self._parsed: tuple[Linker, int] | None = None
+        """The last linker, and the offset up to which it can link."""
+
+    def fragment(self, anchor: str | None, start: int, end: int) -> str:
+        linker, reach = self._parsed or self._parse_until(end)
+        if reach < end:
+            linker, _ = self._parse_until(end)
+        return linker.fragment(start, end, anchor)
+
+    def _parse_until(self, end: int) -> tuple[Linker, int]:
+        source, options = unpacked(self._packed_source), self._options
+        cut, reach = source.find("<", end + _LINK_CONTEXT), len(source)
+        # A selector such as `:last-child` would choose other elements in a page that is cut short.
+        if cut >= 0 and not re.search("(?i)last-|only-", f"{options.include} {options.exclude}"):
+            source, reach = source[:cut], end
+        self._parsed = parsed = Linker(Page.with_options(source, options)), reach
+        return parsed
