@@ -16,6 +16,9 @@ from whoosh_htmlstrip.search_box import budget, languages, term_list
         ("en", "berries", "berry", "beret"),
         ("en", "use", "using", "us"),
         ("en", "happiness", "happy", "happen"),
+        ("en", "hope", "hoping", "hop"),
+        ("en", "possible", "possibility", "possess"),
+        ("en", "sky", "skies", "skit"),
         ("en", "wills", "willing", "will"),
         ("de", "Haus", "Häuser", "Hauch"),
         ("de", "Gebuehren", "Gebühr", "Gebäude"),
@@ -317,7 +320,7 @@ def test_the_language_is_the_fields(site):
 def test_a_query_stems_only_the_words_that_begin_like_its_own(site, monkeypatch):
     stemmed = []
     monkeypatch.setattr(languages, "_stem_key", lambda code, word: stemmed.append(word) or word)
-    site(a="heron herons herd egret curlew").ask("heron ")
+    site(a="heron herons hero herd egret curlew").ask("heron ")
     assert set(stemmed) == {"heron", "herons"}
 
 

@@ -47,6 +47,8 @@ class Language:
     """The stemmer takes these off the front of a word."""
     changing_letters: int = 1
     """So many last letters of a stem may differ in a form: 2 for Dutch "loop" and "lopen"."""
+    changing_finals: str = ""
+    """If any are given, only a stem that ends in one of these letters may differ in a form."""
     joins_compounds: bool = False
     digraphs: str = "(?!)"
     """This pattern finds the pairs that people type for a letter that their keyboard lacks."""
@@ -90,6 +92,8 @@ class Language:
             return self.has_stem(term[len(clitic) :], stem, "" if clitic else word)
 
         kept = max(len(stem) - self.changing_letters, _SHORTEST_STEM)
+        if self.changing_finals and stem[-1] not in self.changing_finals:
+            kept = len(stem)
         # The word's own start too, since a stemmer may respell it: Serbian's gives Latin letters.
         for start in {stem[:kept], key_of(word)[:kept]}:
             for clitic in "", *self.clitics.split():
@@ -145,6 +149,7 @@ _LANGUAGES = [
     Language("cs", "áéěíůýčšž"),
     Language("da", "åø", joins_compounds=True, digraphs=_NORDIC),
     Language("de", joins_compounds=True, digraphs=_UMLAUTS),
+    Language("en", changing_finals="eily"),  # As in "hoping", "happy", "possibility" and "skies".
     Language("es", "áéíó"),
     Language("et", "äõöü", joins_compounds=True),
     Language("fi", "äö", joins_compounds=True),
