@@ -66,8 +66,12 @@ def time_queries(kind: str, texts: list[str], index: PageIndex, stock: Searcher)
     for text in texts:
         for name, search in searches.items():
             times[name].append(seconds(partial(search, text)))
-    medians = (f"{name} {statistics.median(times[name]) * 1000:.0f} ms" for name in times)
-    print(f"{len(texts)} {kind}, median: {', '.join(medians)}")
+    medians = {name: statistics.median(times[name]) for name in times}
+    figures = (
+        f"{name} {median * 1000:.0f} ms ({median / medians['stock Whoosh']:.2f}×)"
+        for name, median in medians.items()
+    )
+    print(f"{len(texts)} {kind}, median: {', '.join(figures)}")
 
 
 def costly_texts(questions: list[str]) -> list[str]:

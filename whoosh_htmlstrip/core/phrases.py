@@ -12,11 +12,17 @@ from collections.abc import Collection, Sequence
 PositionSet = int
 """Bit `n` is set if position `n` is a member."""
 
+_FEW = 16
+"""Most words have few positions. For many, a new number for each would take quadratic time."""
+
 
 def position_set(positions: Collection[int]) -> PositionSet:
-    if len(positions) == 1:  # Most words are in a section once.
-        return 1 << min(positions)
-    bits = bytearray(max(positions, default=0) // 8 + 1)
+    if len(positions) <= _FEW:
+        found = 0
+        for position in positions:
+            found |= 1 << position
+        return found
+    bits = bytearray(max(positions) // 8 + 1)
     for position in positions:
         bits[position >> 3] |= 1 << (position & 7)
     return int.from_bytes(bits, "little")

@@ -100,6 +100,8 @@ class Corpus:
     def of_term(self, fieldname: str, term: str) -> Frequencies:
         """Return how often the term is in each document."""
         self.pay_for(fieldname, term)
+        if not self.count(fieldname, term):
+            return {}
         documents, frequencies, *_ = self.postings.of_term(fieldname, term)
         pairs, flags = zip(documents, frequencies, strict=True), self.admitted
         return dict(compress(pairs, map(flags.__getitem__, documents)) if flags else pairs)

@@ -4,6 +4,7 @@
 comes with the kind of expansion that gave it, its weight and its languages.
 """
 
+import dataclasses
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from typing import NamedTuple
@@ -52,7 +53,8 @@ class Clause:
     """A clause is one typed word or phrase in one field. Its forms all count as one word."""
 
     field: str
-    forms: tuple[Form, ...]
+    forms: tuple[Form, ...] = dataclasses.field(hash=False)
+    """They are slow to hash, and a search looks a clause up for each section that it compares."""
     boost: float = 1.0
     idf: float = 1.0
     """This is the idf of the word as a whole, and not of each term."""

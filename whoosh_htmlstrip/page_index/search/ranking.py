@@ -40,7 +40,7 @@ def rank(search: Search) -> None:
     typed = [c for word in search.plan.words if word.is_known for c in clauses_in(word.condition)]
     words = [clause for clause in typed if clause.field not in search.record.text_boosts]
     in_body = [word for word in words if word.field == BODY]
-    matched = {n for word in words for n in (*search.frequencies(word), *search.in_anchors(word))}
+    matched = set().union(*map(search.frequencies, words), *map(search.in_anchors, words))
     candidates = matched.union(search.vector_hits.sections, found)
     search.scores = {n: 0.0 for n in candidates if search.page_of[n] in found}
     sections_with_words = matched.intersection(search.scores) - found
@@ -111,7 +111,9 @@ def _add_word(search: Search, clause: Clause, times: int, shares: dict[int, floa
 
     add("the whole page", weights.WHOLE_PAGE, clause.field, in_pages)
     # The body of a page's own document is its title. The other documents are sections.
-    in_sections = {n: f for n, f in in_text.items() if n not in in_pages}
+    in_sections = in_text.copy()
+    for page in in_pages:
+        in_sections.pop(page, None)
     add("the text", weights.SECTION, clause.field, in_sections)
     if clause.field != BODY:
         return word_idf
@@ -170,7 +172,8 @@ def _bm25_points(
     search: Search, bm25: weights.BM25, field: str, frequencies: Frequencies, weight: float
 ) -> dict[int, float]:
     """Return the points for a field's frequencies, which are all of pages or all of sections."""
-    frequencies = {n: f for n, f in frequencies.items() if n in search.scores}
+    if not frequencies.keys() <= search.scores.keys():  # A question finds every page with a word.
+        frequencies = {n: f for n, f in frequencies.items() if n in search.scores}
     if not frequencies:
         return {}
     average = search.average_length(field, of_pages=next(iter(frequencies)) in search.found)
@@ -212,9 +215,13 @@ def _add_meaning(search: Search, unit: float) -> None:
 def _add_best_sections(search: Search) -> None:
     """Give each page the score of its best section, which `explained` shows as a subtree."""
     scores, page_of = search.scores, search.page_of
-    best_last = sorted(scores.keys() - search.found, key=scores.__getitem__)
-    for page, section in {page_of[section]: section for section in best_last}.items():
-        scores[page] += scores[section]
+    best = dict.fromkeys(search.found, 0.0)
+    for document, score in scores.items():
+        page = page_of[document]
+        if score > best[page] and document != page:
+            best[page] = score
+    for page, score in best.items():
+        scores[page] += score
 
 
 def _add_priors(search: Search, unit: float) -> None:

@@ -71,7 +71,7 @@ class VisiblePages(Corpus):
 
     def having(self, clause: Clause) -> set[int]:
         """Return the pages that have a clause."""
-        return self.pages_of([*self.frequencies(clause), *self.in_anchors(clause)])
+        return self.pages_of(self.frequencies(clause)) | self.pages_of(self.in_anchors(clause))
 
     def frequencies(self, clause: Clause, fieldname: str | None = None) -> Frequencies:
         """Return how often a clause is in each document: in its own field, or in the given one."""
@@ -86,7 +86,9 @@ class VisiblePages(Corpus):
                 every = self.of_forms(
                     fieldname or clause.field, [f.in_language(code) for f in forms]
                 )
-                found |= {n: f for n, f in every.items() if language_of[page_of[n]] == code}
+                if len(self.languages) > 1:
+                    every = {n: f for n, f in every.items() if language_of[page_of[n]] == code}
+                found |= every
             self._frequencies[clause, fieldname] = found
         return found
 
