@@ -160,7 +160,7 @@ class CharFilterAnalyzer(Analyzer, Tokenizer):  # type: ignore[misc]
                 words = standard_words_near(self.analyzer, text, near)
             else:  # With a structure, any word may have one of the terms as a part, or start a gap.
                 words = words_of(self.analyzer, text, only=None if structure else near)
-            return unstopped(placed(words, filtered.mapped, structure))
+            return unstopped(placed(words, filtered.mapped, structure, are_few=near is not None))
         gap = self.block_gap if near is None or reach else 0  # Only a phrase could tell.
         structure = self._structure(filtered, self.analyzer.find_words, boosts, gap)
         words = self.analyzer.find_words(text, near=near, reach=reach)
