@@ -29,6 +29,8 @@ FIELDS = {
     "HTML()": HTML(),
     "TEXT(HTMLStripAnalyzer())": TEXT(HTMLStripAnalyzer(), stored=True),
     "TEXT(HTMLStripAnalyzer(), chars=True)": TEXT(HTMLStripAnalyzer(), stored=True, chars=True),
+    'HTML(lang="en")': HTML(lang="en"),
+    'HTML(lang="en", chars=True)': HTML(lang="en", chars=True),
 }
 
 
