@@ -169,13 +169,15 @@ def indexing(pages: list[str], rounds: int) -> None:
 
 def writer_memory(pages: list[str], rounds: int) -> None:
     """The peak of a writer's memory, for a sample of the pages and for ten copies of it."""
-    for copies in 1, 10:
-        with tempfile.TemporaryDirectory() as folder:
+    pages, make_writer = sample(pages), partial(HTMLWriter, limitmb=4)
+    with tempfile.TemporaryDirectory() as folder:
+        build_index(folder, pages, HTML(), make_writer)  # Loads modules and tables.
+        for copies in 1, 10:
             tracemalloc.start()
-            build_index(folder, sample(pages) * copies, HTML(), partial(HTMLWriter, limitmb=4))
+            build_index(folder, pages * copies, HTML(), make_writer)
             _, peak = tracemalloc.get_traced_memory()
             tracemalloc.stop()
-        print(f"  {len(sample(pages)) * copies} pages, limitmb=4: {peak / 2**20:.1f} MB")
+            print(f"  {len(pages) * copies} pages, limitmb=4: {peak / 2**20:.1f} MB")
 
 
 def memory(pages: list[str], rounds: int) -> None:
