@@ -41,7 +41,7 @@ def before_a_long_run(site, location, publish):
     publish(old="heron")
     (site / "old.html").unlink()
     for number in range(40):
-        (site / f"{number}.html").write_text("<p>egret wades" * 20_000)
+        (site / f"{number}.html").write_text("egret wades " * 15_000)
     return files_in(location)
 
 
