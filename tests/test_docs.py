@@ -81,7 +81,7 @@ def test_docstrings():
 
 
 REFERENCE = re.sub(
-    "(?ms)^## Django Haystack.*?(?=^## )", "", (ROOT / "docs/api.md").read_text("utf-8")
+    "(?ms)^## Django Haystack.*?(?=^## |\\Z)", "", (ROOT / "docs/api.md").read_text("utf-8")
 )
 ENTRIES = re.findall(r"^\| `(\w+)(?:\((.*?)\))?` \|", REFERENCE, re.MULTILINE)
 

@@ -110,7 +110,11 @@ SIGNATURES_1_3 = {
     "SearchBoxParser": "searcher, fields, *, lang=None, synonyms=None, filter=None, mask=None",
     "furniture_selector": "sources",
 }
-ATTRIBUTES = """SCANNER BlockFragmenter.charlimit CharFilter.applies_to_queries
+SIGNATURES_1_4 = {
+    "BlockFragmenter": "maxchars=200, surround=None, charlimit=None",
+    "HTMLWriter": "index, **arguments",
+}
+ATTRIBUTES = """SCANNER INLINE_TAGS BlockFragmenter.charlimit CharFilter.applies_to_queries
     CharFilterAnalyzer.boosts CharFilterAnalyzer.block_gap CharFilterAnalyzer.split_inline
     MappedText.source MappedText.text Snippet.html Snippet.fragment Passage.text Passage.heading
     Passage.path Passage.anchor Passage.source_span Passage.fragment
@@ -134,7 +138,7 @@ OPTIONS = {
 }
 
 
-RELEASES = SIGNATURES, SIGNATURES_1_1, SIGNATURES_1_2, SIGNATURES_1_3
+RELEASES = SIGNATURES, SIGNATURES_1_1, SIGNATURES_1_2, SIGNATURES_1_3, SIGNATURES_1_4
 
 
 @pytest.mark.parametrize(("name", "parameters"), [row for rows in RELEASES for row in rows.items()])
