@@ -445,15 +445,15 @@ def test_beside_a_real_site_the_manuals_form_leads_to_the_words(
     real = Flask("real")
     real.get("/<path:path>")(lambda path: send_from_directory(site, path))
     search = create_app(location, base_url="/")
-    address = start_server(DispatcherMiddleware(real, {"/search": search}))
+    address = start_server(DispatcherMiddleware(real, {"/_search": search}))
     publish(a=f"{FORM}<h2 id=b>Waders</h2>{GAP}<p>A heron or an egret</p>{GAP}")
 
     tab.goto(f"{address}/a.html")
     tab.fill("[name=q]", "egret")
     tab.press("[name=q]", "Enter")
-    tab.wait_for_url("**/search/?q=egret")
+    tab.wait_for_url("**/_search/?q=egret")
     tab.fill("[name=q]", "heron")
-    tab.wait_for_url("**/search/?q=heron")
+    tab.wait_for_url("**/_search/?q=heron")
     tab.click("article h2 a")
     until(tab, "location.pathname == '/a.html' && scrollY > 2000")  # The browser found the word.
     assert_comes_into_view(tab, "p")
