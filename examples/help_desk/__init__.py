@@ -5,6 +5,7 @@ Anyone may press "Sign in as staff". Put your own log-in there before others can
 
 import secrets
 from pathlib import Path
+from sqlite3 import Row
 
 from flask import Flask, abort, redirect, render_template, request, session, url_for
 
@@ -14,8 +15,9 @@ from .articles import Articles, Draft
 
 # Marks don't sanitize: an article's own scripts are still in it. So it is served in a sandbox,
 # where none runs. To show it beside forms or scripts of yours, clean it first, as nh3 does.
-UNTRUSTED = {"Content-Security-Policy": "sandbox"}
+SANDBOX = "sandbox allow-downloads allow-popups allow-popups-to-escape-sandbox"
 FOR_ANYONE = {"search", "view", "sign_in_or_out", None}
+BUSY = "The help desk is busy, and nothing was changed. Try again."
 
 
 def create_app(folder: str | Path = "help-desk") -> Flask:
@@ -30,7 +32,13 @@ def create_app(folder: str | Path = "help-desk") -> Flask:
     @app.before_request
     def let_only_staff_edit():
         if request.endpoint not in FOR_ANYONE and not session.get("is_staff"):
-            abort(403)
+            abort(403, "Sign in as staff in another tab, and then reload this page.")
+
+    @app.after_request
+    def keep_staff_pages_out_of_caches(response):
+        if session.get("is_staff"):  # Or Back would show them after signing out.
+            response.cache_control.no_store = True
+        return response
 
     @app.post("/staff")
     def sign_in_or_out():
@@ -54,26 +62,43 @@ def create_app(folder: str | Path = "help-desk") -> Flask:
         path, text = str(key), request.args.get("q", "")
         page = articles.pages.get(path, where=visible()) or abort(404)
         body = articles.pages.mark(path, text, where=visible(), first_id="match")
-        return render_template("article.html", page=page, body=body), UNTRUSTED
+        headers = {"Content-Security-Policy": SANDBOX}
+        return render_template("article.html", page=page, body=body), headers
 
-    @app.route("/new", methods=["GET", "POST"])
-    def add():
-        if request.method == "GET":
-            return render_template("edit.html", article=Draft(), token=secrets.token_hex())
-        return redirect(url_for("view", key=articles.add(_draft(), request.form.get("token"))))
+    @app.get("/new")
+    @app.get("/<int:key>/edit")
+    def edit(key: int | None = None):
+        if key is None:
+            return _form(Draft())
+        article = articles.get(key) or abort(404)
+        return _form(article, key, seen=article["updated"])
 
-    @app.route("/<int:key>/edit", methods=["GET", "POST"])
-    def edit(key: int):
-        if request.method == "GET":
-            article = articles.get(key) or abort(404)
-            return render_template("edit.html", key=key, article=article, token=article["updated"])
-        if articles.change(key, _draft(), seen=request.form["token"]):
-            return redirect(url_for("view", key=key))
-        if now := articles.get(key):
+    @app.post("/new")
+    @app.post("/<int:key>/edit")
+    def save(key: int | None = None):
+        """Save an article, or else show the form again with all that was typed."""
+        draft, seen = _draft(), request.form.get("seen", "")
+        try:
+            if key is None:
+                return redirect(url_for("view", key=articles.add(draft)))
+            if articles.change(key, draft, seen):
+                return redirect(url_for("view", key=key))
+        except ValueError as error:  # The index refuses an article of over 16 MB.
+            return _form(draft, key, seen, f"Nothing was saved: {error}."), 400
+        except IndexLocked:
+            return _form(draft, key, seen, BUSY), 503
+
+        theirs = articles.get(key)
+        if theirs:
             warning = "Someone has changed this article meanwhile. Save again to replace theirs."
-            return _form_again(warning, key, now["updated"]), 409
-        warning = "Someone has deleted this article. Save again to make it anew."
-        return _form_again(warning, None, secrets.token_hex()), 409
+            seen = theirs["updated"]
+        else:
+            warning = "Someone has deleted this article. Save again to make it anew."
+            key = None
+        if not theirs or theirs["staff_only"]:  # Saving again must not publish what they hid.
+            draft = draft._replace(staff_only=True)
+            warning += " It will be for staff only, unless you clear that box."
+        return _form(draft, key, seen, warning), 409
 
     @app.route("/<int:key>/delete", methods=["GET", "POST"])
     def delete(key: int):
@@ -84,7 +109,7 @@ def create_app(folder: str | Path = "help-desk") -> Flask:
 
     @app.errorhandler(IndexLocked)
     def busy(error: IndexLocked):
-        return "The help desk is busy, and nothing was saved. Go back, and try again.", 503
+        return BUSY, 503
 
     return app
 
@@ -95,6 +120,6 @@ def _draft() -> Draft:
     return Draft(form["title"].strip(), category, form["body"], "staff_only" in form)
 
 
-def _form_again(warning: str, key: int | None, token: str) -> str:
-    """With what was typed, so that none of it is lost."""
-    return render_template("edit.html", key=key, article=_draft(), token=token, warning=warning)
+def _form(article: Draft | Row, key: int | None = None, seen: str = "", warning: str = "") -> str:
+    """Render the form. `seen` is the time of the article's version that is being edited."""
+    return render_template("edit.html", article=article, key=key, seen=seen, warning=warning)

@@ -1,7 +1,9 @@
 """The articles, in SQLite, and their index. The database is the original."""
 
+import logging
 import sqlite3
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from datetime import UTC, datetime
 from pathlib import Path
 from typing import NamedTuple
@@ -17,8 +19,9 @@ FIELDS = {
 }
 # AUTOINCREMENT never gives a deleted article's id to another, which a stale tab would overwrite.
 TABLE = """CREATE TABLE IF NOT EXISTS articles (
-    id INTEGER PRIMARY KEY AUTOINCREMENT, title, category, body, staff_only, updated, form UNIQUE
+    id INTEGER PRIMARY KEY AUTOINCREMENT, title, category, body, staff_only, updated
 )"""
+DRAFT = "title, category, body, staff_only"
 
 
 class Draft(NamedTuple):
@@ -29,62 +32,76 @@ class Draft(NamedTuple):
 
 
 class Articles:
-    """Each change is made while it holds the index's writer, so changes take turns."""
+    """This class makes each change in both the database and the index, or in neither."""
 
     def __init__(self, folder: Path) -> None:
         self.pages = PageIndex(folder / "index", fields=FIELDS)
-        self._database = folder / "articles.db"
-        with self.pages.writer() as writer:
-            self._sql(TABLE)
-            self._bring_level(writer)
+        self._file = folder / "articles.db"
+        with self._transaction() as (database, writer):
+            database.execute(TABLE)
+            self._update_index(database, writer)
 
     def get(self, key: int) -> sqlite3.Row | None:
-        return next(iter(self._sql("SELECT * FROM articles WHERE id = ?", str(key))), None)
+        with self._connect() as database:
+            return database.execute("SELECT * FROM articles WHERE id = ?", [str(key)]).fetchone()
 
-    def add(self, draft: Draft, form: str | None) -> int:
-        """A form that is sent twice, as by a double click, makes one article."""
-        with self.pages.writer() as writer:
-            [article] = self._sql(
-                "INSERT INTO articles VALUES (NULL, ?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT (form) DO "
-                "UPDATE SET (title, category, body, staff_only, updated) = (?1, ?2, ?3, ?4, ?5) "
-                "RETURNING *",
-                *(*draft, _now(), form),
-            )
-            _put(writer, article)
+    def add(self, draft: Draft) -> int:
+        """Add an article and return its id. The same draft, sent twice, makes one article."""
+        with self._transaction() as (database, writer):
+            same = f"SELECT * FROM articles WHERE ({DRAFT}) = (?, ?, ?, ?)"
+            article = database.execute(same, draft).fetchone()
+            if not article:
+                [article] = database.execute(
+                    f"INSERT INTO articles ({DRAFT}, updated) VALUES (?, ?, ?, ?, ?) RETURNING *",
+                    [*draft, _now()],
+                )
+                _put(writer, article)
         return article["id"]
 
     def change(self, key: int, draft: Draft, seen: str) -> bool:
-        """False if someone has deleted it, or has saved another text since the time `seen`."""
-        with self.pages.writer() as writer:
-            changed = self._sql(
-                "UPDATE articles SET (title, category, body, staff_only, updated) = "
-                "(?1, ?2, ?3, ?4, ?5) WHERE id = ?6 AND (updated = ?7 OR "
-                "(title, category, body, staff_only) = (?1, ?2, ?3, ?4)) RETURNING *",
-                *(*draft, _now(), str(key), seen),
-            )
+        """Save a draft, unless the article was deleted or given another text since `seen`."""
+        with self._transaction() as (database, writer):
+            changed = database.execute(
+                f"UPDATE articles SET ({DRAFT}, updated) = (?1, ?2, ?3, ?4, ?5) "
+                f"WHERE id = ?6 AND (updated = ?7 OR ({DRAFT}) = (?1, ?2, ?3, ?4)) RETURNING *",
+                [*draft, _now(), str(key), seen],
+            ).fetchall()
             for article in changed:
                 _put(writer, article)
         return bool(changed)
 
     def delete(self, key: int) -> None:
-        with self.pages.writer() as writer:
-            self._sql("DELETE FROM articles WHERE id = ?", str(key))
+        with self._transaction() as (database, writer):
+            database.execute("DELETE FROM articles WHERE id = ?", [str(key)])
             writer.delete(str(key))
 
-    def _bring_level(self, writer: PageWriter) -> None:
-        """A kill may have come between the two commits, or the index may have been lost."""
-        articles = {str(article["id"]): article for article in self._sql("SELECT * FROM articles")}
+    def _update_index(self, database: sqlite3.Connection, writer: PageWriter) -> None:
+        """Make the index match the database, in case a kill came between their two commits."""
+        articles = {str(row["id"]): row for row in database.execute("SELECT * FROM articles")}
         for path in set(self.pages.paths()) - articles.keys():
             writer.delete(path)
         for path, article in articles.items():
             page = self.pages.get(path)
             if not page or page.values.get("updated") != datetime.fromisoformat(article["updated"]):
-                _put(writer, article)
+                try:
+                    _put(writer, article)
+                except ValueError as error:  # One bad row must not keep the app from starting.
+                    logging.getLogger(__name__).warning(error)
+                    writer.delete(path)
 
-    def _sql(self, statement: str, *values: object) -> list[sqlite3.Row]:
-        with closing(sqlite3.connect(self._database)) as database, database:
-            database.row_factory = sqlite3.Row
-            return database.execute(statement, values).fetchall()
+    @contextmanager
+    def _transaction(self) -> Iterator[tuple[sqlite3.Connection, PageWriter]]:
+        """Commit the index first, so that its errors roll the database back too."""
+        with self.pages.writer() as writer, self._connect() as database:
+            database.execute("BEGIN IMMEDIATE")
+            yield database, writer
+            writer.commit()
+            database.commit()
+
+    def _connect(self) -> closing[sqlite3.Connection]:
+        database = sqlite3.connect(self._file)
+        database.row_factory = sqlite3.Row
+        return closing(database)
 
 
 def _put(writer: PageWriter, article: sqlite3.Row) -> None:
