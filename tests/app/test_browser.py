@@ -243,11 +243,42 @@ def shows(tab, *titles):
     )
 
 
+def pass_time(tab, seconds):
+    """Move the page's clock on and hold it there, so that a slow machine makes no pauses."""
+    tab.evaluate(
+        "ms => { const t = performance.now() + ms; performance.now = () => t }", seconds * 1e3
+    )
+
+
+@pytest.mark.usefixtures("birds")
+def test_back_returns_to_each_search_that_was_read_or_typed_over(tab, server):
+    def type_until(text, *keys):
+        for key in keys:
+            tab.keyboard.press(key)
+        until(tab, f"location.search == '?q={text}'")
+
+    tab.goto(server)
+    until(tab, BOX_HAS_FOCUS)
+    pass_time(tab, 0)
+    type_until("heron", *"heron")
+    pass_time(tab, 2)
+    type_until("", *["Backspace"] * 5)
+    pass_time(tab, 2)
+    type_until("egr", *"egr")
+    type_until("egret", *"et")
+    type_until("bird", "Control+a", *"bird")
+    for text in "egret", "heron", "":
+        tab.evaluate("history.back()")
+        shows(tab, text)
+        assert tab.input_value("[name=q]") == text
+
+
 @pytest.mark.usefixtures("birds")
 def test_results_come_as_you_type_and_back_undoes_each_search(tab, server):
     tab.goto(server)
     until(tab, BOX_HAS_FOCUS)
     tab.evaluate("window.isSamePage = true")
+    pass_time(tab, 0)
     tab.keyboard.type("her")
     shows(tab, "heron")
     tab.keyboard.type("on")
@@ -327,6 +358,28 @@ def test_an_input_method_is_not_interrupted(tab, server, publish):
     session.send("Input.insertText", {"text": "灯台"})
     shows(tab, "灯台")
     assert tab.input_value("[name=q]") == "灯台"
+
+
+@pytest.mark.parametrize("word", ["heron", "цапля", "왜가리"])
+def test_results_follow_a_keyboard_that_composes_the_word_itself(tab, server, publish, word):
+    needs_chromium(tab, "only Chromium lets a test act as an input method")
+    publish(a=f"<title>{word}</title>", b="<title>Tides</title>")
+    tab.goto(server)
+    until(tab, BOX_HAS_FOCUS)
+    composition = {"text": word, "selectionStart": len(word), "selectionEnd": len(word)}
+    tab.context.new_cdp_session(tab).send("Input.imeSetComposition", composition)
+    shows(tab, word)
+
+
+def test_a_narrowing_is_counted_and_stays_in_sight_when_the_field_is_cleared(tab, server, publish):
+    publish(a="<html lang=de-AT>heron", b="<html lang=de>heron", c="<html lang=en>heron")
+    tab.goto(f"{server}/?q=heron&lang=de-AT")
+    assert (tab.inner_text("[aria-current]"), tab.locator("article").count()) == ("de-AT 1", 1)
+    tab.fill("[name=q]", "")
+    assert tab.inner_text(".narrowed").startswith("Searching only in “de-AT”.")
+    click_through(tab, ".narrowed a")
+    tab.fill("[name=q]", "heron")
+    until(tab, "document.querySelectorAll('article').length == 3")
 
 
 @pytest.mark.usefixtures("birds")
@@ -484,6 +537,8 @@ def test_a_slow_search_shows_it_and_a_failed_one_keeps_the_folder(tab, server, p
     tab.goto(f"{server}/?q=heron&folder=a-long-folder-4")
     chosen = tab.locator("[aria-current]").bounding_box()
     assert 0 <= chosen["x"] <= 320 - chosen["width"]
+    tab.locator("nav.choices").evaluate("line => line.scrollLeft = line.scrollWidth")
+    assert 0 <= tab.get_by_role("link", name="All 5").bounding_box()["x"] < 100
     held = []
     tab.route("**/*egre&*", lambda route: held.append(route))
     tab.fill("[name=q]", "egre")

@@ -159,8 +159,8 @@ def _facets(pages: PageIndex, asked: Asked, found: Results) -> Iterator[Facet]:
         if not (chosen or narrows or reveals):
             continue
         everything = Choice("All", total, asked.url(narrow=others), not chosen)
-        if chosen:
-            counts = {chosen: 0, **counts}
+        if chosen:  # It may be a value that isn't counted, as `de-AT` is counted under `de`.
+            counts[chosen] = found.total
         choices = [
             Choice(value, count, asked.url(narrow=others | {name: value}), value == chosen)
             for value, count in sorted(counts.items(), key=lambda item: (-item[1], item[0]))

@@ -3,6 +3,9 @@
 const PAUSE_MS = 120; // Shorter than a pause in typing, longer than the gap between two keys.
 const SLOW_MS = 400;
 const PATIENCE_MS = 15000;
+// An input method has yet to convert these to the word that is meant, so they are no query. Other
+// keyboards, such as Android's and Korean ones, compose the very word, and we search as it grows.
+const UNCONVERTED = /[\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Han}\p{sc=Bopomofo}ａ-ｚ]/u;
 
 // `view` has load(signal), which gives an answer; show(answer); showWaiting(); and showFailure().
 class LiveSearch {
@@ -14,13 +17,14 @@ class LiveSearch {
 
   constructor(input, view) {
     this.#view = view;
-    for (const type of ["input", "compositionend"]) {
-      input.addEventListener(type, (event) => {
-        this.cancel();
-        // An input method's half-made word is no query.
-        if (!event.isComposing) this.#timer = setTimeout(() => this.search(), PAUSE_MS);
-      });
-    }
+    let isConverting = false;
+    const follow = (event) => {
+      this.cancel();
+      isConverting = event.isComposing && UNCONVERTED.test(event.data);
+      if (!isConverting) this.#timer = setTimeout(() => this.search(), PAUSE_MS);
+    };
+    input.addEventListener("input", follow);
+    input.addEventListener("compositionend", (event) => isConverting && follow(event));
   }
 
   cancel() {

@@ -3,6 +3,7 @@
 // The server draws every answer. We fetch the page that the form would load, and swap in its parts.
 
 const RESULT_LINKS = "article h2 a";
+const READING_MS = 1500; // Results that stay this long have been read.
 
 const form = document.querySelector("form.search");
 const box = form.elements.q;
@@ -14,6 +15,7 @@ let shown = location.search;
 let followsAddress = false;
 // One stretch of typing is one step of Back, however many answers it passes through.
 let isStillTyping = false;
+let shownAt = 0;
 
 const live = new LiveSearch(box, {
   async load(signal) {
@@ -31,7 +33,7 @@ const live = new LiveSearch(box, {
     answer.ariaBusy = null;
     document.title = page.title;
     shown = url.search;
-    revealChoices();
+    shownAt = performance.now();
     if (url.href === location.href) return;
     history[isStillTyping ? "replaceState" : "pushState"](null, "", url);
     isStillTyping = true;
@@ -42,7 +44,7 @@ const live = new LiveSearch(box, {
   },
   showFailure(message = "The search didn’t answer. Try again.") {
     say(message);
-    answer.replaceChildren(...answer.querySelectorAll("input, .choices:has([aria-current])"));
+    answer.replaceChildren(...answer.querySelectorAll("input, .narrowed, .choices:has([aria-current])"));
     answer.ariaBusy = shown = null;
   },
 });
@@ -57,12 +59,12 @@ function say(textContent) {
   status.replaceChildren(Object.assign(document.createElement("p"), { textContent }));
 }
 
-// On a phone the choices are one line that scrolls.
-function revealChoices() {
-  for (const chosen of answer.querySelectorAll("nav [aria-current]")) {
-    const [line, own] = [chosen.parentElement, chosen].map((each) => each.getBoundingClientRect());
-    chosen.parentElement.scrollLeft += own.left - line.left - (line.width - own.width) / 2;
-  }
+// A stretch of typing ends when its results have been read, or when its text is typed over.
+function noteTyping() {
+  const hasQuery = new URLSearchParams(shown ?? "").get("q")?.trim();
+  const isRead = !live.isBehind && performance.now() - shownAt > READING_MS;
+  const isTypedOver = box.value && box.selectionEnd - box.selectionStart === box.value.length;
+  if (hasQuery && (isRead || isTypedOver)) isStillTyping = false;
 }
 
 function followAddress() {
@@ -86,6 +88,7 @@ function move(step) {
   next?.closest("article")?.scrollIntoView({ block: "nearest" });
 }
 
+box.addEventListener("beforeinput", noteTyping);
 box.addEventListener("input", () => (followsAddress = false));
 box.addEventListener("blur", () => (isStillTyping = false));
 form.addEventListener("submit", (event) => {
@@ -113,4 +116,3 @@ addEventListener("keydown", (event) => {
     live.whenCurrent(() => move(stepOf(event)));
   }
 });
-revealChoices();
