@@ -10,6 +10,7 @@ from tests.browser.driving import (
     GAP,
     assert_comes_into_view,
     click_through,
+    is_chromium,
     needs_chromium,
     until,
     wait_for,
@@ -262,7 +263,8 @@ def test_back_returns_to_each_search_that_was_read_or_typed_over(tab, server):
     pass_time(tab, 0)
     type_until("heron", *"heron")
     pass_time(tab, 2)
-    type_until("", *["Backspace"] * 5)
+    # Chromium's Escape clears the field as its × does, with no `beforeinput` event.
+    type_until("", *(["Escape"] if is_chromium(tab) else ["Backspace"] * 5))
     pass_time(tab, 2)
     type_until("egr", *"egr")
     type_until("egret", *"et")

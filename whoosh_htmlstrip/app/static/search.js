@@ -15,7 +15,8 @@ let shown = location.search;
 let followsAddress = false;
 // One stretch of typing is one step of Back, however many answers it passes through.
 let isStillTyping = false;
-let shownAt = 0;
+// When the results of a query were shown, unless the text has changed since.
+let shownAt = Infinity;
 
 const live = new LiveSearch(box, {
   async load(signal) {
@@ -33,7 +34,7 @@ const live = new LiveSearch(box, {
     answer.ariaBusy = null;
     document.title = page.title;
     shown = url.search;
-    shownAt = performance.now();
+    if (url.searchParams.get("q")?.trim()) shownAt = performance.now();
     if (url.href === location.href) return;
     history[isStillTyping ? "replaceState" : "pushState"](null, "", url);
     isStillTyping = true;
@@ -59,14 +60,6 @@ function say(textContent) {
   status.replaceChildren(Object.assign(document.createElement("p"), { textContent }));
 }
 
-// A stretch of typing ends when its results have been read, or when its text is typed over.
-function noteTyping() {
-  const hasQuery = new URLSearchParams(shown ?? "").get("q")?.trim();
-  const isRead = !live.isBehind && performance.now() - shownAt > READING_MS;
-  const isTypedOver = box.value && box.selectionEnd - box.selectionStart === box.value.length;
-  if (hasQuery && (isRead || isTypedOver)) isStillTyping = false;
-}
-
 function followAddress() {
   live.cancel();
   [followsAddress, isStillTyping] = [true, false];
@@ -88,8 +81,14 @@ function move(step) {
   next?.closest("article")?.scrollIntoView({ block: "nearest" });
 }
 
-box.addEventListener("beforeinput", noteTyping);
-box.addEventListener("input", () => (followsAddress = false));
+// A stretch of typing ends when its text is typed over, or when its results have been read.
+box.addEventListener("beforeinput", () => {
+  if (box.value && box.selectionEnd - box.selectionStart === box.value.length) isStillTyping = false;
+});
+box.addEventListener("input", () => {
+  if (performance.now() - shownAt > READING_MS) isStillTyping = false;
+  [followsAddress, shownAt] = [false, Infinity];
+});
 box.addEventListener("blur", () => (isStillTyping = false));
 form.addEventListener("submit", (event) => {
   event.preventDefault();
