@@ -1,11 +1,14 @@
 """Short ways to index, search and tokenize."""
 
+import os
 import re
 import subprocess
 import sys
+from contextlib import suppress
 from pathlib import Path
 from uuid import uuid4
 
+import pytest
 from whoosh.fields import TEXT, Schema
 from whoosh.filedb.filestore import RamStorage
 from whoosh.qparser import FuzzyTermPlugin, QueryParser
@@ -17,6 +20,27 @@ ROOT = Path(__file__).parent.parent
 
 def files_in(folder):
     return {path.name: path.is_dir() or path.read_bytes() for path in folder.iterdir()}
+
+
+def make_link(link, target):
+    """Make a symbolic link, or skip the test. Windows asks for a privilege, and Wine makes none."""
+    with suppress(OSError):
+        link.symlink_to(target)
+    if os.name == "nt" and not link.is_symlink():
+        pytest.skip("this system makes no symbolic links")
+    assert link.is_symlink()
+
+
+def files_in_use(folder):
+    """List what this process has open or mapped in a folder, on Linux.
+
+    Windows has no such list, and needs none: it refuses to remove those files.
+    """
+    if sys.platform != "linux":
+        return []
+    opened = map(os.path.realpath, Path("/proc/self/fd").iterdir())
+    mapped = Path("/proc/self/maps").read_text().splitlines()
+    return [line for line in [*opened, *mapped] if str(folder) in line]
 
 
 def text_of(source, **options):

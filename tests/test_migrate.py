@@ -1,8 +1,4 @@
-import gc
-import os
-import tempfile
 from datetime import datetime
-from pathlib import Path
 
 import pytest
 from whoosh import columns, fields
@@ -149,26 +145,6 @@ def test_a_copied_field_keeps_its_spelling_when_the_first_document_is_deleted(bu
     with migrate_index(old, folder, body=HTML()).searcher() as searcher:
         assert searcher.suggest("title", "herrons") == ["herons"]
         assert searcher.frequency("spell_title", "herons") == 2
-
-
-@pytest.mark.skipif(not Path("/proc/self/maps").exists(), reason="needs Linux to list open files")
-def test_no_scratch_file_is_in_use_when_it_is_removed(old, folder, monkeypatch):
-    in_use = []
-
-    class Watched(tempfile.TemporaryDirectory):
-        def cleanup(self):
-            opened = map(os.path.realpath, Path("/proc/self/fd").iterdir())
-            mapped = Path("/proc/self/maps").read_text().splitlines()
-            in_use.append([line for line in [*opened, *mapped] if self.name in line])
-            super().cleanup()
-
-    monkeypatch.setattr(tempfile, "TemporaryDirectory", Watched)
-    gc.disable()  # A collection at a lucky moment would hide the fault.
-    try:
-        migrate_index(old, folder, body=HTML(vector=True, sortable=True))
-    finally:
-        gc.enable()
-    assert in_use == [[]]
 
 
 def test_dynamic_fields(build, folder):

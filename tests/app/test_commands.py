@@ -10,14 +10,12 @@ from click.testing import CliRunner
 from flask import Flask
 
 from examples.site_search import __main__ as demo
-from tests.support import run_python
+from tests.support import make_link, run_python
 from whoosh_htmlstrip.__main__ import main
 from whoosh_htmlstrip.app.commands import commands
 from whoosh_htmlstrip.app.files import LARGEST_PAGE_MB
 from whoosh_htmlstrip.app.site import Site
 from whoosh_htmlstrip.app.unlisted import why_unlisted
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX files and signals")
 
 
 def test_html_files_in_any_case_are_indexed(site, command, found):
@@ -63,7 +61,6 @@ def test_workers_that_get_only_empty_pages_lose_nothing(site, command, found):
     assert command("index", site).stdout.startswith("0 indexed, 46 unchanged")
 
 
-@posix_only
 def test_bad_files_are_named_and_the_rest_indexed(site, command, found, monkeypatch):
     def read_bytes(path, read=Path.read_bytes):
         if path.name == "locked.html":  # Permissions don't stop root.
@@ -71,24 +68,33 @@ def test_bad_files_are_named_and_the_rest_indexed(site, command, found, monkeypa
         return read(path)
 
     monkeypatch.setattr(Path, "read_bytes", read_bytes)
-    for path in site / "good.html", site / "locked.html", site.parent / "secret.html":
+    for path in site / "good.html", site / "locked.html":
         path.write_text("heron")
-    (site / "outside.html").symlink_to(site.parent / "secret.html")
-    (site / "broken.html").symlink_to("nowhere")
     (site / "binary.html").write_bytes(b"\x1f\x8b\x08\0\0")
-    os.mkfifo(site / "pipe.html")
     with (site / "huge.html").open("wb") as huge:
         huge.truncate(LARGEST_PAGE_MB * 2**20 + 1)
 
     result = command("index", site)
-    assert result.stdout == "1 indexed, 0 unchanged, 0 removed, 6 skipped\n"
+    assert result.stdout == "1 indexed, 0 unchanged, 0 removed, 3 skipped\n"
     for line in (
         "locked.html: Permission denied",
         "huge.html: it is over 16 MB",
         "binary.html: it is binary",
-        *(f"{name}.html: it is not a regular file" for name in ("outside", "broken", "pipe")),
     ):
         assert f"Skipped {line}" in result.stderr
+    assert found("heron") == ["good.html"]
+
+
+@pytest.mark.skipif(not hasattr(os, "mkfifo"), reason="needs POSIX pipes and links")
+def test_only_regular_files_inside_the_folder_are_read(site, publish, found):
+    (site.parent / "secret.html").write_text("heron")
+    (site / "outside.html").symlink_to(site.parent / "secret.html")
+    (site / "broken.html").symlink_to("nowhere")
+    os.mkfifo(site / "pipe.html")
+    result = publish(good="heron")
+    assert result.stdout == "1 indexed, 0 unchanged, 0 removed, 3 skipped\n"
+    for name in "outside", "broken", "pipe":
+        assert f"Skipped {name}.html: it is not a regular file" in result.stderr
     assert found("heron") == ["good.html"]
 
 
@@ -309,7 +315,6 @@ def test_robots_and_refresh_tags(head, reason):
     assert why_unlisted(f"{head}<p>Herons", Site()) == reason
 
 
-@posix_only
 def test_a_page_and_a_link_to_it_are_listed_once(site, publish, found):
     (site / "notes.txt").write_text("egret")
     for link, target in {
@@ -318,7 +323,7 @@ def test_a_page_and_a_link_to_it_are_listed_once(site, publish, found):
         "m": "notes.txt",
         "n": "notes.txt",
     }.items():
-        (site / f"{link}.html").symlink_to(target)
+        make_link(site / f"{link}.html", target)
     assert publish(page="heron").stdout == "2 indexed, 0 unchanged, 0 removed, 3 skipped (3 link)\n"
     assert (found("heron"), found("egret")) == (["page.html"], ["m.html"])
 

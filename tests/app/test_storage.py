@@ -23,7 +23,7 @@ from whoosh_htmlstrip.app import create_app, files
 from whoosh_htmlstrip.core.internals import commits
 from whoosh_htmlstrip.page_index.store.folder import IndexFolder
 
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits and signals")
+posix_only = pytest.mark.skipif(os.name != "posix", reason="needs POSIX limits")
 
 
 def only_message(result):
@@ -72,15 +72,19 @@ def test_the_users_files_beside_the_index_are_left_alone(location, publish):
     assert [(location / name).read_text() for name in theirs] == ["mine"] * 5
 
 
-@posix_only
 @pytest.mark.parametrize("processes", [1, 2])
 @pytest.mark.parametrize("how", ["SIGINT", "SIGKILL"])
 def test_an_interrupted_run(before_a_long_run, site, location, command, found, how, processes):
-    with start_indexing(site, location, processes, process_group=0) as run:
+    if how == "SIGINT" and not hasattr(os, "killpg"):
+        pytest.skip("needs POSIX process groups")
+    group = {"process_group": 0} if how == "SIGINT" else {}
+    with start_indexing(site, location, processes, **group) as run:
         while run.poll() is None and not is_at_work(location):
             time.sleep(0.01)
-        send = os.killpg if how == "SIGINT" else os.kill  # Ctrl-C reaches the workers too.
-        send(run.pid, getattr(signal, how))
+        if how == "SIGINT":
+            os.killpg(run.pid, signal.SIGINT)  # Ctrl-C reaches the workers too.
+        else:
+            run.kill()
         run.stderr.read()  # This ends when the workers have ended too.
     assert (found("heron"), found("egret")) == (["old.html"], [])
     assert how == "SIGKILL" or files_in(location) == before_a_long_run

@@ -219,7 +219,9 @@ def test_procs_is_not_ignored_in_silence():
         assert len(searcher.search(Every())) == 1
 
 
-def test_memory_follows_the_limit_and_not_the_number_of_documents(tmp_path):
+def test_memory_follows_the_limit_and_not_the_number_of_documents(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.COPY_BUFSIZE", 2**16)  # On Windows it is a whole megabyte.
+
     def peak(count, limitmb):
         index = FileStorage(tempfile.mkdtemp(dir=tmp_path)).create_index(Schema(body=fields.TEXT))
         tracemalloc.start()

@@ -14,10 +14,8 @@ from whoosh.fields import ID, KEYWORD, NUMERIC, TEXT
 from whoosh.filedb.filestore import FileStorage
 from whoosh.index import open_dir
 
-from tests.support import ROOT, files_in
+from tests.support import ROOT, files_in, make_link
 from whoosh_htmlstrip import HTML, DamagedIndex, IndexProblem, PageIndex, UnicodeAnalyzer
-
-posix_only = pytest.mark.skipif(os.name != "posix", reason="needs fork and symbolic links")
 
 
 def index_with(folder, *paths, **options):
@@ -146,15 +144,14 @@ def test_a_commit_on_an_index_that_was_copied_over_is_refused(folder, tmp_path, 
         assert pages.paths() == ["new"]
 
 
-@posix_only
 def test_a_link_that_is_switched_replaces_the_index(tmp_path):
     link = tmp_path / "live"
-    link.symlink_to(index_with(tmp_path / "old", "a", "b", "c"))
+    make_link(link, index_with(tmp_path / "old", "a", "b", "c"))
     with PageIndex(link) as pages:
         assert pages.paths() == ["a", "b", "c"]
         writer = pages.writer()
         writer.put("x", "<p>tide")
-        (tmp_path / "next").symlink_to(index_with(tmp_path / "new", "d"))
+        make_link(tmp_path / "next", index_with(tmp_path / "new", "d"))
         (tmp_path / "next").replace(link)
         assert pages.paths() == ["d"]
         with pytest.raises(IndexProblem, match="was replaced"):
@@ -163,7 +160,7 @@ def test_a_link_that_is_switched_replaces_the_index(tmp_path):
     assert PageIndex(tmp_path / "old").paths() == ["a", "b", "c"]
 
 
-@posix_only
+@pytest.mark.skipif(not hasattr(os, "fork"), reason="needs fork")
 def test_a_forked_child_holds_no_lock_and_cannot_commit(pages, folder):
     program = f"""import os, time
 from whoosh_htmlstrip import IndexProblem, PageIndex

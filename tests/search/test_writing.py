@@ -1,12 +1,10 @@
 """Whatever goes wrong, the last commit stays whole, and it is an ordinary Whoosh index."""
 
-import os
 import random
 import subprocess
 import sys
 import threading
 from concurrent.futures import ThreadPoolExecutor
-from pathlib import Path
 
 import pytest
 from whoosh import index
@@ -361,22 +359,6 @@ def test_a_rewriter_replaces_everything_at_once(pages, put, found):
         assert found("heron") == "a"
     assert (found("heron"), found("egret")) == ("b", "")
     assert (list(pages.fields), pages.options) == (["kind"], {"exclude": "nav"})
-
-
-@pytest.mark.skipif(not os.path.isdir("/proc/self/fd"), reason="it lists open files as Linux does")
-def test_no_segment_is_open_when_it_is_removed(put, found, monkeypatch):
-    """Windows would refuse."""
-
-    def unlink(path):
-        was_open.append(str(path) in map(os.path.realpath, Path("/proc/self/fd").iterdir()))
-        os.unlink(path)
-
-    put(a="heron")
-    assert found("heron") == "a"
-    was_open = []
-    monkeypatch.setattr(Path, "unlink", unlink)
-    put(a="egret")
-    assert was_open == [False, False]  # The table of contents and the segment.
 
 
 def test_a_page_of_very_many_headings_is_found_whole_in_fewer_sections(pages, put, folder):

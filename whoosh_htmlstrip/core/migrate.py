@@ -7,16 +7,17 @@ as if they were one segment.
 
 import copy
 import os
-import tempfile
+import secrets
+import shutil
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
-from whoosh.filedb.filestore import FileStorage
-from whoosh.index import create_in, open_dir
+from whoosh.index import open_dir
 
 from .internals.html_writer import HTMLWriter
 from .internals.side_by_side import SideBySide, names_in_use
+from .internals.storages import ScratchStorage
 
 
 def migrate_index(index: Any, folder: str | os.PathLike[str], /, **fields: Any) -> Any:
@@ -43,19 +44,22 @@ def migrate_index(index: Any, folder: str | os.PathLike[str], /, **fields: Any) 
         copied = {*kept.names(), *dynamic - redone}
         _require_stored_text(reader, redone)
 
-        folder.parent.mkdir(parents=True, exist_ok=True)
-        with tempfile.TemporaryDirectory(prefix=f".{folder.name}-", dir=folder.parent) as work:
-            draft = Path(work, "draft")
-            draft.mkdir()
-            with HTMLWriter(create_in(str(draft), schema, index.indexname)) as writer:
-                for segment, _ in reader.leaf_readers():
-                    if segment.doc_count():
-                        scratch = _indexed_again(segment, redone, schema, work)
-                        with scratch.reader() as new:
-                            writer.add_reader(SideBySide(segment, copied, new))
+        work = folder.with_name(f".{folder.name}-{secrets.token_hex(4)}")
+        work.mkdir(parents=True)
+        try:
+            with ScratchStorage(work) as storage:
+                draft = storage.temp_storage()
+                with HTMLWriter(draft.create_index(schema, index.indexname)) as writer:
+                    for segment, _ in reader.leaf_readers():
+                        if segment.doc_count():
+                            scratch = _indexed_again(segment, redone, schema, storage)
+                            with scratch.reader() as new:
+                                writer.add_reader(SideBySide(segment, copied, new))
             if index.latest_generation() != generation:
                 raise RuntimeError("the index changed while it was copied; stop its writers first")
-            draft.rename(folder)
+            os.rename(draft.folder, folder)
+        finally:
+            shutil.rmtree(work)
     return open_dir(str(folder), index.indexname)
 
 
@@ -84,10 +88,9 @@ def _require_stored_text(reader: Any, names: set[str]) -> None:
         raise ValueError(f"{listed}. Build a new index from the original documents instead.")
 
 
-def _indexed_again(segment: Any, names: set[str], schema: Any, work: str) -> Any:
+def _indexed_again(segment: Any, names: set[str], schema: Any, storage: ScratchStorage) -> Any:
     """Build a scratch index of these fields. Deleted documents stay, empty, to keep the numbers."""
-    # A closed reader may leave its file mapped, and Windows can't remove such a file.
-    scratch = FileStorage(tempfile.mkdtemp(dir=work), supports_mmap=False).create_index(schema)
+    scratch = storage.temp_storage().create_index(schema)
     boosts = {name: _boosts_in(segment, name) for name in names}
     with HTMLWriter(scratch) as writer:
         for docnum in range(segment.doc_count_all()):

@@ -27,12 +27,6 @@ def last_table(folder: Path) -> Path | None:
     return max(tables, key=tables.__getitem__, default=None)
 
 
-def open_last(folder: Path) -> Any:
-    """Return the Whoosh index in a folder."""
-    # With mmap, Whoosh copies every file that it opens into memory.
-    return FileStorage(str(folder), supports_mmap=False).open_index()
-
-
 def forget_lock(lock: Any) -> None:
     """Close a forked process's copy of a lock. To release it would unlock the parent's too."""
     if lock.fd is not None:

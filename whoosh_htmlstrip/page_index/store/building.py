@@ -10,17 +10,15 @@ import multiprocessing
 import os
 import signal
 import sys
-import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from multiprocessing.connection import wait
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from whoosh.index import create_in
-
 from whoosh_htmlstrip.core.internals import commits
 from whoosh_htmlstrip.core.internals.html_writer import HTMLWriter
+from whoosh_htmlstrip.core.internals.storages import ScratchStorage
 
 from .documents import NewPage, documents_for
 from .problems import IndexProblem
@@ -36,7 +34,7 @@ Progress = Callable[[str], object]
 class SegmentBuilder(NamedTuple):
     """Writes segments, each in a new subfolder of `scratch`."""
 
-    scratch: Path
+    scratch: ScratchStorage
     record: Record
     progress: Progress
 
@@ -48,7 +46,7 @@ class SegmentBuilder(NamedTuple):
         if len(shares := _shares_of(pages, processes)) > 1:
             self._build_in_workers(shares)
             pages = []
-        writer = HTMLWriter(create_in(tempfile.mkdtemp(dir=self.scratch), self.record.schema))
+        writer = HTMLWriter(self.scratch.temp_storage().create_index(self.record.schema))
         for page in pages:
             for document in documents_for(page, self.record):
                 writer.add_document(**document)
@@ -62,7 +60,8 @@ class SegmentBuilder(NamedTuple):
             try:
                 for _ in shares:
                     ours, theirs = context.Pipe()
-                    worker = context.Process(target=_work, args=(theirs, self.scratch, self.record))
+                    arguments = theirs, Path(self.scratch.folder), self.record
+                    worker = context.Process(target=_work, args=arguments)
                     with theirs:
                         worker.start()
                     pipes.append(cleanup.enter_context(ours))
@@ -105,7 +104,8 @@ def _work(pipe: Any, scratch: Path, record: Record) -> None:
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
     try:
-        SegmentBuilder(scratch, record, pipe.send).add_pages(pipe.recv()).commit()
+        with ScratchStorage(scratch) as storage:
+            SegmentBuilder(storage, record, pipe.send).add_pages(pipe.recv()).commit()
         pipe.send(None)
     except (EOFError, OSError, MemoryError) as error:
         with suppress(OSError):

@@ -23,6 +23,7 @@ from whoosh.filedb.filestore import FileStorage
 from whoosh.util.filelock import try_for
 
 from whoosh_htmlstrip.core.internals import commits
+from whoosh_htmlstrip.core.internals.storages import ClosingStorage
 
 from .building import segments_in
 from .models import MODEL_FOLDER, ModelFiles, is_whole
@@ -150,10 +151,17 @@ class IndexFolder:
     def _unlock(self, lock: Any) -> None:
         if lock not in list(_locks.values()):  # We are a forked child, and it is our parent's.
             return
+        if os.name == "nt":  # Windows removes a file only if no process has it open.
+            lock.release()
+            self._remove_unused_lock_file()
+        else:  # After the release, the file might be the next writer's lock.
+            self._remove_unused_lock_file()
+            lock.release()
+
+    def _remove_unused_lock_file(self) -> None:
         with suppress(OSError, IndexProblem):
             if not self.exists():  # A first run that fails leaves nothing.
                 (self.place / commits.LOCK_FILE).unlink()
-        lock.release()
 
     @contextmanager
     def scratch(self) -> Iterator[Path]:
@@ -239,8 +247,10 @@ class IndexFolder:
         """Call `read` with the Whoosh index, and again if a commit replaces that meanwhile."""
         while version := self._last_version():
             try:
-                with self._reading():
-                    return read(self._open_index())
+                with self._reading(), ExitStack() as on_error:
+                    found = read(self._open_index(on_error.push(ClosingStorage(self.place))))
+                    on_error.pop_all()
+                    return found
             except (IndexProblem, MemoryError):
                 raise
             except Exception as error:  # Unpickling damaged bytes can raise anything.
@@ -248,9 +258,9 @@ class IndexFolder:
                     raise self._damaged() from error
         raise NoIndex(f"there is no index in {self.name}")
 
-    def _open_index(self) -> Any:
+    def _open_index(self, storage: ClosingStorage) -> Any:
         try:
-            return commits.open_last(self.place)
+            return storage.open_index()
         except (ImportError, AttributeError) as error:  # Its schema names a class that we lack.
             if "whoosh_htmlstrip" in str(error):
                 raise self._later() from error

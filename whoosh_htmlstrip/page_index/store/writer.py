@@ -13,6 +13,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any, Self
 
+from whoosh_htmlstrip.core.internals.storages import ScratchStorage
 from whoosh_htmlstrip.core.page.options import check_count, check_selector
 from whoosh_htmlstrip.search_box.synonyms import synonyms_in
 
@@ -223,8 +224,8 @@ class PageWriter:
                 self._record = replace(self._record, notes=pickle.dumps(dict(self._notes)))
             if self._changes or not self._last or self._record is not self._last.record:
                 self._check_base()
-                with self._folder.scratch() as scratch:
-                    self._write(scratch)
+                with self._folder.scratch() as scratch, ScratchStorage(scratch) as storage:
+                    self._write(scratch, storage)
                     # Close the readers, or Windows could not remove the segments that were dropped.
                     self._searched_folder.close()
                     self._folder.close()
@@ -261,12 +262,12 @@ class PageWriter:
                 "so nothing was committed; make the changes again"
             )
 
-    def _write(self, scratch: Path) -> None:
+    def _write(self, scratch: Path, storage: ScratchStorage) -> None:
         """Build the new segments in `scratch`, and commit them with the old ones that stay."""
         vectors = self._embed(scratch)  # First, as the model may fail.
         leaves = self._delete_outdated(self._last) if self._last else []
         pages = [page for page in self._changes.values() if page]
-        builder = building.SegmentBuilder(scratch, self._record, self._progress)
+        builder = building.SegmentBuilder(storage, self._record, self._progress)
         writer = builder.add_pages(pages, self._processes)
         # The last of the pages share their segment with the vectors and with what is merged.
         for document in vectors:
