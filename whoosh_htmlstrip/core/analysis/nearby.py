@@ -11,7 +11,8 @@ from heapq import merge
 from itertools import groupby, islice, pairwise
 from typing import Any
 
-from whoosh.analysis import CompositeAnalyzer, LowercaseFilter, RegexTokenizer, StopFilter
+from whoosh.analysis import LowercaseFilter, RegexTokenizer, StopFilter
+from whoosh.analysis.analyzers import CompositeAnalyzer
 
 from ..folding import EMOJI, MARK, RAISED, UNSPACED, shape_of
 from ..offsets import MappedText, Span, copied_stretches
