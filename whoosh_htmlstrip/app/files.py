@@ -33,9 +33,13 @@ def find_pages(folder: Path, on_error: Callable[[OSError], None]) -> Iterator[st
 
 def real_path(folder: Path, path: str) -> str | None:
     """Return the path with its links followed, if that is a regular file within the folder."""
+    if Path(path).anchor:  # Windows would sign in to the host that `\\host\share` names.
+        return None
     try:
         file = (folder / path).resolve()
-        return file.relative_to(folder).as_posix() if file.is_file() else None
+        real = file.relative_to(folder).as_posix()
+        # On Windows a hidden file has a second, short name without its dot, such as `ENV~1`.
+        return real if file.is_file() and not (os.name == "nt" and is_hidden(real)) else None
     except (OSError, RuntimeError, ValueError):  # Too long, a loop of links, a NUL, or outside.
         return None
 
