@@ -227,11 +227,11 @@ def test_memory_follows_the_limit_and_not_the_number_of_documents(tmp_path, monk
         tracemalloc.start()
         with HTMLWriter(index, limitmb=limitmb) as writer:
             for n in range(count):
-                writer.add_document(body=" ".join(f"w{n * k % 499}" for k in range(30)))
+                writer.add_document(body=["common", *(f"{n} {k}" * 1000 for k in range(5))])
         _, most = tracemalloc.get_traced_memory()
         tracemalloc.stop()
         return most / 2**20
 
-    assert peak(60, 0.25) < 0.9
-    assert peak(600, 0.25) < 0.9
-    assert peak(600, 128) > 1.2
+    assert peak(800, limitmb=128) > 18
+    assert peak(80, limitmb=2) < 4
+    assert peak(800, limitmb=2) < 4

@@ -35,7 +35,7 @@ class TermPool(PostingPool):  # type: ignore[misc]
         known_count = len(terms)
         for term, _, weight, value in postings:
             terms[term] += docnum, weight * boost, value
-            size += _BYTES_PER_POSTING + len(value or b"")
+            size += _BYTES_PER_POSTING + len(term) + len(value or b"")
         self.currentsize += size + _BYTES_PER_TERM * (len(terms) - known_count)
         if self.currentsize > self.limit:
             self.save()
