@@ -434,3 +434,9 @@ def test_a_bad_line_of_synonyms_is_named_before_anything_is_written(publish, loc
     result = publish("--synonyms", tmp_path / "synonyms.txt", a="heron")
     assert re.search(r"synonyms\.txt: .*line 2", result.stderr)
     assert not location.exists()
+
+
+def test_search_shows_where_a_snippet_is_cut(publish, command):
+    publish(a=f"<p>{'far ' * 99} heron {'away ' * 99}", b="<p>egret")
+    cut, whole = (command("search", word).stdout.splitlines()[1] for word in ("heron", "egret"))
+    assert (cut[:7], cut[-6:], whole) == ("  … far", "away …", "  egret")

@@ -288,4 +288,4 @@ def _coloured(snippet: Snippet) -> str:
     text = _printable(snippet.text)
     for start, end in reversed(snippet.matches):
         text = text[:start] + click.style(text[start:end], fg="yellow", bold=True) + text[end:]
-    return text
+    return f"{'… ' if snippet.cut_before else ''}{text}{' …' if snippet.cut_after else ''}"
