@@ -152,15 +152,149 @@ def test_the_sites_styles_give_only_their_font_and_scheme(tab, visit):
     assert (box["x"], box["width"] <= 320, box["height"] > 35) == (0, True, True)
 
 
+OTHER_FIELDS = [
+    "<form><input name=email></form>",
+    "<input type=search>",
+    "<textarea></textarea>",
+    "<form action=/research/subscribe method=post><input name=email></form>",
+    "<form action=/research><input name=q></form>",
+    "<form action=/search/alerts><input name=email></form>",
+    "<form action=/shop/search><input name=q></form>",
+    "<form role=search><input type=search name=q></form><table></table>",
+    "<main><header><form role=search><input type=search></form></header></main>",
+    "<header><form role=search method=POST><input name=q></form></header>",
+    "<header><form role=search><input name=q><input type=date></form></header>",
+    "<header><form action=https://tracker.example/search><input name=q></form></header>",
+]
+SEARCH_FIELDS = [
+    "<form action=search.html><input name=q><input type=hidden name=action></form>",
+    "<nav role=search><form action=/en/search.html><input name=q></form></nav>",
+    "<link rel=search href=/en/search.html><form action=/en/search.html><input name=q></form>",
+    "<header><form><input type=search></form></header>",
+]
+
+
+def test_the_sites_other_fields_are_left_alone(tab, visit):
+    for other in OTHER_FIELDS:
+        visit(other)
+        tab.locator("input, textarea").first.click()
+        tab.keyboard.type("a/b")
+        assert tab.locator("input, textarea").first.input_value() == "a/b", other
+        assert tab.is_visible(".opener"), other
+
+
+def test_a_form_that_is_surely_the_sites_search_is_taken(tab, visit):
+    for form in SEARCH_FIELDS:
+        visit(form)
+        tab.locator("input").first.click()
+        assert (tab.is_visible(BOX), tab.is_visible(".opener")) == (True, False), form
+
+
+def test_after_closing_tab_goes_on_from_the_sites_field(tab, visit):
+    visit(f"<a href=#>Before</a>{FORM}")
+    tab.click("[name=q]")
+    tab.keyboard.press("Escape")
+    tab.keyboard.press("Space")
+    assert not tab.is_visible(BOX)
+    tab.keyboard.press("Tab")
+    assert tab.evaluate("document.activeElement.name") == "q"
+
+
+def test_a_form_off_the_screen_gets_a_button(tab, visit):
+    for margin in "margin-top: 3000px", "margin-left: 3000px":
+        visit(css=f"form {{ width: 300px; {margin} }}")
+        assert tab.is_visible(".opener"), margin
+
+
+def test_a_phone_shows_the_button_on_a_page_that_is_too_wide(tab, visit):
+    needs_chromium(tab, "only Chromium can act as a phone")
+    phone = {"width": 375, "height": 667, "deviceScaleFactor": 1, "mobile": True}
+    tab.context.new_cdp_session(tab).send("Emulation.setDeviceMetricsOverride", phone)
+    visit(
+        f"<meta name=viewport content='width=device-width, initial-scale=1'>{FORM}",
+        "form { margin-left: 700px; width: 300px; height: 3000px }",
+    )
+    button = tab.locator(".opener").bounding_box()
+    assert (250 < button["x"] < 320, 560 < button["y"] < 630) == (True, True)
+
+
+def test_a_white_page_in_a_dark_frame_gets_a_light_box(tab, visit):
+    visit("<p>Menu<main><p>The text of the page", "body { color: white } main { color: black }")
+    assert tab.locator("dialog").evaluate("e => getComputedStyle(e).colorScheme") == "light"
+
+
 @pytest.mark.parametrize(
-    "other", ["<form><input name=email></form>", "<input type=search>", "<textarea></textarea>"]
+    "swap",
+    [
+        "document.body.replaceWith(document.body.cloneNode(true))",
+        "document.body.replaceChildren(document.forms[0].cloneNode(true))",
+    ],
 )
-def test_the_sites_other_fields_are_left_alone(tab, visit, other):
-    visit(other)
-    tab.locator("input, textarea").first.click()
-    tab.keyboard.type("a/b")
-    assert tab.locator("input, textarea").first.input_value() == "a/b"
-    assert tab.is_visible(".opener")
+def test_it_outlives_the_body(tab, visit, swap):
+    visit()
+    tab.click("[name=q]")
+    tab.evaluate(swap)
+    until(tab, "getComputedStyle(document.body).overflow == 'visible'")
+    tab.click("[name=q]")
+    tab.fill(BOX, "eels")
+    says(tab, "Pages found: 1")
+    assert tab.locator("whoosh-search").count() == 1
+
+
+def test_a_click_outside_closes_it_and_a_dragged_selection_does_not(tab, visit):
+    visit()
+    tab.click("[name=q]")
+    tab.hover(BOX)
+    tab.mouse.down()
+    tab.mouse.move(5, 300)
+    tab.mouse.up()
+    assert tab.is_visible(BOX)
+    tab.mouse.click(5, 300)
+    assert not tab.is_visible(BOX)
+
+
+@pytest.mark.parametrize(
+    "css",
+    ["", "html { overflow-y: scroll }", "html, body { height: 100% } body { overflow: auto }"],
+)
+def test_the_page_keeps_its_place_behind_it(tab, visit, css):
+    visit("<div></div>", "div { height: 3000px }" + css)
+    tab.evaluate("scrollTo(0, 500)")
+    tab.keyboard.press("/")
+    tab.mouse.move(5, 300)
+    tab.mouse.wheel(0, 300)
+    tab.wait_for_timeout(300)
+    assert tab.evaluate("scrollY") == 500
+    tab.keyboard.press("Escape")
+    until(tab, "[...document.adoptedStyleSheets].every(sheet => !sheet.cssRules.length)")
+    tab.keyboard.press("PageDown")
+    until(tab, "scrollY > 500")
+
+
+@pytest.mark.parametrize("attributes", ["type=module", "crossorigin"])
+def test_other_ways_to_load_the_script(tab, visit, attributes):
+    visit(attributes=f"{attributes} data-found='{{}} Seiten'")
+    tab.click("[name=q]")
+    tab.fill(BOX, "eels")
+    says(tab, "1 Seiten")
+
+
+def test_serve_says_that_the_box_needs_trust_and_then_runs_it(
+    tab, site, command, start_server, monkeypatch
+):
+    addresses = []
+    monkeypatch.setattr(Flask, "run", lambda app, **_: addresses.append(start_server(app)))
+    (site / "a.html").write_text("<script src=/_search/-/box.js defer></script><p>A heron")
+    assert "--trust" in command("serve", site).stderr
+    assert "--trust" not in command("serve", site, "--trust").stderr
+    sandboxed, trusted = addresses
+    tab.goto(f"{sandboxed}/a.html")
+    assert "run serve with --trust" in tab.inner_text("[role=status]")
+    tab.goto(f"{trusted}/_search/?q=heron")
+    tab.click("article h2 a")
+    tab.click(".opener")
+    tab.fill(BOX, "heron")
+    says(tab, "Pages found: 1")
 
 
 def test_the_sites_shortcuts_do_not_hear_what_is_typed(tab, visit, site):

@@ -252,7 +252,11 @@ def search(query: tuple[str, ...], as_json: bool, number: int, location: Path) -
     callback=_checked(checked_base_url),
     help="Where the site is published. Results link there, and none of its files is served.",
 )
-@click.option("--trust", is_flag=True, help="Let the site's scripts run. For your own site only.")
+@click.option(
+    "--trust",
+    is_flag=True,
+    help="Let the site's scripts run, such as the search box. For your own site only.",
+)
 @click.pass_context
 def serve(
     context: click.Context,
@@ -276,6 +280,12 @@ def serve(
         pages.search("")  # Say now what is wrong with the index or its model, or upgrade it.
         app = create_app(pages, base_url=base_url)
         app.config["TRUST"] = trust
+        if not (trust or base_url):
+            click.echo(
+                "The site's scripts are off, and so is the search box in its pages. "
+                "If the site is your own, --trust turns them on.",
+                err=True,
+            )
         app.run(host="127.0.0.1", port=port, debug=False, load_dotenv=False)
 
 

@@ -47,6 +47,7 @@ _NOTICE = (
 )
 _GONE = "This file has changed or gone since it was indexed. You are reading the indexed copy."
 _SANDBOXED = "Scripts and forms are off in this preview."
+_NO_BOX = "For the search box, run serve with --trust."
 _END_OF_BODY = re.compile(r"</body\s*>", re.IGNORECASE)
 # Paths that a browser or our routes would read as another: "//host", "a/../b", "-/analysis".
 _NO_ADDRESS = re.compile(r"(^|/)\.{0,2}(/|$)|[\0-\x1f]|^-/(?!.*\.x?html?$)")
@@ -179,6 +180,8 @@ def _as_html(path: str, source: str, ending: str = "", *notices: str) -> Respons
     """Serve a page, with some HTML and any notices added at the end of its body."""
     if not current_app.config["TRUST"] and Page(source).select("script, form"):
         ending, notices = ending + _WITHOUT_SCRIPTS_STYLE, (*notices, _SANDBOXED)
+        if "/-/box.js" in source:
+            notices += (_NO_BOX,)
     if notices:
         ending += _NOTICE.format(" ".join(notices))
     end = max((tag.start() for tag in _END_OF_BODY.finditer(source)), default=len(source))

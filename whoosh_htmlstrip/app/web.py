@@ -66,6 +66,10 @@ def search_app(pages: PageIndex, base_url: str | None, fields: list[str]) -> Fla
         route("/-/analysis", analysis_page.analysis_page, methods=["GET", "POST"])
         route("/-/page", viewer.indexed_page)
         route("/<path:path>", viewer.site_file)
+        # A site's pages name the address that the manual recommends, so their box works here too.
+        app.add_url_rule("/_search/", "results_page")
+        app.add_url_rule("/_search/-/box.js", "box_script")
+        app.add_url_rule("/_search/-/box.json", "box_results")
 
     @app.before_request
     def choose_nonce() -> None:
@@ -101,6 +105,8 @@ def search_app(pages: PageIndex, base_url: str | None, fields: list[str]) -> Fla
                 "Referrer-Policy": "same-origin",
             }
         )
+        if is_public:  # A page needs this to load the script as a module, or with `crossorigin`.
+            response.headers["Access-Control-Allow-Origin"] = "*"
         if request.endpoint in _JSON_ENDPOINTS and base_url and (origin := origin_of(base_url)):
             response.headers["Access-Control-Allow-Origin"] = origin  # For the site's own scripts.
         return response
