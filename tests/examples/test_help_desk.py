@@ -8,7 +8,7 @@ import pytest
 from werkzeug.serving import make_server
 
 from examples.help_desk import create_app
-from tests.browser.driving import is_chromium, until
+from tests.browser.driving import until
 from whoosh_htmlstrip import IndexLocked, PageWriter
 
 
@@ -201,11 +201,10 @@ def submit(tab, **values):
 def staff_tab(tab, address):
     """Return a tab that is signed in, once it has shown that Back restores pages from the cache."""
     tab.goto(address)
-    if is_chromium(tab):  # Under Playwright, Firefox has no such cache.
-        tab.evaluate("addEventListener('pageshow', event => window.isRestored = event.persisted)")
-        tab.goto(f"{address}/?q=parcels")
-        go_back(tab)
-        until(tab, "window.isRestored")
+    tab.evaluate("addEventListener('pageshow', event => window.isRestored = event.persisted)")
+    tab.goto(f"{address}/?q=parcels")
+    go_back(tab)
+    until(tab, "window.isRestored")
     submit(tab)
     shows(tab, "Sign out")
     return tab
