@@ -65,6 +65,15 @@ def address(request, tmp_path_factory):
     server.shutdown()
 
 
+def follow_a_link_to_herons(tab, address):
+    tab.goto(address)
+    tab.wait_for_load_state("networkidle")  # Instant navigation waits for the site map.
+    with tab.expect_response("**/box.js"):
+        tab.click("article a[href*=herons]")
+    tab.wait_for_selector("#eels")
+    tab.wait_for_selector("whoosh-search", state="attached")
+
+
 def assert_materials_search_stays_shut(tab):
     tab.wait_for_timeout(200)  # Material opens it a moment after its field gets the focus.
     assert not tab.is_checked("#__search")
@@ -74,7 +83,7 @@ def assert_materials_search_stays_shut(tab):
 def test_a_result_on_the_page_being_read_leads_to_its_words(tab, address, handle):
     if handle == MAGNIFIER:
         tab.set_viewport_size(PHONE)
-    tab.goto(f"{address}/herons/")
+    follow_a_link_to_herons(tab, address)  # Only then does instant navigation scroll to headings.
     assert not tab.is_visible(".opener")
     tab.click(handle)
     tab.fill(BOX, "eels")
@@ -104,11 +113,7 @@ def test_closing_the_box_leaves_the_page_to_the_reader(tab, address, by_keys):
 
 
 def test_the_next_page_has_one_box(tab, address):
-    tab.goto(address)
-    tab.wait_for_load_state("networkidle")  # Instant navigation waits for the site map.
-    with tab.expect_response("**/box.js"):
-        tab.click("article a[href*=herons]")
-    tab.wait_for_selector("#eels")
+    follow_a_link_to_herons(tab, address)
     tab.click(FIELD)
     tab.fill(BOX, "welcome")
     tab.wait_for_selector("whoosh-search .title")

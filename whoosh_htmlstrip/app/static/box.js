@@ -100,15 +100,20 @@ function link(url, attributes, ...children) {
   option.addEventListener("click", (event) => {
     if (hasCommandKey(event)) return;
     dialog.close();
-    if (href.href.split("#")[0] === location.href.split("#")[0]) hideNextJumpFromSite();
+    if (href.hash && href.href.split("#")[0] === location.href.split("#")[0]) guardJump(href);
   });
   return option;
 }
 
-// A site's router is not told which words a link names, so it would scroll back to their heading.
-function hideNextJumpFromSite() {
-  const options = { capture: true, once: true, signal: AbortSignal.timeout(1000) };
-  addEventListener("popstate", (event) => event.state ?? event.stopImmediatePropagation(), options);
+// A site's router is not told which words a link names, so it answers a jump within the page by
+// scrolling to their heading. Firefox lets us hide the jump from the router. Chromium calls the
+// router first, so there we jump again, which the router ignores, as the heading is the same.
+function guardJump(href) {
+  const options = { once: true, signal: AbortSignal.timeout(1000) };
+  const isThere = () => location.hash.split(":~:")[0].slice(1) === href.hash.split(":~:")[0].slice(1);
+  addEventListener("popstate", () => setTimeout(() => isThere() && location.replace(href), 50), options);
+  const hide = (event) => event.state ?? event.stopImmediatePropagation();
+  addEventListener("popstate", hide, { ...options, capture: true });
 }
 
 function suggestion(text) {
