@@ -37,6 +37,7 @@ PAGE = (
 WORDS = "<main><nav>menu</nav><h2>Häuser</h2><p>白い灯台 estuary<sup>1</sup> C++ MAX_DEPTH os.path"
 WORDS_IN_EACH = dict.fromkeys(["html", "stems", "dotted"], WORDS)
 SINCE_1_2 = {"respelled": "<p>ёлка ١٢٣", "snowball": "<p>kitapları"}
+SINCE_1_4 = {"as_read": "1,249.90 10<sup>6</sup> <del>old</del><ins>new</ins> 🚩<br><br>v3.7.1"}
 
 
 def current_schema():
@@ -64,12 +65,14 @@ def current_schema():
         dotted=HTML(UnicodeAnalyzer(dotted_names=True), chars=False),
         respelled=HTML(),
         snowball=HTML(lang="tr"),
+        as_read=HTML(),
     )
 
 
 def write_index(folder):
     with index.create_in(str(folder), current_schema()).writer() as writer:
-        writer.add_document(body=PAGE, composed=PAGE, default=PAGE, **WORDS_IN_EACH, **SINCE_1_2)
+        others = WORDS_IN_EACH | SINCE_1_2 | SINCE_1_4
+        writer.add_document(body=PAGE, composed=PAGE, default=PAGE, **others)
 
 
 def open_index(release, folder):
@@ -91,7 +94,7 @@ def assert_old_and_new_are_alike(opened, document, field, query, marked):
         assert marked_words(mark_hit(old, field)) == marked_words(new.highlights(field)) == marked
 
 
-@pytest.mark.parametrize("release", ["1.1", "1.2", "1.3", "this"])
+@pytest.mark.parametrize("release", ["1.1", "1.2", "1.3", "1.4", "this"])
 @pytest.mark.parametrize(
     ("field", "query", "marked"),
     [
@@ -106,7 +109,7 @@ def test_html_fields_find_old_and_new_documents_alike(release, field, query, mar
     assert_old_and_new_are_alike(open_index(release, tmp_path), WORDS_IN_EACH, field, query, marked)
 
 
-@pytest.mark.parametrize("release", ["1.2", "1.3", "this"])
+@pytest.mark.parametrize("release", ["1.2", "1.3", "1.4", "this"])
 @pytest.mark.parametrize(
     ("field", "query", "marked"),
     [("respelled", "елка 123", ["ёлка", "١٢٣"]), ("snowball", "kitap", ["kitapları"])],
@@ -115,7 +118,17 @@ def test_second_spellings_and_snowballs_stems_stay(release, field, query, marked
     assert_old_and_new_are_alike(open_index(release, tmp_path), SINCE_1_2, field, query, marked)
 
 
-@pytest.mark.parametrize("release", ["1.0", "1.1", "1.2", "1.3", "this"])
+@pytest.mark.parametrize("release", ["1.4", "this"])
+def test_numbers_emoji_and_raised_text_give_the_terms_that_were_stored(release, tmp_path):
+    opened = open_index(release, tmp_path)
+    with opened.reader() as reader:
+        stored = {row[1]: row[4] for row in reader.iter_postings() if row[0] == "as_read"}
+    today = opened.schema["as_read"].index(SINCE_1_4["as_read"])
+    assert {term: positions for term, _, _, positions in today} == stored
+    assert {b"1,249.90", b"10", b"old", b"new", "🚩".encode(), b"3.7.1"} <= stored.keys()
+
+
+@pytest.mark.parametrize("release", ["1.0", "1.1", "1.2", "1.3", "1.4", "this"])
 def test_an_index_opens_whole_and_takes_more_documents(release, tmp_path):
     opened = open_index(release, tmp_path)
     analyzer = opened.schema["body"].analyzer

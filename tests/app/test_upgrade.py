@@ -10,7 +10,7 @@ from whoosh.filedb.filestore import FileStorage
 from tests.support import ROOT, files_in
 from whoosh_htmlstrip.app import create_app
 
-RELEASES = ["1.0", "1.1", "1.2", "1.3"]
+RELEASES = ["1.0", "1.1", "1.2", "1.3", "1.4"]
 
 
 def unpack(release, location):

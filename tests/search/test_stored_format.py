@@ -56,7 +56,7 @@ def of_the_sea(texts):
     return [[len(re.findall("tide|ocean", text.lower())), 0.3] for text in texts]
 
 
-@pytest.fixture(params=["1.2", "1.3", "this"])
+@pytest.fixture(params=["1.2", "1.3", "1.4", "this"])
 def stored(request, folder):
     if request.param == "this":
         write_index(folder)
@@ -113,7 +113,7 @@ def test_it_takes_more_pages_and_reads_them_as_it_did(stored):
         assert (old.score, old.source_span) == (new.score, new.source_span)
 
 
-@pytest.mark.parametrize("stored", ["1.3"], indirect=True)
+@pytest.mark.parametrize("stored", ["1.3", "1.4"], indirect=True)
 def test_boosts_selectors_synonyms_and_vectors_stay(stored):
     pytest.importorskip("numpy")
     with PageIndex(stored, meaning=of_the_sea) as pages:
