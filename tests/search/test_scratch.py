@@ -9,6 +9,7 @@ import os
 import shutil
 import stat
 from itertools import count
+from multiprocessing.context import SpawnProcess
 from pathlib import Path
 
 import pytest
@@ -103,6 +104,19 @@ def test_an_interrupted_commit_leaves_nothing(pages, folder, processes):
     with pytest.raises(KeyboardInterrupt):
         writer.commit()
     assert files_in(folder) == before
+
+
+def test_a_worker_that_dies_while_it_loads_is_noticed(pages, monkeypatch):
+    def start_and_kill(worker, start=SpawnProcess.start):
+        start(worker)
+        worker.kill()
+
+    monkeypatch.setattr(SpawnProcess, "start", start_and_kill)
+    writer = pages.writer(processes=2)
+    for path in "ab":
+        writer.put(path, "heron")
+    with pytest.raises(IndexProblem, match="a worker stopped early"):
+        writer.commit()
 
 
 def test_a_damaged_segment_is_removed_while_its_error_is_still_held(pages, put, folder):

@@ -57,6 +57,7 @@ class SegmentBuilder(NamedTuple):
         context = multiprocessing.get_context("spawn")  # A forked worker would inherit the lock.
         with ExitStack() as cleanup:
             pipes: list[Any] = []
+            sentinels = []
             try:
                 for _ in shares:
                     ours, theirs = context.Pipe()
@@ -65,10 +66,14 @@ class SegmentBuilder(NamedTuple):
                     with theirs:
                         worker.start()
                     pipes.append(cleanup.enter_context(ours))
+                    sentinels.append(worker.sentinel)
                     cleanup.callback(worker.join)
                     cleanup.callback(worker.kill)
-                # A send waits for its worker to load, so all of them are started first.
-                for pipe, share in zip(pipes, shares, strict=True):
+                for pipe, sentinel, share in zip(pipes, sentinels, shares, strict=True):
+                    # On Windows, the pipe of a worker that dies while it loads never closes.
+                    if pipe not in wait([pipe, sentinel]):
+                        raise EOFError
+                    pipe.recv()
                     pipe.send(share)
                 self._follow(pipes)
             except (EOFError, ConnectionError):
@@ -104,6 +109,7 @@ def _work(pipe: Any, scratch: Path, record: Record) -> None:
     """
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # The parent gets Ctrl-C too, and stops us.
     try:
+        pipe.send("ready")
         with ScratchStorage(scratch) as storage:
             SegmentBuilder(storage, record, pipe.send).add_pages(pipe.recv()).commit()
         pipe.send(None)
