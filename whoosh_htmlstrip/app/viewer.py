@@ -102,7 +102,8 @@ def _with_a_suffix(pages: PageIndex, stem: str) -> str | None:
 
 def _refuse(pages: PageIndex, path: str) -> NoReturn:
     """Answer as for a missing file, but tell the owner if the file is there and is refused."""
-    if (folder := _folder_of(pages)) and os.path.isfile(folder / path):
+    is_relative = not Path(path).anchor  # On Windows, `\\host\share` would contact that host.
+    if is_relative and (folder := _folder_of(pages)) and os.path.isfile(folder / path):
         reason = "is hidden" if is_hidden(path) else "is a link that leads out of the folder"
         current_app.logger.warning("Refused %r: it %s", path, reason)
     abort(404)
