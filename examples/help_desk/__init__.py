@@ -96,7 +96,7 @@ def create_app(folder: str | Path = "help-desk") -> Flask:
             warning = "Someone has deleted this article. Save again to make it anew."
             key = None
         if not theirs or theirs["staff_only"]:  # Saving again must not publish what they hid.
-            draft = draft._replace(staff_only=True)
+            draft = Draft(draft.title, draft.category, draft.body, staff_only=True)
             warning += " It will be for staff only, unless you clear that box."
         return _form(draft, key, seen, warning), 409
 
