@@ -74,10 +74,10 @@ def test_a_commands_name_finds_its_page(git):
 
 def test_a_phrase_that_is_found_is_marked(git):
     (index, pages), chance = git, random.Random(0)
+    word = r"\w+(?:(?<=\d)[.,]\d\w*)*"  # A number such as 1.5.2 is one word.
     for path in chance.sample(sorted(pages), 100):
-        runs = [
-            run for p in Page(pages[path]).select("p") for run in re.findall(r"\w+ \w+ \w+", p.text)
-        ]
+        texts = (paragraph.text for paragraph in Page(pages[path]).select("p"))
+        runs = [run for text in texts for run in re.findall(f"{word} {word} {word}", text)]
         for run in chance.sample(runs, min(len(runs), 3)):
             (result,) = index.search(f'"{run}"', where={"path": path}).results
             assert result.title_matches or result.snippets[0].matches
