@@ -132,7 +132,7 @@ def _in_source(
 
     Words may run backwards. They still get their spans and boosts, but no gap is taken back.
     """
-    stretches = copied_stretches(mapped)
+    stretches = () if are_few else copied_stretches(mapped)  # Setting it up copies the map.
     low = high = shift = 0
     boost, boost_low, boost_high = 1.0, 0, 0 if structure else sys.maxsize
     gap = structure.gap if structure else 0
